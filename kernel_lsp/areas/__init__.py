@@ -1,0 +1,1 @@
+"""The subjects that are checked, each with its facts, its explanations and its rules."""

@@ -1,0 +1,48 @@
+"""What an area offers to the engine."""
+
+import importlib
+import pkgutil
+from abc import ABC, abstractmethod
+from functools import cached_property
+from typing import TYPE_CHECKING, Generic, NamedTuple
+
+from kernel_lsp.areas.rule import Facts, Rule
+from kernel_lsp.model.features import Answer, Query
+from kernel_lsp.model.report import Table
+from kernel_lsp.project.languages import Language
+
+if TYPE_CHECKING:
+    from kernel_lsp.unit import Unit
+
+
+class Survey(NamedTuple, Generic[Facts]):
+    facts: Facts
+    """What the rules read. It stays in the worker."""
+    table: Table | None = None
+
+
+class Area(ABC, Generic[Facts]):
+    """A package with an `AREA` of this class, and a module under `rules/` for each rule.
+
+    The front doors import the rules for their pages, so native code is imported inside the methods below.
+    """
+
+    name: str
+    languages: frozenset[Language]
+
+    @cached_property
+    def rules(self) -> tuple[Rule[Facts], ...]:
+        package = importlib.import_module(f"kernel_lsp.areas.{self.name}.rules")
+        names = [found.name for found in pkgutil.iter_modules(package.__path__, f"{package.__name__}.")]
+        return tuple(importlib.import_module(name).check for name in names)
+
+    def survey_source(self, unit: "Unit") -> Survey[Facts] | None:
+        """What can be told at once, without generating IR. It must not contradict `survey`."""
+        return None
+
+    @abstractmethod
+    def survey(self, unit: "Unit") -> Survey[Facts] | None:
+        """All that can be told; None if the file holds nothing for this area."""
+
+    def answer(self, unit: "Unit", query: Query) -> Answer:
+        return Answer()

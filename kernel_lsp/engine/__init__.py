@@ -1,0 +1,1 @@
+"""Runs analyses: scheduling, cancellation, worker processes, the cache."""

@@ -1,0 +1,56 @@
+"""The centre: a snapshot in, reports out. This runs native code, so it belongs in a worker."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from kernel_lsp.areas.area import Area
+from kernel_lsp.areas.registry import all_areas
+from kernel_lsp.engine.selection import shown_findings
+from kernel_lsp.model.features import Answer, Query
+from kernel_lsp.model.finding import Finding, Severity
+from kernel_lsp.model.report import Report
+from kernel_lsp.project.snapshot import Snapshot
+from kernel_lsp.unit import Unit
+from kernel_lsp.workbench import Workbench
+
+
+def analyze(snapshot: Snapshot, bench: Workbench) -> Iterator[Report]:
+    """Yields the final report, and before it, on an interactive bench, one from the source alone if that says anything."""
+    unit = Unit(snapshot, bench)
+    if bench.interactive:
+        early = _report(unit, final=False)
+        if early.findings or early.tables:
+            yield early
+    yield _report(unit, final=True)
+
+
+def query(snapshot: Snapshot, question: Query, bench: Workbench) -> Answer:
+    unit = Unit(snapshot, bench)
+    answers = [area.answer(unit, question) for area in _areas_for(unit)]
+    return Answer._make(sum(parts, ()) for parts in zip(Answer(), *answers, strict=True))
+
+
+def _areas_for(unit: Unit) -> list[Area[Any]]:
+    return [area for area in all_areas() if unit.language in area.languages and (unit.readable or area.name == "general")]
+
+
+def _report(unit: Unit, *, final: bool) -> Report:
+    findings: list[Finding] = []
+    tables = []
+    for area in _areas_for(unit):
+        unit.stop_if_cancelled()
+        survey = area.survey(unit) if final else area.survey_source(unit)
+        if survey is None:
+            continue
+        findings += [finding for rule in area.rules for finding in rule.findings(survey.facts)]
+        if survey.table is not None:
+            tables.append(survey.table)
+    return Report(
+        unit.path,
+        shown_findings(findings, unit),
+        tuple(tables),
+        dict(unit.files.inputs),
+        final=final,
+        buildable=not any(finding.severity is Severity.ERROR for finding in findings),
+        complete=not unit.shortfalls.gaps,
+    )

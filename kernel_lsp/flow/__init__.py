@@ -1,0 +1,1 @@
+"""Analyses of LLVM IR that several areas share."""

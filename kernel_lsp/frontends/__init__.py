@@ -1,0 +1,1 @@
+"""Readers: bytes in, a model with spans out."""

@@ -1,0 +1,44 @@
+"""What a check reports, and the edits that would mend it."""
+
+from enum import StrEnum
+from typing import NamedTuple
+
+from kernel_lsp.model.span import Span
+
+
+class Severity(StrEnum):
+    ERROR = "error"
+    """The real compiler aborts, or the program is wrong."""
+    WARNING = "warning"
+    """It builds, but not as the author meant."""
+    INFO = "info"
+    """Something was not checked, or advice."""
+
+
+class Edit(NamedTuple):
+    span: Span
+    text: str
+
+
+class Fix(NamedTuple):
+    title: str
+    edits: tuple[Edit, ...]
+    safe: bool = False
+    """There is no other sensible reading, so `check --fix` may apply it unasked."""
+
+
+class Related(NamedTuple):
+    span: Span
+    message: str
+
+
+class Finding(NamedTuple):
+    code: str
+    severity: Severity
+    message: str
+    """Plain text; names stand in backticks."""
+    span: Span
+    fixes: tuple[Fix, ...] = ()
+    related: tuple[Related, ...] = ()
+    anchor: Span | None = None
+    """Where the checked file leads to `span`, if that lies in another file. Editors show the finding there."""

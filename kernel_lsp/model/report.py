@@ -1,0 +1,84 @@
+"""The result of analysing one file."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Any
+
+from kernel_lsp.model.features import Hover, InlayHint, Lens, Symbol
+from kernel_lsp.model.finding import Finding, Severity
+from kernel_lsp.model.span import Span
+
+NOT_CHECKED = "not-checked"
+
+
+class Certainty(StrEnum):
+    EXACT = "exact"
+    RECOVERED = "recovered"
+    """From a copy of the file with the parts that do not compile taken out."""
+    GUESSED = "guessed"
+    """From a value or a switch that nothing in the project gives."""
+
+
+class Table:
+    """One area's results for one file, and how to present them.
+
+    Tables travel from the workers to the front doors and into the cache, so a subclass is plain data in a module
+    that imports no native code. `at` is always a place in the checked file.
+    """
+
+    def inspect(self) -> dict[str, Any]:
+        """This area's keys of `inspect --output-format json`."""
+        return {}
+
+    def describe(self) -> Iterable[str]:
+        """This area's lines of `inspect --output-format text`."""
+        return ()
+
+    def manifest(self) -> dict[str, Any]:
+        """This area's keys of the manifest: exact results only, and empty with nothing to record."""
+        return {}
+
+    def hover(self, at: Span) -> Hover | None:
+        return None
+
+    def definitions(self, at: Span) -> Iterable[Span]:
+        return ()
+
+    def references(self, at: Span) -> Iterable[Span]:
+        return ()
+
+    def inlay_hints(self, within: Span) -> Iterable[InlayHint]:
+        return ()
+
+    def lenses(self, path: str) -> Iterable[Lens]:
+        return ()
+
+    def symbols(self, path: str) -> Iterable[Symbol]:
+        return ()
+
+
+@dataclass(frozen=True)
+class Report:
+    path: str
+    findings: tuple[Finding, ...] = ()
+    """Sorted, with the settings' selection and severities and the suppression comments applied."""
+    tables: tuple[Table, ...] = ()
+    inputs: Mapping[str, str | None] = field(default_factory=dict)
+    """The `digest` of each other file that was read; None for a path that was looked for and is absent."""
+    final: bool = True
+    """False for the early report, which has only what the source shows."""
+    buildable: bool = True
+    """No rule found an error, whether or not the settings show it."""
+    complete: bool = True
+    """Nothing was left unchecked, whether or not the settings show the note."""
+
+    @property
+    def has_errors(self) -> bool:
+        return any(finding.severity is Severity.ERROR for finding in self.findings)
+
+
+def unchecked_report(path: str, reason: str) -> Report:
+    """The report on a file that could not be looked at."""
+    note = Finding(NOT_CHECKED, Severity.INFO, f"nothing was checked: {reason}", Span(path, 1, 1, 1, 1))
+    return Report(path, (note,), complete=False)

@@ -1,0 +1,1 @@
+"""What surrounds a file: settings, compile commands, the toolchain."""

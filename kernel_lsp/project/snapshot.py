@@ -1,0 +1,36 @@
+"""Everything that an analysis starts from."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from kernel_lsp.project.languages import Language
+from kernel_lsp.project.settings import Settings
+
+
+@dataclass(frozen=True)
+class Command:
+    """How the project compiles a file: its database entry, `compile.flags` and the command line's, merged."""
+
+    flags: tuple[str, ...] = ()
+    """Safe for clang, with absolute paths. The fields below are not repeated here, nor is `-x`."""
+    optimization: str | None = None
+    """What follows `-O`: "0" for a database entry with no such flag, None if nothing says how the file is built."""
+    target: str | None = None
+    """The host triple; None for this machine's."""
+    gpu_arch: str | None = None
+    origin: str = ""
+    """Where the flags came from, for `doctor`."""
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    path: str
+    """Absolute and normalized."""
+    data: bytes
+    language: Language
+    root: str
+    """The project root."""
+    settings: Settings = field(default_factory=Settings)
+    command: Command = field(default_factory=Command)
+    overlays: Mapping[str, bytes] = field(default_factory=dict)
+    """The unsaved text of other open files, by path."""
