@@ -72,6 +72,8 @@ class Report:
     """No rule found an error, whether or not the settings show it."""
     complete: bool = True
     """Nothing was left unchecked, whether or not the settings show the note."""
+    transient: bool = False
+    """Made by a crash or a limit, not by the file's text alone, so it is never cached."""
 
     @property
     def has_errors(self) -> bool:

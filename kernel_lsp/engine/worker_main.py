@@ -1,0 +1,123 @@
+"""The inside of a worker process: it runs one job at a time, and ends with its parent."""
+
+import faulthandler
+import os
+import pickle
+import pkgutil
+import shutil
+import signal
+import sys
+import threading
+import time
+import traceback
+from collections.abc import Iterator
+from contextlib import suppress
+from queue import SimpleQueue
+from typing import IO, NoReturn
+
+from kernel_lsp.engine import jobs, limits, wire
+from kernel_lsp.engine.wire import Order, Reply
+from kernel_lsp.model.errors import Cancelled, UserError
+
+
+def main(scratch: str) -> NoReturn:
+    # Native code prints to descriptor 1, and children inherit both: move the pipes out of their reach.
+    orders, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)
+    faulthandler.enable()
+    loop = _Loop(replies)
+    threading.Thread(target=loop.listen, args=(orders, scratch), daemon=True).start()
+    threading.Thread(target=_guard_memory, args=(loop.busy,), daemon=True).start()
+    try:
+        loop.work()
+    except BrokenPipeError:
+        _vanish(scratch)
+
+
+class _Loop:
+    def __init__(self, replies: IO[bytes]) -> None:
+        self.busy = threading.Event()
+        self._replies = replies
+        self._jobs: SimpleQueue[tuple[int, bytes]] = SimpleQueue()
+        self._running = self._cancelled = -1
+        jobs.BENCH.cancelled = lambda: self._cancelled >= self._running
+
+    def listen(self, orders: IO[bytes], scratch: str) -> None:
+        """The pipe closes however the parent ends, so this is also the watch on its life."""
+        try:
+            while True:
+                order, number, job = wire.receive(orders)
+                if order is Order.RUN:
+                    self._jobs.put((number, job))
+                else:
+                    self._cancelled = number
+        finally:
+            _vanish(scratch)
+
+    def work(self) -> NoReturn:
+        while True:
+            self._running, job = self._jobs.get()
+            self.busy.set()
+            # The parent keeps the time limit. This ends an orphan whose job never lets `listen` run.
+            faulthandler.dump_traceback_later(limits.TIME.value + 5, exit=True)
+            for reply in _replies_to(job):
+                self._replies.write(reply)
+                self._replies.flush()
+            faulthandler.cancel_dump_traceback_later()
+            self.busy.clear()
+
+
+def _replies_to(job: bytes) -> Iterator[bytes]:
+    try:
+        function, arguments = pickle.loads(job)
+        result = (pkgutil.resolve_name(function) if isinstance(function, str) else function)(*arguments)
+        for item in result if isinstance(result, Iterator) else [result]:
+            yield wire.pack((Reply.ITEM, item))
+        yield wire.pack((Reply.DONE, None))
+    except Cancelled:
+        yield wire.pack((Reply.CANCELLED, None))
+    except UserError as error:
+        yield wire.pack((Reply.REFUSED, str(error)))
+    except MemoryError:
+        os._exit(wire.OUT_OF_MEMORY)
+    except Exception as error:
+        traceback.print_exc()
+        yield wire.pack((Reply.FAILED, f"{type(error).__name__}: {error}".partition("\n")[0][:200]))
+
+
+def _guard_memory(busy: threading.Event) -> None:
+    if sys.platform == "win32":
+        return
+    import resource
+
+    limit = int(limits.MEMORY.value * 2**20)
+    if sys.platform == "linux":
+        # A hard cap for clang, which inherits it. It counts untouched pages too, hence the headroom.
+        soft, hard = resource.getrlimit(resource.RLIMIT_DATA)
+        cap = limit + 2**30
+        if soft == resource.RLIM_INFINITY or cap < soft:
+            resource.setrlimit(resource.RLIMIT_DATA, (cap, hard))
+    unit = 1 if sys.platform == "darwin" else 1024
+    while busy.wait():
+        if resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit > limit:
+            os._exit(wire.OUT_OF_MEMORY)
+        time.sleep(0.1)
+
+
+def _vanish(scratch: str) -> NoReturn:
+    shutil.rmtree(scratch, ignore_errors=True)
+    kill_with_children(os.getpid())
+    os._exit(1)
+
+
+def kill_with_children(pid: int) -> None:
+    """A worker leads its own process group, which the compilers that it starts are in."""
+    if sys.platform == "win32":
+        import subprocess
+
+        taskkill = os.path.join(os.environ["SYSTEMROOT"], "System32", "taskkill.exe")
+        subprocess.run([taskkill, "/F", "/T", "/PID", str(pid)], capture_output=True, check=False)
+    else:
+        with suppress(ProcessLookupError, PermissionError):
+            os.killpg(pid, signal.SIGKILL)
