@@ -1,0 +1,2 @@
+// The name of this header until January 2026.
+#include "JitInterface.h"
