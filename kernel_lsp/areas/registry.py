@@ -19,3 +19,8 @@ def all_areas() -> tuple[Area[Any], ...]:
 @cache
 def all_rules() -> dict[str, Rule[Any]]:
     return {rule.code: rule for area in all_areas() for rule in area.rules}
+
+
+def rule_names() -> list[str]:
+    """What settings may name: codes, and the areas that codes begin with."""
+    return [*all_rules(), *(name for name in AREA_NAMES if name != "general")]

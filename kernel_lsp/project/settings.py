@@ -1,19 +1,80 @@
-"""The settings in force for one file. Paths are absolute."""
+"""The settings in force for one file. Paths are absolute.
 
-from dataclasses import dataclass
+A field here is all that a setting needs: its key, its validation and its row in the manual follow from it.
+"""
+
+from dataclasses import dataclass, field, fields
+from typing import Any, NamedTuple
 
 from kernel_lsp.model.finding import Severity
+from kernel_lsp.project import setting_kinds as kinds
+from kernel_lsp.project.globs import Globs
+from kernel_lsp.project.languages import Language
+
+
+class Setting(NamedTuple):
+    key: str
+    kind: kinds.Kind
+    description: str
+    unset: str = ""
+    """What holds without it, where the default value does not speak for itself."""
+    names_rules: bool = False
+    """Its items, or its table's keys, are rule codes and areas."""
+
+
+def _setting(default: Any, key: str, kind: kinds.Kind, description: str, **more: Any) -> Any:
+    return field(default=default, metadata={"setting": Setting(key, kind, description, **more)})
 
 
 @dataclass(frozen=True)
 class Settings:
-    select: tuple[str, ...] | None = None
-    ignore: tuple[str, ...] = ()
-    severity: tuple[tuple[str, Severity], ...] = ()
-    compile_commands: str | None = None
-    compile_flags: tuple[str, ...] = ()
-    compile_prepend: tuple[str, ...] = ()
-    compile_sdk: str = "auto"
-    compile_target: str | None = None
-    manifest_directory: str | None = None
-    manifest_on_save: bool = True
+    select: tuple[str, ...] | None = _setting(
+        None, "select", kinds.STRINGS, "The rules to run, by code or area.", unset="all", names_rules=True
+    )
+    ignore: tuple[str, ...] = _setting(
+        (), "ignore", kinds.STRINGS, "The rules to leave out, by code or area.", names_rules=True
+    )
+    severity: tuple[tuple[str, Severity], ...] = _setting(
+        (),
+        "severity",
+        kinds.table_of(kinds.STRING, kinds.one_of(Severity)),
+        "Another severity for a rule or an area: `severity.RULE`.",
+        names_rules=True,
+    )
+    exclude: Globs = _setting(Globs(), "exclude", kinds.GLOBS, "Files and folders that are not checked.")
+    languages: tuple[tuple[Globs, Language], ...] = _setting(
+        (),
+        "languages",
+        kinds.table_of(kinds.GLOBS, kinds.one_of(Language)),
+        'More file patterns for a language: `{"*.inc" = "cuda"}`.',
+    )
+    compile_commands: str | None = _setting(
+        None,
+        "compile.commands",
+        kinds.PATH,
+        "`compile_commands.json` or `compile_flags.txt`, or the folder that holds it.",
+        unset="found upward",
+    )
+    compile_flags: tuple[str, ...] = _setting(
+        (), "compile.flags", kinds.STRINGS, "Compiler flags, added after the compile command's."
+    )
+    compile_prepend: tuple[str, ...] = _setting((), "compile.prepend", kinds.PATHS, "Files read before each source.")
+    compile_sdk: str = _setting(
+        "auto",
+        "compile.sdk",
+        kinds.path_or("auto", "none"),
+        'The CUDA or ROCm installation; `"none"` uses the stand-in headers even where one is installed.',
+    )
+    compile_target: str | None = _setting(
+        None, "compile.target", kinds.TRIPLE, "The host triple.", unset="the compile command's, else this machine's"
+    )
+    manifest_directory: str | None = _setting(
+        None, "manifest.directory", kinds.PATH, "Where manifests go.", unset="`.kernel-lsp/manifests`"
+    )
+    manifest_on_save: bool = _setting(
+        True, "manifest.on-save", kinds.BOOLEAN, "Whether saving a file in an editor writes its manifest."
+    )
+
+
+SETTINGS: dict[str, Setting] = {each.metadata["setting"].key: each.metadata["setting"] for each in fields(Settings)}
+FIELD_OF_KEY: dict[str, str] = {each.metadata["setting"].key: each.name for each in fields(Settings)}

@@ -20,6 +20,8 @@ class Command:
     gpu_arch: str | None = None
     origin: str = ""
     """Where the flags came from, for `doctor`."""
+    dropped: tuple[str, ...] = ()
+    """The flags that were given and do not reach clang, for `doctor`."""
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,89 @@
+"""Merges all that is said about compiling a file into its language and its `Command`."""
+
+import os
+from collections.abc import Iterable, Sequence
+from typing import TypeVar
+
+from kernel_lsp.project.database import Found
+from kernel_lsp.project.disk import Disk, names_in
+from kernel_lsp.project.languages import Language, is_header, language_of_name
+from kernel_lsp.project.settings import Settings
+from kernel_lsp.project.snapshot import Command
+
+_ARCH_PREFIX = {Language.CUDA: "sm_", Language.HIP: "gfx"}
+Value = TypeVar("Value")
+
+
+def configured_language(path: str, settings: Settings) -> Language | None:
+    return _last(language for files, language in settings.languages if files.match(path))
+
+
+def choose_language(
+    path: str, settings: Settings, entry: Found | None, extras: Sequence[Found], hint: Language | None, disk: Disk
+) -> Language | None:
+    configured = configured_language(path, settings)
+    by_name = language_of_name(path)
+    # `-x hip` for a whole folder is not meant for its IR files.
+    if (plain := configured or by_name) and not plain.is_c_family:
+        return plain
+    if stated := _last(extra.flags.language for extra in extras) or configured:
+        return stated
+    built_as = entry.flags.language if entry else None
+    if entry and built_as and (not entry.borrowed or (by_name and _may_follow(path, by_name, built_as))):
+        return built_as
+    if by_name is None or (by_name is Language.CPP and hint and hint.is_gpu):
+        return hint
+    if is_header(path) and (beside := _language_beside(path, disk)) and _may_follow(path, by_name, beside):
+        return beside
+    return by_name
+
+
+def _may_follow(path: str, by_name: Language, neighbour: Language) -> bool:
+    if neighbour is Language.C:
+        return path.lower().endswith((".h", ".inc"))
+    if neighbour is Language.HIP and by_name is Language.CUDA:
+        return True
+    return by_name is Language.CPP and neighbour.is_c_family
+
+
+def _source_languages(folder: str) -> frozenset[Language]:
+    languages = (language_of_name(name) for name in names_in(folder) if not is_header(name))
+    return frozenset(language for language in languages if language and language.is_c_family)
+
+
+def _language_beside(header: str, disk: Disk) -> Language | None:
+    """The language of the source of the same name, else the one that all sources in the folder share."""
+    stem = os.path.splitext(header)[0]
+    for suffix in (".cpp", ".cc", ".cxx", ".cu", ".hip", ".c"):
+        if disk.look(os.path.isfile, stem + suffix):
+            return language_of_name(stem + suffix)
+    languages = disk.look(_source_languages, os.path.dirname(header))
+    return next(iter(languages)) if len(languages) == 1 else None
+
+
+def merge_command(language: Language, settings: Settings, entry: Found | None, extras: Sequence[Found]) -> Command:
+    """Later parts win, as later flags do."""
+    parts = [entry, *extras] if entry else list(extras)
+    said = [part.flags for part in parts]
+    flags = [flag for each in said for flag in each.kept]
+    standard = _last(each.c_standard if language is Language.C else each.cpp_standard for each in said)
+    if standard and language.is_c_family:
+        flags.append(f"-std={standard}")
+    for path in settings.compile_prepend:
+        flags += ["-include", path]
+    prefix = _ARCH_PREFIX.get(language)
+    archs = [[arch for arch in each.gpu_archs if prefix and arch.startswith(prefix)] for each in said]
+    return Command(
+        flags=tuple(flags),
+        optimization=_last(each.optimization for each in said),
+        target=_last(
+            [entry.flags.target if entry else None, settings.compile_target, *(each.flags.target for each in extras)]
+        ),
+        gpu_arch=_last(each[0] for each in archs if each),
+        origin="; ".join(part.origin for part in parts),
+        dropped=tuple(dict.fromkeys(flag for each in said for flag in each.dropped)),
+    )
+
+
+def _last(values: Iterable[Value | None]) -> Value | None:
+    return next((value for value in reversed(list(values)) if value), None)

@@ -1,0 +1,173 @@
+"""Finds a file's compile command in `compile_commands.json` or `compile_flags.txt`, or borrows a neighbour's."""
+
+import json
+import os
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from kernel_lsp.model.errors import UserError
+from kernel_lsp.project.disk import MEGABYTE, Disk, folders_upward, names_in
+from kernel_lsp.project.flags import Flags, read_command, read_flags, split_command
+from kernel_lsp.project.globs import is_within
+from kernel_lsp.project.languages import is_header, language_of_name
+
+_COMMANDS = "compile_commands.json"
+_FLAGS = "compile_flags.txt"
+_LARGEST = 512 * MEGABYTE
+_BUILD_FOLDER = re.compile(r"_?build.*|cmake-build-.*|out", re.IGNORECASE)
+_USES_PROTEUS = re.compile(r"ProteusPass|-D\w*PROTEUS")
+
+
+class Entry(NamedTuple):
+    source: str
+    folder: str
+    command: str | list[str]
+
+    @property
+    def merit(self) -> tuple[bool, bool]:
+        """Among one file's entries: a driver's command before its inner `-cc1`, then the build that runs Proteus."""
+        text = self.command if isinstance(self.command, str) else " ".join(self.command)
+        return " -cc1 " not in text, bool(_USES_PROTEUS.search(text))
+
+
+class Found(NamedTuple):
+    flags: Flags
+    origin: str
+    borrowed: bool = False
+
+
+class Database:
+    def __init__(self, path: str, disk: Disk) -> None:
+        self.path = path
+        self.problem: str | None = None
+        self._disk = disk
+        self._for_all: Found | None = None
+        self._by_stem: dict[str, list[Entry]] = defaultdict(list)
+        try:
+            text = disk.text(path, _LARGEST)
+            if path.endswith(".txt"):
+                words = [line.strip() for line in text.splitlines()]
+                self._for_all = Found(read_flags(words, os.path.dirname(path), disk), path)
+            else:
+                self._index(json.loads(text))
+        except (UserError, ValueError, RecursionError) as error:
+            reason = error if isinstance(error, UserError) else f"it is not valid JSON: {error}"
+            self.problem = f"{path}: these compile commands are not used: {reason}"
+
+    def _index(self, items: Any) -> None:
+        if not isinstance(items, list):
+            raise UserError("it must be a JSON array of entries")
+        for number, item in enumerate(items, 1):
+            if entry := self._entry(item):
+                self._by_stem[_stem(entry.source)].append(entry)
+            elif self.problem is None:
+                self.problem = f"{self.path}: entry {number} needs `file`, and `command` or `arguments`"
+
+    def _entry(self, item: Any) -> Entry | None:
+        if not isinstance(item, dict):
+            return None
+        source, folder = item.get("file"), item.get("directory", "")
+        command = item.get("arguments") or item.get("command")
+        words = command if isinstance(command, list) else [command]
+        if not all(isinstance(word, str) and "\0" not in word for word in (source, folder, *words)):
+            return None
+        folder = os.path.join(os.path.dirname(self.path), folder)
+        return Entry(os.path.normpath(os.path.join(folder, str(source))), folder, command or "")
+
+    def own(self, path: str) -> Found | None:
+        if self._for_all:
+            return self._for_all
+        namesakes = self._by_stem.get(_stem(path), [])
+        entries = [entry for entry in namesakes if entry.source == path]
+        if namesakes and not entries:
+            real = os.path.realpath(path)
+            entries = [entry for entry in namesakes if os.path.realpath(entry.source) == real]
+        return Found(self._read_best(entries), self.path) if entries else None
+
+    def borrowed(self, path: str, within: str | None) -> Found | None:
+        """From a source of the same name (`a.cpp` for `a.h`), else from the nearest, in the same language if it can."""
+        language = None if is_header(path) and not path.lower().endswith(".cuh") else language_of_name(path)
+        folders = [each for each in folders_upward(os.path.dirname(path)) if within is None or is_within(each, within)]
+        namesakes = self._by_stem.get(_stem(path), []) if is_header(path) else []
+        candidates = [
+            *(entry for folder in folders for entry in namesakes if is_within(entry.source, folder)),
+            *(entry for folder in folders for entry in self._nearest.get(folder, {}).values()),
+        ]
+        alike = (entry for entry in candidates if language in (None, language_of_name(entry.source)))
+        if entry := next(alike, None) or next(iter(candidates), None):
+            flags = self._read_best(
+                [each for each in self._by_stem[_stem(entry.source)] if each.source == entry.source]
+            )
+            if language not in (None, language_of_name(entry.source)) and not is_header(path):
+                flags.language = None
+            return Found(flags, f"{self.path}, borrowed from {entry.source}", borrowed=True)
+        return None
+
+    @cached_property
+    def _nearest(self) -> dict[str, dict[object, Entry]]:
+        """For each folder, the shallowest source of each language under it."""
+        nearest: dict[str, dict[object, Entry]] = defaultdict(dict)
+        entries = [entry for namesakes in self._by_stem.values() for entry in namesakes]
+        for entry in sorted(entries, key=lambda entry: (entry.source.count(os.sep), entry.source)):
+            # Fortran and assembler commands have nothing to lend.
+            if language := language_of_name(entry.source):
+                for folder in folders_upward(os.path.dirname(entry.source)):
+                    if nearest[folder].setdefault(language, entry) is not entry:
+                        break
+        return nearest
+
+    def _read_best(self, entries: Sequence[Entry]) -> Flags:
+        entry = max(entries, key=lambda entry: entry.merit)
+        try:
+            words = split_command(entry.command) if isinstance(entry.command, str) else entry.command
+        except ValueError:
+            self.problem = f"{self.path}: the command for {entry.source} has a quote that is never closed"
+            words = []
+        return read_command(words, entry.source, entry.folder, self._disk)
+
+
+def _stem(path: str) -> str:
+    return os.path.splitext(os.path.basename(path))[0]
+
+
+def _build_folders(folder: str) -> list[str]:
+    names = filter(_BUILD_FOLDER.fullmatch, names_in(folder))
+    return [os.path.join(folder, name) for name in sorted(names, key=lambda name: name != "build")]
+
+
+class Databases:
+    def __init__(self, disk: Disk) -> None:
+        self._disk = disk
+        self._loaded: dict[str, Database] = {}
+
+    def find(self, path: str, configured: str | None, boundary: str | None) -> tuple[Found | None, list[str]]:
+        """The command and the problems met. A database above `boundary` counts only if it lists the file."""
+        problems: list[str] = []
+        for folder, databases in self._places(path, configured):
+            is_ours = folder is None or boundary is None or is_within(folder, boundary)
+            found = next(filter(None, (database.own(path) for database in databases)), None)
+            if is_ours:
+                found = found or next(filter(None, (database.borrowed(path, folder) for database in databases)), None)
+                problems += [database.problem for database in databases if database.problem]
+            if found:
+                return found, problems
+        return None, problems
+
+    def _places(self, path: str, configured: str | None) -> Iterator[tuple[str | None, Sequence[Database]]]:
+        if configured:
+            inside = [os.path.join(configured, name) for name in (_COMMANDS, _FLAGS)]
+            file = configured if self._disk.is_file(configured) or not self._disk.exists(configured) else inside[0]
+            yield None, [self._load(next(filter(self._disk.is_file, inside), file))]
+            return
+        for folder in folders_upward(os.path.dirname(path)):
+            files = [os.path.join(each, _COMMANDS) for each in (folder, *self._disk.look(_build_folders, folder))]
+            files.append(os.path.join(folder, _FLAGS))
+            yield folder, [self._load(file) for file in files if self._disk.is_file(file)]
+
+    def _load(self, path: str) -> Database:
+        if path not in self._loaded:
+            self._loaded[path] = Database(path, self._disk)
+        return self._loaded[path]

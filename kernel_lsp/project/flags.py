@@ -1,0 +1,196 @@
+"""Reads a compiler's command line into what clang may be told. The compiler that it names is never run."""
+
+import os
+import re
+import shlex
+from collections import deque
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+
+from kernel_lsp.model.errors import UserError
+from kernel_lsp.project import allowed_flags as allowed
+from kernel_lsp.project.disk import MEGABYTE, Disk
+from kernel_lsp.project.languages import Language, language_of_name
+
+_MOST_RESPONSE_FILES = 32
+_LARGEST_RESPONSE_FILE = 2 * MEGABYTE
+
+_LAUNCHER = re.compile(r"(s?ccache|distcc|icecc|buildcache|env|time|nice|cmake|-E|--|\w+=.*)(\.exe)?")
+_CROSS_COMPILER = re.compile(r"(\w+-(?:\w+-)?linux-\w+)-(?:gcc|g\+\+|cc|c\+\+|clang|clang\+\+)(?:-[\d.]+)?")
+_CPP_COMPILER = re.compile(r"\+\+|cxx|^(mpi)?CC$|icp[cx]")
+_LANGUAGE_OF_X = {
+    **dict.fromkeys(["c", "c-header"], Language.C),
+    **dict.fromkeys(["c++", "c++-header"], Language.CPP),
+    **dict.fromkeys(["cu", "cuda"], Language.CUDA),
+    "hip": Language.HIP,
+}
+_GPU_ARCH_FLAGS = (
+    *("--offload-arch", "--cuda-gpu-arch", "--amdgpu-target"),
+    *("-arch", "--gpu-architecture", "-gencode", "--generate-code"),
+)
+_JOINED_FLAGS = ("-I", "-F", "-D", "-U", "-x", "-isystem", "-iquote", "-idirafter", "-isysroot", "-include", "-imacros")
+_FLAGS_WITH_VALUES = frozenset(
+    {*allowed.PATH_FLAGS, *allowed.MACRO_FLAGS, *_GPU_ARCH_FLAGS}
+    | {"-x", "--x", "--language", "-std", "--std", "-target", "--target", "--optimize"}
+    | {"-Xcompiler", "--compiler-options", "-optf", "--options-file"}
+)
+
+
+@dataclass
+class Flags:
+    """What one command line says."""
+
+    kept: list[str] = field(default_factory=list)
+    dropped: list[str] = field(default_factory=list)
+    language: Language | None = None
+    c_standard: str | None = None
+    cpp_standard: str | None = None
+    optimization: str | None = None
+    target: str | None = None
+    gpu_archs: list[str] = field(default_factory=list)
+
+
+def split_command(command: str) -> list[str]:
+    """As a shell would, though nothing is expanded. Raises ValueError for an open quote."""
+    if not any(mark in command for mark in "\"'\\"):
+        return command.split()
+    if os.name == "nt":
+        command = re.sub(r'\\(?!")', r"\\\\", command)
+    return shlex.split(command)
+
+
+def read_flags(words: Iterable[str], folder: str, disk: Disk) -> Flags:
+    """Relative paths start at `folder`."""
+    return _Reader(words, folder, disk).read()
+
+
+def read_command(words: Sequence[str], source: str, folder: str, disk: Disk) -> Flags:
+    """A whole command that compiles `source`, launchers and compiler included."""
+    start = next((at for at, word in enumerate(words) if not _is_launcher(word)), 0)
+    compiler = os.path.basename(words[start]) if words else ""
+    flags = read_flags(words[start:], folder, disk)
+    flags.language = flags.language or _language_under(compiler, source)
+    flags.optimization = flags.optimization or "0"
+    if cross := _CROSS_COMPILER.fullmatch(compiler):
+        flags.target = flags.target or cross[1]
+    return flags
+
+
+def _is_launcher(word: str) -> bool:
+    return bool(_LAUNCHER.fullmatch(word) or _LAUNCHER.fullmatch(os.path.basename(word)))
+
+
+def _language_under(compiler: str, source: str) -> Language | None:
+    by_name = language_of_name(source)
+    if by_name is Language.C:
+        return Language.CPP if _CPP_COMPILER.search(compiler) else by_name
+    if compiler.startswith("hipcc"):
+        return Language.HIP
+    return Language.CUDA if compiler.startswith("nvcc") else by_name
+
+
+class _Reader:
+    def __init__(self, words: Iterable[str], folder: str, disk: Disk) -> None:
+        self._words = deque(words)
+        self._folder = folder
+        self._disk = disk
+        self._flags = Flags()
+        self._response_files = 0
+
+    def read(self) -> Flags:
+        while self._words:
+            word = self._next()
+            if not self._take(word):
+                self._flags.dropped.append(word)
+        return self._flags
+
+    def _next(self) -> str:
+        # What these forward is judged like any other flag, so the wrapper itself never reaches clang.
+        while self._words and self._words[0] in ("-Xclang", "-Xpreprocessor", "-Xarch_host"):
+            self._words.popleft()
+        return self._words.popleft() if self._words else ""
+
+    def _insert(self, words: Sequence[str]) -> bool:
+        self._words.extendleft(reversed(words))
+        return True
+
+    def _take(self, word: str) -> bool:
+        if word.startswith("@"):
+            return self._insert_file(word[1:])
+        if not word.startswith("-") or word == "-c":
+            return True
+        if allowed.PLAIN.fullmatch(word):
+            self._flags.kept.append(word)
+            return True
+        if level := allowed.OPTIMIZATION.fullmatch(word):
+            self._flags.optimization = level[1] or "1"
+            return True
+        if word.startswith("-Wp,"):
+            return self._insert(word.split(",")[1:])
+        if allowed.TAKES_A_VALUE.fullmatch(word):
+            self._next()
+            return False
+        name, equals, value = word.partition("=")
+        if name in _FLAGS_WITH_VALUES:
+            value = value if equals else self._next()
+        elif name := next((flag for flag in _JOINED_FLAGS if word.startswith(flag)), ""):
+            value = word[len(name) :]
+        else:
+            return False
+        return bool(value) and "\0" not in value and self._take_value(name, value)
+
+    def _take_value(self, name: str, value: str) -> bool:
+        flags = self._flags
+        if name in allowed.PATH_FLAGS:
+            return self._take_path(allowed.PATH_FLAGS[name], value)
+        if name in ("-optf", "--options-file"):
+            return self._insert([f"@{path}" for path in value.split(",")])
+        if name in ("-Xcompiler", "--compiler-options"):
+            return self._insert(re.split(r"[,\s]+", value.strip('"')))
+        if name == "--optimize":
+            return self._insert([f"-O{value}"])
+        if name in allowed.MACRO_FLAGS and allowed.MACRO.fullmatch(value):
+            flags.kept.append(allowed.MACRO_FLAGS[name] + value)
+        elif name in ("-x", "--x", "--language") and value in _LANGUAGE_OF_X:
+            flags.language = _LANGUAGE_OF_X[value]
+        elif name in ("-std", "--std") and allowed.C_STANDARD.fullmatch(value):
+            flags.c_standard = value
+        elif name in ("-std", "--std") and allowed.CPP_STANDARD.fullmatch(value):
+            flags.cpp_standard = value
+        elif name in ("-target", "--target") and allowed.TRIPLE.fullmatch(value):
+            flags.target = value
+        elif name in _GPU_ARCH_FLAGS and (archs := allowed.GPU_ARCH.findall(value)):
+            flags.gpu_archs += [amd or f"sm_{nvidia}" for nvidia, amd in archs]
+        else:
+            return False
+        return True
+
+    def _take_path(self, flag: str, value: str) -> bool:
+        if value.startswith("-"):
+            return False
+        path = os.path.join(self._folder, value)
+        # Folding `..` after a symbolic link would name another folder.
+        if ".." not in value or os.path.realpath(path) == os.path.realpath(os.path.normpath(path)):
+            path = os.path.normpath(path)
+        if flag in ("-include", "-imacros") and not value.startswith("@") and not self._disk.exists(path):
+            path = value  # clang goes on to look in the include folders.
+        if flag.endswith("=") or flag in ("-I", "-F"):
+            self._flags.kept.append(flag + path)
+        elif flag == "-include" and any(self._disk.exists(path + suffix) for suffix in (".gch", ".pch")):
+            # The driver would load the build's precompiled header, which only the build's compiler can read.
+            self._flags.kept += ["-Xclang", flag, "-Xclang", path]
+        else:
+            self._flags.kept += [flag, path]
+        return True
+
+    def _insert_file(self, name: str) -> bool:
+        """A missing one is only dropped: builds name response files that they write later."""
+        self._response_files += 1
+        if self._response_files > _MOST_RESPONSE_FILES:
+            return False
+        try:
+            return self._insert(
+                split_command(self._disk.text(os.path.join(self._folder, name), _LARGEST_RESPONSE_FILE))
+            )
+        except (UserError, ValueError):
+            return False
