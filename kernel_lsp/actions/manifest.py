@@ -2,6 +2,7 @@
 
 import json
 import os
+from collections.abc import Iterator
 from contextlib import suppress
 from enum import StrEnum
 from typing import Any, NamedTuple
@@ -11,6 +12,7 @@ from kernel_lsp.model.errors import UserError
 from kernel_lsp.model.report import Report
 from kernel_lsp.project.disk import MEGABYTE, folders_upward, read_bytes
 from kernel_lsp.project.globs import is_within
+from kernel_lsp.project.settings import Settings
 from kernel_lsp.project.snapshot import Snapshot
 
 VERSION = 1
@@ -51,8 +53,23 @@ def location(snapshot: Snapshot) -> str | None:
     """Where a file's manifest belongs; None for a file outside the project root."""
     if not is_within(snapshot.path, snapshot.root):
         return None
-    folder = snapshot.settings.manifest_directory or os.path.join(snapshot.root, _OWN_FOLDER, "manifests")
-    return os.path.join(folder, os.path.relpath(snapshot.path, snapshot.root) + ".json")
+    name = os.path.relpath(snapshot.path, snapshot.root)
+    return os.path.join(directory(snapshot.root, snapshot.settings), f"{name}.json")
+
+
+def directory(root: str, settings: Settings) -> str:
+    return settings.manifest_directory or os.path.join(root, _OWN_FOLDER, "manifests")
+
+
+def vanished_sources(root: str, settings: Settings) -> Iterator[str]:
+    """The files that have a manifest, and have since been deleted or renamed."""
+    top = directory(root, settings)
+    for folder, _, names in os.walk(top):
+        for path in sorted(os.path.join(folder, name) for name in names if name.endswith(".json")):
+            name = os.path.relpath(path, top).removesuffix(".json")
+            source = os.path.join(root, name)
+            if not os.path.lexists(source) and _recorded_source(_content(path)) == name.replace(os.sep, "/"):
+                yield source
 
 
 def obstacle(report: Report) -> str | None:
@@ -74,7 +91,7 @@ def update(snapshot: Snapshot, report: Report, *, dry_run: bool = False, anywher
         if old is not None:
             return Outcome(Status.KEPT, path, f"{name} {reason}, so its last good manifest is kept", withheld=True)
         return Outcome(Status.NOTHING, path, f"{name} {reason}, so no manifest is written", withheld=has_results)
-    if not has_results and not _is_manifest(old):
+    if not has_results and _recorded_source(old) != name:
         return Outcome(Status.NOTHING, path, f"{name} has nothing to record")
     new = serialize(render(snapshot, report)).encode()
     # Git may have checked a committed manifest out with CRLF.
@@ -112,13 +129,13 @@ def _content(path: str) -> bytes | None:
         return None
 
 
-def _is_manifest(data: bytes | None) -> bool:
+def _recorded_source(data: bytes | None) -> object:
     """`manifest.directory` may hold other files, and only ours may be removed."""
     try:
         content = json.loads(data or b"")
     except (ValueError, RecursionError):
-        return False
-    return isinstance(content, dict) and {"version", "manifest"} <= content.keys()
+        return None
+    return content.get("source") if isinstance(content, dict) and "manifest" in content else None
 
 
 def _write(path: str, data: bytes, snapshot: Snapshot) -> None:

@@ -45,7 +45,8 @@ PLAIN = re.compile(
     | -m(32|64) | -mlong-double-(64|80|128)
     | -m(no-)?( sse[23]? | ssse3 | sse4(\.[12])? | avx2? | avx512(f|bw|cd|dq|vl) | fma | f16c | bmi2? | popcnt | aes )
     | -march=( native | x86-64(-v[234])? | nehalem | (sandy|ivy)bridge | haswell | broadwell | skylake(-avx512)?
-        | cascadelake | icelake-(client|server) | sapphirerapids | alderlake | znver[1-4] | armv8(\.[1-9])?-a | armv9-a )
+        | cascadelake | icelake-(client|server) | sapphirerapids | alderlake | znver[1-4]
+        | armv8(\.[1-9])?-a | armv9-a )
     | -cl-std=(?i:cl(1\.[012]|2\.0|3\.0|c\+\+(1\.0|2021)?))
     | -cl-(single-precision-constant|fast-relaxed-math|finite-math-only|uniform-work-group-size)
     """,

@@ -15,8 +15,8 @@ def is_within(path: str, folder: str) -> bool:
 
 
 class Globs(NamedTuple):
-    base: str = ""
-    patterns: tuple[str, ...] = ()
+    base: str
+    patterns: tuple[str, ...]
 
     @classmethod
     def checked(cls, base: str, patterns: tuple[str, ...]) -> Self:

@@ -85,7 +85,8 @@ class Project:
 
     def is_excluded(self, path: str, *, is_folder: bool = False) -> bool:
         path = os.path.abspath(path)
-        return self.settings(path).settings.exclude.match(path, is_folder=is_folder)
+        exclude = self.settings(path).settings.exclude
+        return exclude is not None and exclude.match(path, is_folder=is_folder)
 
     def has_language(self, path: str) -> bool:
         """Whether its name makes it a file to check."""

@@ -41,7 +41,7 @@ class Settings:
         "Another severity for a rule or an area: `severity.RULE`.",
         names_rules=True,
     )
-    exclude: Globs = _setting(Globs(), "exclude", kinds.GLOBS, "Files and folders that are not checked.")
+    exclude: Globs | None = _setting(None, "exclude", kinds.GLOBS, "Files and folders that are not checked.")
     languages: tuple[tuple[Globs, Language], ...] = _setting(
         (),
         "languages",

@@ -1,0 +1,117 @@
+"""From the paths on a command line to their reports."""
+
+import argparse
+import os
+from collections.abc import Iterable, Iterator, Sequence
+
+from kernel_lsp.cli import terminal
+from kernel_lsp.cli.options import project_of
+from kernel_lsp.cli.status import Exit
+from kernel_lsp.engine.cache import Cache
+from kernel_lsp.model.errors import UserError
+from kernel_lsp.model.report import Report, unchecked_report
+from kernel_lsp.project.snapshot import Snapshot
+
+# Files that mark a folder as the output of a tool.
+_GENERATED_MARKS = ("CMakeCache.txt", "pyvenv.cfg", "conda-meta")
+
+
+class Batch:
+    """One command's files. What stands in the way is told once, the work goes on, and the exit status is 2."""
+
+    def __init__(self, arguments: argparse.Namespace) -> None:
+        self.project = project_of(arguments)
+        self.snapshots: dict[str, Snapshot] = {}
+        self.unreadable: list[Report] = []
+        """The files that a folder holds and that could not be read."""
+        self.settings_are_broken = False
+        self._jobs: int = arguments.jobs
+        self._use_cache = not arguments.no_cache
+        self._told: set[str] = set()
+
+    def complain(self, problem: str) -> None:
+        if problem not in self._told:
+            self._told.add(problem)
+            terminal.complain(problem)
+
+    def status(self, *, failed: bool) -> Exit:
+        if self._told:
+            return Exit.COULD_NOT_RUN
+        return Exit.FAILED if failed else Exit.OK
+
+    def add(self, paths: Sequence[str]) -> None:
+        """A file that is named is read even if the settings exclude it."""
+        for path in paths or [os.curdir]:
+            if not os.path.isdir(path):
+                try:
+                    self._add_file(path)
+                except UserError as error:
+                    self.complain(str(error))
+            elif not self._add_folder(os.path.abspath(path)):
+                self.complain(f"{path}: this folder has no file to check")
+
+    def only(self, path: str) -> tuple[Snapshot, Report]:
+        snapshot = self._add_file(path)
+        (report,) = self.reports(with_tables=True)
+        return snapshot, report
+
+    def reports(self, paths: Iterable[str] | None = None, *, with_tables: bool) -> Iterator[Report]:
+        """In any order. Cached reports may lack their tables unless these are asked for."""
+        cache = Cache() if self._use_cache else None
+        missing = []
+        for path in self.snapshots if paths is None else paths:
+            if cache and (report := cache.load(self.snapshots[path], with_tables=with_tables)):
+                yield report
+            else:
+                missing.append(self.snapshots[path])
+        if not missing:
+            return
+        from kernel_lsp.engine.pool import analyze_all
+
+        for report in analyze_all(missing, min(self._jobs, len(missing))):
+            if cache:
+                cache.store(self.snapshots[report.path], report)
+            yield report
+        if cache:
+            cache.trim()
+
+    def _add_file(self, path: str) -> Snapshot:
+        self._check_settings(path)
+        snapshot = self.project.snapshot(path)
+        self.snapshots[snapshot.path] = snapshot
+        return snapshot
+
+    def _check_settings(self, path: str) -> None:
+        for problem in self.project.problems(path):
+            self.settings_are_broken = True
+            self.complain(problem)
+
+    def _add_folder(self, top: str) -> bool:
+        files = [path for path in self._walk(top) if self.project.has_language(path)]
+        for path in files:
+            try:
+                if not self.project.is_excluded(path):
+                    self._add_file(path)
+            except UserError as error:
+                self.unreadable.append(unchecked_report(path, str(error).removeprefix(f"{path}: ")))
+        if not files:
+            self._check_settings(os.path.join(top, "*"))
+        return bool(files)
+
+    def _walk(self, top: str) -> Iterator[str]:
+        def cannot_list(error: OSError) -> None:
+            self.complain(f"{error.filename}: this folder cannot be read: {error.strerror}")
+
+        for folder, subfolders, names in os.walk(top, onerror=cannot_list):
+            subfolders[:] = sorted(name for name in subfolders if self._is_searched(os.path.join(folder, name)))
+            yield from (os.path.join(folder, name) for name in sorted(names) if not name.startswith("."))
+
+    def _is_searched(self, folder: str) -> bool:
+        name = os.path.basename(folder)
+        if name.startswith(".") or name in ("node_modules", "CMakeFiles"):
+            return False
+        # A build inside the source folder leaves its marks beside `CMakeLists.txt`.
+        is_marked = any(os.path.exists(os.path.join(folder, mark)) for mark in _GENERATED_MARKS)
+        if is_marked and not os.path.exists(os.path.join(folder, "CMakeLists.txt")):
+            return False
+        return not self.project.is_excluded(folder, is_folder=True)
