@@ -13,6 +13,7 @@ OUT_OF_MEMORY = 86
 class Order(Enum):
     """To a worker, with the job's number."""
 
+    WARM_UP = auto()
     RUN = auto()
     CANCEL = auto()
 

@@ -136,6 +136,10 @@ class Worker:
     def __exit__(self, *_: object) -> None:
         self.close()
 
+    def start(self) -> None:
+        """Has the process start and import the analysis now, without waiting for it."""
+        self._living_process(Ticket()).outbox.put(wire.pack((Order.WARM_UP, 0, None)))
+
     def close(self) -> None:
         """Any thread may call this. A running job raises `Cancelled`."""
         with self._lock:

@@ -39,7 +39,7 @@ class _Loop:
     def __init__(self, replies: IO[bytes]) -> None:
         self.busy = threading.Event()
         self._replies = replies
-        self._jobs: SimpleQueue[tuple[int, bytes]] = SimpleQueue()
+        self._jobs: SimpleQueue[tuple[Order, int, bytes]] = SimpleQueue()
         self._running = self._cancelled = -1
         jobs.BENCH.cancelled = lambda: self._cancelled >= self._running
 
@@ -48,16 +48,20 @@ class _Loop:
         try:
             while True:
                 order, number, job = wire.receive(orders)
-                if order is Order.RUN:
-                    self._jobs.put((number, job))
-                else:
+                if order is Order.CANCEL:
                     self._cancelled = number
+                else:
+                    self._jobs.put((order, number, job))
         finally:
             _vanish(scratch)
 
     def work(self) -> NoReturn:
         while True:
-            self._running, job = self._jobs.get()
+            order, self._running, job = self._jobs.get()
+            if order is Order.WARM_UP:
+                with suppress(Exception):  # The first job will meet the same fault, and can report it.
+                    jobs.warm_up()
+                continue
             self.busy.set()
             # The parent keeps the time limit. This ends an orphan whose job never lets `listen` run.
             faulthandler.dump_traceback_later(limits.TIME.value + 5, exit=True)

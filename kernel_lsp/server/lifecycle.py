@@ -1,0 +1,126 @@
+"""Joins the features to the protocol, and runs the server from `initialize` to `exit`."""
+
+import asyncio
+import logging
+import signal
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from functools import partial
+from typing import Any, BinaryIO
+
+from lsprotocol import types
+from pygls.io_ import StdoutWriter
+from pygls.lsp.server import LanguageServer
+
+from kernel_lsp import __version__
+from kernel_lsp.engine.scheduler import Scheduler
+from kernel_lsp.engine.worker import Worker
+from kernel_lsp.server import code_actions, completion, hints, hover, navigation
+from kernel_lsp.server.client import Client
+from kernel_lsp.server.diagnostics import Diagnostics
+from kernel_lsp.server.manifests import Manifests
+from kernel_lsp.server.session import Session
+from kernel_lsp.server.transport import Protocol, read_in_background
+from kernel_lsp.server.watcher import Watcher
+
+logger = logging.getLogger(__name__)
+
+_REQUESTS: list[tuple[str, Callable[[Session, Any], Awaitable[object]], object]] = [
+    (types.TEXT_DOCUMENT_HOVER, hover.hover, None),
+    (types.TEXT_DOCUMENT_DEFINITION, navigation.definition, None),
+    (types.TEXT_DOCUMENT_REFERENCES, navigation.references, None),
+    (types.TEXT_DOCUMENT_DOCUMENT_SYMBOL, navigation.document_symbols, None),
+    (types.WORKSPACE_SYMBOL, navigation.workspace_symbols, None),
+    (types.TEXT_DOCUMENT_INLAY_HINT, hints.inlay_hints, None),
+    (types.TEXT_DOCUMENT_CODE_LENS, hints.code_lenses, None),
+    (types.TEXT_DOCUMENT_COMPLETION, completion.complete, completion.OPTIONS),
+    (types.TEXT_DOCUMENT_CODE_ACTION, code_actions.code_actions, code_actions.OPTIONS),
+]
+
+
+class _Server(LanguageServer):
+    protocol: Protocol
+
+    def __init__(self, scheduler: Scheduler) -> None:
+        super().__init__("kernel-lsp", __version__, protocol_cls=Protocol)
+        session = self._session = Session(Client(self), scheduler)
+        self._diagnostics = Diagnostics(session)
+        self._watcher = Watcher(session)
+        self._manifests = Manifests(session)
+        hints.keep_fresh(session)
+        for method, handler, options in _REQUESTS:
+            self._answer(method, partial(handler, session), options)
+        self._answer(types.TEXT_DOCUMENT_DIAGNOSTIC, self._diagnostics.pull)
+        self._on(types.INITIALIZE, self._initialize)
+        self._on(types.INITIALIZED, self._initialized)
+        self._answer(types.SHUTDOWN, lambda _: self.stop())
+        self._on(types.TEXT_DOCUMENT_DID_OPEN, lambda params: session.open(params.text_document))
+        self._on(types.TEXT_DOCUMENT_DID_CHANGE, session.change)
+        self._on(types.TEXT_DOCUMENT_DID_SAVE, self._saved)
+        self._on(types.TEXT_DOCUMENT_DID_CLOSE, lambda params: session.close(params.text_document.uri))
+        self._on(types.WORKSPACE_DID_CHANGE_CONFIGURATION, session.configuration.settings_changed)
+        self._on(types.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS, session.configuration.folders_changed)
+        self._on(types.WORKSPACE_DID_CHANGE_WATCHED_FILES, lambda _: self._watcher.look_now())
+
+    def _on(self, method: str, handler: Callable[[Any], object]) -> None:
+        # pygls sets attributes on a handler, which a bound method does not allow.
+        self.feature(method)(lambda params: handler(params))
+
+    def _answer(self, method: str, handler: Callable[[Any], Awaitable[object]], options: object = None) -> None:
+        async def answer(params: object) -> object:
+            return await handler(params)
+
+        self.feature(method, options)(answer)
+
+    def _initialize(self, params: types.InitializeParams) -> None:
+        self._session.configuration.initialize(params)
+        pull = types.DiagnosticOptions(
+            inter_file_dependencies=True, workspace_diagnostics=False, identifier="kernel-lsp"
+        )
+        self.protocol.fm.feature_options[types.TEXT_DOCUMENT_DIAGNOSTIC] = (
+            pull if self._diagnostics.offers_pull else None
+        )
+
+    def _initialized(self, _: object) -> None:
+        self._session.configuration.start()
+        self._session.client.spawn(self._watcher.run())
+
+    def _saved(self, params: types.DidSaveTextDocumentParams) -> None:
+        if document := self._session.documents.get(params.text_document.uri):
+            self._session.configuration.refresh()
+            self._manifests.saved(document)
+            self._watcher.look_now()
+
+    async def stop(self) -> None:
+        """Saving and quitting in one go must still leave the manifest."""
+        await self._manifests.finish()
+        self._session.client.stop_background_work()
+
+    def report_server_error(self, error: Exception, source: object) -> None:
+        logger.error("%s", error, exc_info=error)
+
+
+def run(worker: Worker, requests: BinaryIO, responses: BinaryIO) -> int:
+    return asyncio.run(_serve(worker, requests, responses))
+
+
+async def _serve(worker: Worker, requests: BinaryIO, responses: BinaryIO) -> int:
+    scheduler = Scheduler(worker)
+    server = _Server(scheduler)
+    server.protocol.set_writer(StdoutWriter(responses))
+    inbox: asyncio.Queue[bytes | None] = asyncio.Queue()
+    read_in_background(requests, inbox)
+    for number in (signal.SIGINT, signal.SIGTERM):
+        with suppress(NotImplementedError):  # Windows.
+            asyncio.get_running_loop().add_signal_handler(number, inbox.put_nowait, None)
+    try:
+        while server.protocol.exit_status is None and (body := await inbox.get()) is not None:
+            server.protocol.receive(body)
+            # A request's handler starts now, and so sees the text that the request was about.
+            await asyncio.sleep(0)
+        await server.stop()
+    except BrokenPipeError:
+        logger.warning("the client has gone")
+    finally:
+        scheduler.close()
+    return 1 if server.protocol.exit_status is None else server.protocol.exit_status

@@ -1,0 +1,29 @@
+"""Between the client's URIs and our paths."""
+
+import os
+from pathlib import Path
+from urllib.parse import unquote, urlsplit
+
+from kernel_lsp.model.digest import digest
+
+
+def path_of(uri: str) -> str | None:
+    """None for a URI that names no file."""
+    parts = urlsplit(uri)
+    if parts.scheme.lower() != "file":
+        return None
+    host = f"//{parts.netloc}" if parts.netloc not in ("", "localhost") else ""
+    path = unquote(parts.path, errors="surrogateescape")
+    if os.name == "nt" and not host:
+        path = path.removeprefix("/")  # The slash before the drive.
+    return None if "\0" in path else os.path.abspath(host + path)
+
+
+def stand_in_path(uri: str, folder: str) -> str:
+    """For a document that is no file: a path that keeps its extension, and hides no real file."""
+    name = "".join(filter(str.isprintable, os.path.basename(unquote(urlsplit(uri).path))))
+    return os.path.join(folder, f"{digest(uri.encode(errors='replace'))[:8]}-{name[-100:]}")
+
+
+def uri_of(path: str) -> str:
+    return Path(os.path.abspath(path)).as_uri()
