@@ -9,6 +9,7 @@ from functools import partial
 from typing import Any, BinaryIO
 
 from lsprotocol import types
+from pygls.exceptions import JsonRpcMethodNotFound
 from pygls.io_ import StdoutWriter
 from pygls.lsp.server import LanguageServer
 
@@ -97,7 +98,9 @@ class _Server(LanguageServer):
         self._session.client.stop_background_work()
 
     def report_server_error(self, error: Exception, source: object) -> None:
-        logger.error("%s", error, exc_info=error)
+        if not isinstance(error, JsonRpcMethodNotFound):
+            # pygls wraps a handler's exception, and keeps the traceback as data.
+            logger.error("%s %s", error, getattr(error, "data", None) or "")
 
 
 def run(worker: Worker, requests: BinaryIO, responses: BinaryIO) -> int:

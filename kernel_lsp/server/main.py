@@ -16,7 +16,7 @@ def serve() -> int:
         requests, responses = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
         os.dup2(2, 1)
         logging.basicConfig(level=logging.WARNING, format="%(levelname)s %(name)s: %(message)s")
-        logging.getLogger("pygls").setLevel(logging.ERROR)
+        logging.getLogger("pygls").setLevel(logging.CRITICAL)  # It logs a traceback for each malformed message.
 
         # pygls is slow to import, and the worker is doing its own imports meanwhile.
         from kernel_lsp.server.lifecycle import run

@@ -113,14 +113,18 @@ class Session:
         if document.snapshot is None:
             return Answer()
         text = document.text
+        answer = self.scheduler.ask(document.snapshot, question)
+        answer.add_done_callback(lambda _: document.wake())
         try:
-            answer = await self.scheduler.ask(document.snapshot, question)
+            await document.until(lambda: answer.done() or document.text is not text)
+            if document.closed or document.text is not text:
+                raise JsonRpcContentModified
+            return answer.result()
         except UserError as error:
             logger.warning("no %s for %s: %s", question.kind, document.path, error)
             return Answer()
-        if document.text is not text:
-            raise JsonRpcContentModified
-        return answer
+        finally:
+            answer.cancel()
 
     def _withdraw(self, document: Document) -> None:
         if document.work:

@@ -95,6 +95,8 @@ class Protocol(LanguageServerProtocol):
         return None if initialized else (types.ErrorCodes.ServerNotInitialized, "`initialize` must come first")
 
     def _dispatch(self, message: dict[str, Any]) -> tuple[int, str] | None:
+        if "method" in message and message["method"] not in types.METHOD_TO_TYPES:
+            message["params"] = None  # pygls would fail on absent ones, before it saw that the method is unknown.
         try:
             self.handle_message(self.structure_message(message))
         except JsonRpcException:
