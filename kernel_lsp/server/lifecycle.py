@@ -68,7 +68,7 @@ class _Server(LanguageServer):
         self.feature(method)(lambda params: handler(params))
 
     def _answer(self, method: str, handler: Callable[[Any], Awaitable[object]], options: object = None) -> None:
-        async def answer(params: object) -> object:
+        async def answer(params: Any) -> object:  # pygls would pass the server to a parameter of type `object`.
             return await handler(params)
 
         self.feature(method, options)(answer)
