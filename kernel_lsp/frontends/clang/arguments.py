@@ -1,18 +1,22 @@
 """The command line for one side of one file: for the clang driver, and for the older libclang."""
 
 import os
+from collections.abc import Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
+from kernel_lsp.frontends.clang.gpu_arguments import driver_arch, gpu_flags, libclang_arch
 from kernel_lsp.project import bundled
-from kernel_lsp.project.flag_values import last_value, values
+from kernel_lsp.project.flag_values import occurrences, values
 from kernel_lsp.project.languages import Language
-from kernel_lsp.project.libraries import find_libraries
+from kernel_lsp.project.libraries import Libraries, find_libraries
+from kernel_lsp.project.sdk import find_sdks, is_sdk_folder
 from kernel_lsp.project.snapshot import Snapshot
 from kernel_lsp.project.toolchain import host_triple
 
 _HEADERS = os.path.join(os.path.dirname(__file__), "headers")
 _STAND_INS = os.path.join(_HEADERS, "include")
+_INCLUDE_OPTIONS = ("-I", "-isystem", "-idirafter")
 _CLANG_LANGUAGE = {Language.C: "c", Language.CPP: "c++", Language.CUDA: "cuda", Language.HIP: "hip"}
 
 
@@ -35,29 +39,62 @@ class Invocation(NamedTuple):
 
 
 def invocation(snapshot: Snapshot, side: Side) -> Invocation:
-    flags, language, target = snapshot.command.flags, snapshot.language, host_triple(snapshot)
+    language, target, flags = snapshot.language, host_triple(snapshot), _project_flags(snapshot)
     libraries = find_libraries(target, flags)
-    cxx = () if language is Language.C else libraries.cxx.folders
-    system = (*cxx, bundled.builtin_headers(), *libraries.c.folders)
-    common = ["-x", _CLANG_LANGUAGE[language], f"--target={target}", "-nostdinc"]
-    common += [*libraries.c.macros, *libraries.cxx.macros]
-    if last_value(flags, "-std", "--std") is None:
-        common += ["-std=gnu17" if language is Language.C else "-std=gnu++17"]
+    system = _system_folders(snapshot, libraries)
+    last = (*(folder for sdk in find_sdks(snapshot.settings.compile_sdk) for folder in sdk.folders), _STAND_INS)
+
+    start = ["-x", _CLANG_LANGUAGE[language], f"--target={target}", "-nostdinc", *libraries.c.macros]
+    if language is not Language.C:
+        start += libraries.cxx.macros
+    if not any(flag.startswith(("-std=", "--std", "-ansi")) for flag in flags):
+        start.append("-std=gnu17" if language is Language.C else "-std=gnu++17")
+    if language is Language.HIP or any(sdk.name == "ROCm" for sdk in find_sdks(snapshot.settings.compile_sdk)):
+        start.append("-D__HIP_PLATFORM_AMD__=1")
+    end = [*flags, *_each("-isystem", system), *_each("-idirafter", last)]
+
+    driver: list[str] = []
+    # Errors in headers that are newer than libclang must not end its parse.
+    libclang = ["-ferror-limit=0"]
+    if libraries.cxx.is_bundled and language is not Language.C:
+        libclang += ["-include", os.path.join(_HEADERS, "libclang.h")]
     if language.is_gpu:
-        common += [f"--offload-{side}-only", "-nogpuinc", "-nogpulib", "--no-offload-new-driver"]
-        common += ["-include", os.path.join(_HEADERS, "gpu", "prelude.h")]
-        common += ["--offload-arch=" + ("sm_80" if language is Language.CUDA else "gfx90a")]
-    if language is Language.CUDA:
-        common += ["--cuda-path=" + _HEADERS, "-Xclang", "-target-sdk-version=12.0", "--cuda-feature=+ptx80"]
-        if side is Side.HOST:
-            common += ["-Xclang", "-fcuda-include-gpubinary", "-Xclang", os.devnull]
-    common += [*flags, *(f"-isystem{folder}" for folder in system), f"-idirafter{_STAND_INS}"]
-    search = (
-        *values(flags, "-iquote"),
-        *values(flags, "-I"),
-        *values(flags, "-isystem"),
-        *system,
-        *values(flags, "-idirafter"),
-        _STAND_INS,
+        on_device, arch = side is Side.DEVICE, snapshot.command.gpu_arch
+        driver += gpu_flags(language, on_device, driver_arch(language, arch), _HEADERS)
+        libclang += gpu_flags(language, on_device, libclang_arch(language, arch), _HEADERS)
+        libclang += ["-Xclang", "-fcuda-allow-variadic-functions"]  # As clang 22 does; libcu++ has some.
+
+    own = (folder for option in ("-iquote", "-I", "-isystem") for folder in values(flags, option))
+    return Invocation(
+        driver=(*start, *driver, *end),
+        libclang=(*start, *libclang, *end),
+        search_path=tuple(dict.fromkeys((*own, *system, *values(flags, "-idirafter"), *last))),
+        system_folders=(*system, *last, _HEADERS, *_sdk_folders_in(flags)),
+        target=target,
+        cxx_library=libraries.cxx.name,
     )
-    return Invocation(tuple(common), tuple(common), search, (*system, _HEADERS), target, libraries.cxx.name)
+
+
+def _project_flags(snapshot: Snapshot) -> Sequence[str]:
+    flags = snapshot.command.flags
+    if snapshot.settings.compile_sdk == "auto":
+        return flags
+    # The setting outranks an SDK that the build names.
+    uses = occurrences(flags, *_INCLUDE_OPTIONS)
+    dropped = {position for positions, folder in uses if is_sdk_folder(folder) for position in positions}
+    return [flag for position, flag in enumerate(flags) if position not in dropped]
+
+
+def _system_folders(snapshot: Snapshot, libraries: Libraries) -> tuple[str, ...]:
+    flags = snapshot.command.flags
+    wrappers = (os.path.join(_HEADERS, "wrappers"),) if snapshot.language.is_gpu else ()
+    cxx = () if snapshot.language is Language.C or "-nostdinc++" in flags else libraries.cxx.folders
+    return (*wrappers, *cxx, bundled.builtin_headers(), *libraries.c.folders)
+
+
+def _sdk_folders_in(flags: Sequence[str]) -> list[str]:
+    return list(filter(is_sdk_folder, values(flags, *_INCLUDE_OPTIONS)))
+
+
+def _each(option: str, folders: Sequence[str]) -> list[str]:
+    return [word for folder in folders for word in (option, folder)]

@@ -1,0 +1,31 @@
+// Atomic functions, for each scope. Programs define the overloads that their GPU lacks, so each is a template, which a
+// program's own function overrides without a clash.
+#pragma once
+
+#define __KLSP_OPERAND typename __klsp::enable_if<__klsp::is_number<T>::value, T>::type
+#define __KLSP_ATOMIC(name, builtin)                                                                                   \
+  template <class T> __KLSP_DEVICE T name(T *address, __KLSP_OPERAND value) {                                          \
+    return builtin(address, value, __ATOMIC_RELAXED);                                                                  \
+  }
+
+#define __KLSP_ATOMICS(scope)                                                                                          \
+  __KLSP_ATOMIC(atomicAdd##scope, __atomic_fetch_add) __KLSP_ATOMIC(atomicSub##scope, __atomic_fetch_sub)              \
+  __KLSP_ATOMIC(atomicMin##scope, __atomic_fetch_min) __KLSP_ATOMIC(atomicMax##scope, __atomic_fetch_max)              \
+  __KLSP_ATOMIC(atomicAnd##scope, __atomic_fetch_and) __KLSP_ATOMIC(atomicOr##scope, __atomic_fetch_or)                \
+  __KLSP_ATOMIC(atomicXor##scope, __atomic_fetch_xor)                                                                  \
+  template <class T> __KLSP_DEVICE T atomicExch##scope(T *address, __KLSP_OPERAND value) {                             \
+    __atomic_exchange(address, &value, &value, __ATOMIC_RELAXED);                                                      \
+    return value;                                                                                                      \
+  }                                                                                                                    \
+  template <class T> __KLSP_DEVICE T atomicCAS##scope(T *address, __KLSP_OPERAND old, __KLSP_OPERAND value) {          \
+    __atomic_compare_exchange(address, &old, &value, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED);                       \
+    return old;                                                                                                        \
+  }                                                                                                                    \
+  __device__ unsigned atomicInc##scope(unsigned *address, unsigned limit);                                             \
+  __device__ unsigned atomicDec##scope(unsigned *address, unsigned limit);
+__KLSP_ATOMICS() __KLSP_ATOMICS(_block) __KLSP_ATOMICS(_system)
+
+#ifdef __HIP__
+__KLSP_ATOMIC(unsafeAtomicAdd, __atomic_fetch_add) __KLSP_ATOMIC(safeAtomicAdd, __atomic_fetch_add)
+__KLSP_ATOMIC(atomicAddNoRet, __atomic_fetch_add)
+#endif

@@ -1,0 +1,14 @@
+// Stands in for CUDA's half-precision types.
+#pragma once
+#pragma clang system_header
+
+#include "cuda_runtime_api.h"
+
+#define __KLSP_HALF __half
+#define __KLSP_PAIR __half2
+#define __KLSP_NAMED(before, after) before##half##after
+#define __KLSP_RENAMED(before, between, after) before##half##between##half##after
+#include "../gpu/halves.h"
+
+typedef struct __half half;
+typedef struct __half2 half2;
