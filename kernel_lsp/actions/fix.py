@@ -25,7 +25,7 @@ class Round(NamedTuple):
 
 
 def apply_safe_fixes(snapshots: Mapping[str, Snapshot], reports: Iterable[Report]) -> Round:
-    """Changes only the files in `snapshots`. Of fixes that touch each other, one is applied; the rest need a recheck."""
+    """Changes only the files in `snapshots`. Of fixes that touch, one is applied; the rest wait for a recheck."""
     chosen: dict[str, list[tuple[Edit, ...]]] = defaultdict(list)
     for report in sorted(reports, key=lambda report: report.path):
         for finding in report.findings:

@@ -31,7 +31,9 @@ def query(snapshot: Snapshot, question: Query, bench: Workbench) -> Answer:
 
 
 def _areas_for(unit: Unit) -> list[Area[Any]]:
-    return [area for area in all_areas() if unit.language in area.languages and (unit.readable or area.name == "general")]
+    return [
+        area for area in all_areas() if unit.language in area.languages and (unit.readable or area.name == "general")
+    ]
 
 
 def _report(unit: Unit, *, final: bool) -> Report:

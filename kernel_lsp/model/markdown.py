@@ -19,10 +19,22 @@ def block(text: str, language: str = "") -> str:
 
 
 def plain(text: str) -> str:
-    return re.sub(r"([\\`*_\[\]<>&|~!#])", r"\\\1", " ".join(printable(text).split()))
+    return _escaped(text).strip()
+
+
+def _escaped(text: str) -> str:
+    return re.sub(r"([\\`*_\[\]<>&|~!#])", r"\\\1", re.sub(r"\s+", " ", printable(text)))
 
 
 def table(header: list[str], rows: list[list[str]]) -> str:
     """Cells are Markdown already. A bar ends a cell even inside a code span, so it is escaped here."""
     lines = [header, ["---"] * len(header), *rows]
     return "\n".join("| " + " | ".join(re.sub(r"(?<!\\)\|", r"\\|", cell) for cell in line) + " |" for line in lines)
+
+
+def sentence(message: str) -> str:
+    """A message in the style of findings, where names stand in backticks and the rest is plain."""
+    parts = message.split("`")
+    if len(parts) % 2 == 0:
+        return plain(message)
+    return "".join(code(part) if index % 2 else _escaped(part) for index, part in enumerate(parts))

@@ -11,6 +11,7 @@ from kernel_lsp.model.span import Position, Span
 
 # The line ends of LSP and of clang. `str.splitlines` also splits at form feeds.
 _LINE_END = re.compile(r"\r\n?|\n")
+_WORD = re.compile(r"~?[\w$]+|\S")
 _BYTE_LINE_END = re.compile(rb"\r\n?|\n")
 
 
@@ -99,6 +100,11 @@ class SourceText:
         line = self.line(number)
         indent = len(line) - len(line.lstrip())
         return Span(self.path, number, indent + 1, number, max(len(line.rstrip()), indent) + 1)
+
+    def word_at(self, position: Position) -> Span:
+        """The name, number or single sign that starts at a position."""
+        word = _WORD.match(self.line(position.line), position.column - 1)
+        return Span(self.path, *position, position.line, word.end() + 1 if word else position.column)
 
     def slice(self, span: Span) -> str:
         return self.text[self.offset(span.start) : self.offset(span.end)]

@@ -3,6 +3,8 @@
 A field here is all that a setting needs: its key, its validation and its row in the manual follow from it.
 """
 
+# ruff: noqa: RUF009 (`_setting` returns a `field`, and each default is immutable)
+
 from dataclasses import dataclass, field, fields
 from typing import Any, NamedTuple
 

@@ -1,0 +1,34 @@
+"""Proteus's annotations: what its pass will specialize, and where it will abort."""
+
+from typing import TYPE_CHECKING
+
+from kernel_lsp.areas.area import Area, Survey
+from kernel_lsp.model.features import Answer, Query
+from kernel_lsp.project.languages import Language
+
+if TYPE_CHECKING:
+    from kernel_lsp.areas.jit.facts import Facts
+    from kernel_lsp.unit import Unit
+
+
+class JitArea(Area["Facts"]):
+    name = "jit"
+    languages = frozenset(language for language in Language if language.is_c_family or language.is_llvm)
+
+    def survey_source(self, unit: "Unit") -> "Survey[Facts] | None":
+        from kernel_lsp.areas.jit.survey import survey_source
+
+        return survey_source(unit)
+
+    def survey(self, unit: "Unit") -> "Survey[Facts] | None":
+        from kernel_lsp.areas.jit.survey import survey
+
+        return survey(unit)
+
+    def answer(self, unit: "Unit", query: Query) -> Answer:
+        from kernel_lsp.areas.jit.assist import answer
+
+        return answer(unit, query)
+
+
+AREA = JitArea()

@@ -1,0 +1,115 @@
+"""Puts into words what the pass will do with a function, an index or a capture."""
+
+from collections.abc import Iterator
+
+from kernel_lsp.areas.jit.constants import Constant, ConstantType, type_name
+from kernel_lsp.areas.jit.layout import Layout, Role, Slot
+from kernel_lsp.areas.jit.targets import Closure, Form, Request, Target
+from kernel_lsp.frontends.clang.arguments import Side
+from kernel_lsp.model import markdown
+from kernel_lsp.model.markdown import code
+
+
+def constant_in_words(constant: Constant, layout: Layout) -> str:
+    if constant.type is ConstantType.OBJECT:
+        size = "unset size" if constant.size is None else f"{constant.size} bytes"
+        return f"OBJECT of {size}, passed {'by value' if constant.pass_by_value else 'by pointer'}"
+    if constant.type.is_scalar:
+        return constant.type.name
+    holder = None if constant.num_elts_pos is None else layout.slot(constant.num_elts_pos + 1)
+    length = layout.label_of(holder) if holder else "?" if constant.num_elts is None else constant.num_elts
+    return f"{constant.type.name} of {length} {type_name(constant.elt_type)}"
+
+
+def where_it_runs(target: Target) -> str:
+    kind = "kernel" if target.is_kernel else "lambda" if target.declaration.is_lambda else "function"
+    return f"{target.side} {kind}"
+
+
+def function_hover(target: Target, is_early: bool) -> str:
+    lines = [f"{code(_display_name(target))}: {_status(target, is_early)}", ""]
+    constants = target.constants
+    if constants:
+        lines += [
+            markdown.table(["Index", "Specializes", "As", "Asked for by"], [_row(target, c) for c in constants]),
+            "",
+        ]
+    elif not target.requests:
+        lines += ["No argument becomes a constant.", ""]
+    if shifts := target.layout.shifts_before(len(target.layout.slots)):
+        lines += [f"Indexes count IR arguments: {markdown.sentence('; '.join(shifts))}.", ""]
+    if target.symbol:
+        stub = f", launched by the host through {code(target.stub)}" if target.stub else ""
+        lines.append(f"Symbol {code(target.symbol)}{stub}.")
+    return "\n".join(lines).strip()
+
+
+def _display_name(target: Target) -> str:
+    is_telling = target.signature and target.signature != target.symbol and len(target.signature) <= 120
+    return target.signature if is_telling and not target.declaration.is_lambda else target.declaration.name
+
+
+def _status(target: Target, is_early: bool) -> str:
+    if target.is_compiled_at_run_time:
+        return f"Proteus compiles this **{where_it_runs(target)}** at run time."
+    if target.symbol and not target.is_defined:
+        return "annotated, but not defined in this file."
+    if target.symbol:
+        return "Proteus specializes only kernels and lambdas on the device."
+    if is_early:
+        return f"a **{where_it_runs(target)}** annotated for Proteus."
+    return "no code is emitted for it in this file, so nothing is specialized yet."
+
+
+def _row(target: Target, constant: Constant) -> list[str]:
+    slot = target.layout.slot(constant.arg + 1)
+    request = next(request for request in target.requests if constant in request.constants)
+    form = code(request.call.kind) if request.call else "the list" if request.form is Form.SHORT else "a JSON entry"
+    what = _slot_in_words(target.layout, slot) if slot else "nothing: there is no such argument"
+    return [str(constant.arg + 1), what, markdown.plain(constant_in_words(constant, target.layout)), form]
+
+
+def _slot_in_words(layout: Layout, slot: Slot) -> str:
+    declared = "" if slot.parameter is None else f" ({code(layout.parameters[slot.parameter].type)})"
+    return markdown.sentence(layout.describe(slot)) + declared
+
+
+def slot_hover(target: Target, index: int) -> str | None:
+    """For the argument that an index selects, or that holds a parameter."""
+    layout = target.layout
+    slot = layout.slot(index)
+    if slot is None:
+        return None
+    constants = [constant for constant in target.constants if constant.arg == index - 1]
+    kinds = " and ".join(markdown.plain(constant_in_words(constant, layout)) for constant in constants)
+    passed = f", {code(slot.type)}" if slot.type else ""
+    lines = [
+        f"**Index {index}** is {_slot_in_words(layout, slot)}: "
+        + (f"specialized as **{kinds}**." if constants else "not specialized."),
+        f"IR argument {index - 1}{passed}, of the {where_it_runs(target)} {code(target.symbol or target.declaration.name)}.",
+    ]
+    if shifts := layout.shifts_before(index):
+        lines.append(f"Indexes count IR arguments: {markdown.sentence('; '.join(shifts))}.")
+    if slot.role is Role.PARAMETER and any(constant.type is ConstantType.PTR for constant in constants):
+        lines.append("The address is the constant, not what it points to.")
+    return "\n\n".join(lines)
+
+
+def request_indexes(request: Request) -> list[int]:
+    return [constant.arg + 1 for constant in request.constants] if request.index is None else [request.index]
+
+
+def closure_hover(closure: Closure) -> str:
+    rows = {call.name: type_name(call.type) if call.type else "no supported type" for call in closure.captures}
+    lines = [f"**Lambda**, {'registered with' if closure.is_registered else 'not registered with'} Proteus.", ""]
+    if rows:
+        lines += [markdown.table(["Capture", "Folded as"], [[code(name), kind] for name, kind in rows.items()]), ""]
+    return "\n".join([*lines, *_where_closure_runs(closure)]).strip()
+
+
+def _where_closure_runs(closure: Closure) -> Iterator[str]:
+    for kernel in closure.kernels:
+        verdict = "which Proteus compiles at run time" if kernel.is_annotated else "which is not annotated"
+        yield f"Runs in the kernel {code(kernel.name)}, {verdict}.\n"
+    if Side.HOST in closure.sides:
+        yield "Runs on the host."

@@ -1,0 +1,190 @@
+"""Puts the facts of one file together: the IR decides, the source explains."""
+
+import os
+from collections.abc import Iterator
+
+from kernel_lsp.areas.area import Survey
+from kernel_lsp.areas.jit.closures import closures, variable_calls
+from kernel_lsp.areas.jit.facts import Annotated, Facts
+from kernel_lsp.areas.jit.layout import layout_from_source
+from kernel_lsp.areas.jit.matching import Matcher, target_from_source
+from kernel_lsp.areas.jit.program import Program, is_stub
+from kernel_lsp.areas.jit.scan import Scan
+from kernel_lsp.areas.jit.sites import Declaration, Stray
+from kernel_lsp.areas.jit.table import JitTable
+from kernel_lsp.areas.jit.targets import Target
+from kernel_lsp.frontends.clang.arguments import Side
+from kernel_lsp.frontends.clang.ast import Ast
+from kernel_lsp.frontends.clang.recovery import missing_headers
+from kernel_lsp.frontends.llvm_ir.demangle import qualified_name
+from kernel_lsp.frontends.llvm_ir.model import Location
+from kernel_lsp.frontends.llvm_ir.module import Module
+from kernel_lsp.model.finding import Edit
+from kernel_lsp.model.report import Certainty
+from kernel_lsp.model.span import Span
+from kernel_lsp.model.text import SourceText, encode
+from kernel_lsp.unit import Unit
+
+
+def survey_source(unit: Unit) -> Survey[Facts] | None:
+    scan = scan_of(unit) if unit.language.is_c_family else None
+    if scan is None or not scan.words.any:
+        return None
+    facts = _source_facts(unit, scan)
+    facts.targets = [target_from_source(declaration) for declaration in _in_force(unit, facts.declarations)]
+    return Survey(facts, JitTable(unit.path, tuple(facts.targets), is_early=True))
+
+
+def survey(unit: Unit) -> Survey[Facts] | None:
+    return _survey_module(unit) if unit.language.is_llvm else _survey_compiled(unit)
+
+
+def scan_of(unit: Unit) -> Scan | None:
+    return unit.once(Scan, lambda: unit.ast and _scan(unit, unit.ast))
+
+
+def _scan(unit: Unit, ast: Ast) -> Scan:
+    return Scan(ast, unit.is_own, unit.path, unit.snapshot.command.flags)
+
+
+def _survey_module(unit: Unit) -> Survey[Facts] | None:
+    if unit.module is None:
+        return None
+    program = Program(unit.module, lambda _location, start, end: unit.span_in_module(start, end))
+    facts = Facts(unit.path, unit.files.text, unit.snapshot.command.optimization)
+    facts.is_exact = not unit.shortfalls.syntax_errors
+    matcher = Matcher(program, [], unit.start)
+    _add_ir_facts(facts, [matcher], list(matcher.targets()), unit.start)
+    if not (facts.targets or facts.annotated or facts.variable_calls):
+        return None
+    certainty = Certainty.EXACT if facts.is_exact else Certainty.RECOVERED
+    return Survey(facts, JitTable(unit.path, tuple(facts.targets), (), certainty, unit.module.triple))
+
+
+def _survey_compiled(unit: Unit) -> Survey[Facts] | None:
+    scan = scan_of(unit)
+    if scan and not scan.words.any:
+        # Nothing to compile for, unless a header that was not found has an annotation.
+        unit.shortfalls.gaps += [cut.obstacle for cut in missing_headers(scan.ast, unit.is_own)]
+        return None
+    compiled = [unit.ir(side) for side in unit.sides]
+    if compiled[0].is_restructured and (repaired := unit.parse(compiled[0].texts)):
+        scan = _scan(unit, repaired)
+    facts = _source_facts(unit, scan)
+    facts.is_exact = all(side.certainty is Certainty.EXACT for side in compiled)
+    declarations = scan.declarations if scan else []
+    matchers = [matcher_for(unit, side.module, declarations) for side in compiled if side.module]
+    intact = all(side.types_intact for side in compiled)
+    emitted = [target for matcher in matchers for target in matcher.targets(types_intact=intact)]
+    _add_ir_facts(facts, matchers, emitted, unit.start)
+    facts.targets += _unemitted(unit, facts)
+    everything = tuple(facts.targets)
+    if scan:
+        _drop_proteus_own(facts, scan)
+    host = unit.invocation()
+    certainty = Certainty.EXACT if facts.is_exact else Certainty.RECOVERED
+    return Survey(
+        facts, JitTable(unit.path, everything, tuple(facts.closures), certainty, host.target, host.cxx_library)
+    )
+
+
+def matcher_for(unit: Unit, module: Module, declarations: list[Declaration]) -> Matcher:
+    def place(location: Location | None, _start: int, _end: int) -> Span | None:
+        if location is None or not location.line:
+            return None
+        span = unit.span_at(location._replace(path=os.path.normpath(location.path)))
+        return span if span.start < span.end else None
+
+    return Matcher(Program(module, place), declarations, unit.start)
+
+
+def _source_facts(unit: Unit, scan: Scan | None) -> Facts:
+    facts = Facts(unit.path, unit.files.text, unit.snapshot.command.optimization)
+    if scan:
+        facts.declarations = [each for each in scan.declarations if not scan.is_proteus_own(each.span.path)]
+        facts.strays = [stray for stray in scan.strays if not scan.is_proteus_own(stray.attribute.span.path)]
+    return facts
+
+
+def _add_ir_facts(facts: Facts, matchers: list[Matcher], targets: list[Target], whole_file: Span) -> None:
+    facts.programs = {matcher.program.side: matcher.program for matcher in matchers}
+    host = facts.programs.get(Side.HOST)
+    stubs = host.stubs if host else {}
+    facts.targets = [target._replace(stub=stubs.get(target.symbol or "")) for target in targets]
+    facts.annotated = [row for matcher in matchers for row in _annotated(matcher, facts.strays)]
+    if host:
+        facts.variable_calls = list(variable_calls(host, facts.declarations, whole_file))
+    if any(declaration.captures or declaration.is_registered for declaration in facts.declarations):
+        facts.closures = list(closures(matchers, facts.variable_calls, targets))
+
+
+def _annotated(matcher: Matcher, strays: list[Stray]) -> Iterator[Annotated]:
+    program = matcher.program
+    module = program.module
+    for symbol, entries in program.entries.items():
+        function, variable = module.functions.get(symbol), module.variable(symbol)
+        is_variable = bool(variable and not variable.is_alias and program.behind_handle(symbol) == symbol)
+        declaration = matcher.declaration_of(function) if function else None
+        is_kernel = is_stub(symbol) or bool(function and module.is_kernel(function))
+        name = declaration.name if declaration else qualified_name(symbol)
+        for entry, attribute in zip(entries, matcher.attributes_of(symbol, declaration), strict=True):
+            place = (os.path.normpath(entry.location.path), entry.location.line, entry.name)
+            spans = (stray.attribute.span for stray in strays if (*stray.location[:2], stray.attribute.name) == place)
+            span = next(spans, attribute.span) if is_variable else attribute.span
+            yield Annotated(program.side, symbol, name, entry.name, span, is_variable, is_kernel)
+
+
+def _in_force(unit: Unit, declarations: list[Declaration]) -> list[Declaration]:
+    """One for each annotated function of this file: its definition, or else its last declaration."""
+    chosen: dict[object, Declaration] = {}
+    for declaration in declarations:
+        key = declaration.identity or declaration.location
+        if key not in chosen or chosen[key].body is None:
+            chosen[key] = declaration
+    return [each for each in chosen.values() if each.is_annotated and each.span.path == unit.path]
+
+
+def _unemitted(unit: Unit, facts: Facts) -> list[Target]:
+    """Code that nothing uses is checked too: from IR where clang can be made to emit it, else from the source."""
+    emitted = {target.declaration.identity or target.declaration.location for target in facts.targets}
+    left = [each for each in _in_force(unit, facts.declarations) if (each.identity or each.location) not in emitted]
+    forced = _force(unit, [each for each in left if _needs_code(each)]) if facts.is_exact else []
+    done = {target.declaration.location for target in forced}
+    return [*forced, *(target_from_source(each) for each in left if each.location not in done)]
+
+
+def _needs_code(declaration: Declaration) -> bool:
+    can_be_emitted = declaration.body is not None and not (declaration.is_template or declaration.is_lambda)
+    return can_be_emitted and bool(declaration.calls or not layout_from_source(declaration).is_complete)
+
+
+def _force(unit: Unit, declarations: list[Declaration]) -> list[Target]:
+    if not declarations:
+        return []
+    data = unit.source.edited(_mark_used(unit.source, declaration) for declaration in declarations)
+    wanted = {declaration.location for declaration in declarations}
+    targets = []
+    for side in unit.sides:
+        if (ir := unit.compile({**unit.texts, unit.path: data}, side).ir) is not None:
+            matcher = matcher_for(unit, Module(SourceText(unit.path, ir)), declarations)
+            found = [target for target in matcher.targets() if target.declaration.location in wanted]
+            targets += [target._replace(symbol=None) for target in found]
+            wanted -= {target.declaration.location for target in found}
+    return targets
+
+
+def _mark_used(source: SourceText, declaration: Declaration) -> Edit:
+    """`#line` and the padding put what follows back in its place."""
+    start = declaration.extent.start
+    line = declaration.location.line - (declaration.span.line - start.line)
+    padding = " " * len(encode(source.line(start.line)[: start.column - 1]))
+    return Edit(Span.at(source.path, start), f"__attribute__((used))\n#line {line}\n{padding}")
+
+
+def _drop_proteus_own(facts: Facts, scan: Scan) -> None:
+    def is_users(span: Span) -> bool:
+        return span.path == facts.path or not scan.is_proteus_own(span.path)
+
+    facts.targets = [target for target in facts.targets if is_users(target.declaration.span)]
+    facts.annotated = [row for row in facts.annotated if is_users(row.span)]
+    facts.variable_calls = [call for call in facts.variable_calls if is_users(call.span)]

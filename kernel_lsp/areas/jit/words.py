@@ -1,0 +1,46 @@
+"""Finds, in the text alone, where annotations can be. The syntax tree is slow to walk, so only there is it read."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Iterable, Mapping
+from functools import lru_cache
+
+from kernel_lsp.model.text import decode, encode
+
+_OWN_WORDS = frozenset(
+    {b"annotate", b"__annotate__", b"jit_arg", b"jit_array", b"jit_object", b"jit_variable", b"register_lambda"}
+)
+_DEFINE = re.compile(rb"^[ \t]*#[ \t]*define[ \t]+(\w+)((?:\\\r?\n|[^\r\n])*)", re.MULTILINE)
+_WORD = re.compile(rb"\w+")
+
+
+class Words:
+    """Proteus's own words, and the macros that expand to one."""
+
+    def __init__(self, files: Mapping[str, bytes], flags: Iterable[str]) -> None:
+        self._files = files
+        self._offsets: dict[str, list[int]] = {}
+        defined = b"".join(b"#define " + encode(flag.removeprefix("-D").replace("=", " ", 1)) + b"\n" for flag in flags)
+        self.any = any(word in data for data in (*files.values(), defined) for word in _OWN_WORDS)
+        macros = [macro for data in (*files.values(), defined) for macro in _macros(data)] if self.any else []
+        words = set(_OWN_WORDS)
+        while more := {name for name, _, uses in macros if name not in words and not words.isdisjoint(uses)}:
+            words |= more
+        self._bodies = [(name, body) for name, body, _ in macros if name in words]
+        self._pattern = re.compile(rb"(?:%b)\b" % b"|".join(sorted(words)))
+
+    def occur(self, path: str, start: int = 0, end: int | None = None) -> bool:
+        if path not in self._offsets:
+            self._offsets[path] = [found.start() for found in self._pattern.finditer(self._files.get(path, b""))]
+        offsets = self._offsets[path]
+        first = bisect_left(offsets, start)
+        return first < len(offsets) and (end is None or offsets[first] <= end)
+
+    def definitions(self, macro: str) -> str:
+        """What a macro is defined as, in any branch of an `#if`."""
+        return "\n".join(decode(body) for name, body in self._bodies if name == encode(macro))
+
+
+@lru_cache(maxsize=512)
+def _macros(data: bytes) -> tuple[tuple[bytes, bytes, frozenset[bytes]], ...]:
+    return tuple((name, body, frozenset(_WORD.findall(body))) for name, body in _DEFINE.findall(data))

@@ -1,0 +1,31 @@
+"""The IR of a source file, and how far it can be trusted."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from kernel_lsp.frontends.clang.driver import CompileError
+from kernel_lsp.frontends.clang.recovery import Cut, Extent
+from kernel_lsp.frontends.llvm_ir.module import Module
+from kernel_lsp.model.report import Certainty
+
+
+class Compiled(NamedTuple):
+    module: Module | None
+    texts: Mapping[str, bytes]
+    """The files that were compiled in place of those on disk."""
+    cuts: tuple[Cut, ...] = ()
+    errors: tuple[CompileError, ...] = ()
+    """Of the text as written."""
+
+    @property
+    def certainty(self) -> Certainty:
+        return Certainty.RECOVERED if self.errors else Certainty.EXACT
+
+    @property
+    def types_intact(self) -> bool:
+        """Only bodies are missing, so every class is passed as in the real build."""
+        return all(cut.extent in (Extent.BODY, Extent.UNCLOSED_BODY) for cut in self.cuts)
+
+    @property
+    def is_restructured(self) -> bool:
+        return any(cut.extent is Extent.UNCLOSED_BODY for cut in self.cuts)

@@ -1,0 +1,54 @@
+"""Opens a `.ll` or `.bc` file, with LLVM's verdict on it."""
+
+import re
+from typing import NamedTuple
+
+from kernel_lsp.frontends.llvm_ir import native
+from kernel_lsp.frontends.llvm_ir.module import Module
+from kernel_lsp.model.shortfalls import Obstacle
+from kernel_lsp.model.span import Span
+from kernel_lsp.model.text import SourceText, encode
+
+
+class Loaded(NamedTuple):
+    module: Module | None
+    """Invalid text still has one, of what could be read."""
+    error: Obstacle | None = None
+
+
+def load_text(source: SourceText) -> Loaded:
+    module = Module(source)
+    try:
+        native.verify(native.parse(re.sub(r"\r(?!\n)", "\n", source.text)))
+    except native.InvalidModule as error:
+        return Loaded(module, Obstacle(_place(module, error), str(error)))
+    return Loaded(module)
+
+
+def load_bitcode(path: str, data: bytes) -> Loaded:
+    start = Span.at_offset(path, 0)
+    try:
+        parsed = native.parse(data)
+    except native.InvalidModule as error:
+        return Loaded(None, Obstacle(start, f"LLVM cannot read this bitcode: {error}"))
+    module = Module(SourceText(path, encode(str(parsed))))
+    try:
+        native.verify(parsed)
+    except native.InvalidModule as error:
+        return Loaded(module, Obstacle(start, str(error)))
+    return Loaded(module)
+
+
+def _place(module: Module, error: native.InvalidModule) -> Span:
+    source = module.source
+    if error.line:
+        line = source.line(error.line)
+        token = re.compile(r"[^\s,()\[\]{}]+|.|$").match(line, min(error.column - 1, len(line)))
+        start, end = token.span() if token else (0, 0)
+        return Span(source.path, error.line, start + 1, error.line, end + 1)
+    # The verifier names no line, and prints a use after its definition. Attachments may be numbered anew.
+    for culprit in reversed(error.culprits):
+        words = re.sub(r", (align |!).*|^(ptr|label) ", "", culprit).split()
+        if words and (found := re.search(r"\s*".join(map(re.escape, words)), module.text)):
+            return source.span_of_line(source.position(found.start()).line)
+    return source.span_of_line(1)

@@ -1,0 +1,224 @@
+"""A module of textual IR. Its entities are indexed at once, and each is parsed when asked for."""
+
+import os
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+
+from kernel_lsp.frontends.llvm_ir.body import parse_body
+from kernel_lsp.frontends.llvm_ir.lexer import NAME, string_bytes, unquoted
+from kernel_lsp.frontends.llvm_ir.model import Block, Instruction, Location, Signature, Value, Variable
+from kernel_lsp.frontends.llvm_ir.parser import parse_node, parse_signature, parse_variable
+from kernel_lsp.model.span import Span
+from kernel_lsp.model.text import SourceText, decode
+
+_ENTITY = re.compile(
+    rf"(?:\A|(?<=[\r\n]))[ \t]*(?:(define|declare)\b|([@!%$]{NAME}|attributes #\d+|target \w+|source_filename)[ \t]*=)",
+    re.ASCII,
+)
+_GLOBAL = re.compile(rf'(@{NAME})|"[^"]*"|;[^\r\n]*', re.ASCII)
+_BRACKET = re.compile(r'[(){}]|"[^"]*"|;[^\r\n]*')
+_BRACE = re.compile(r'[{}]|"[^"]*"|;[^\r\n]*|[\r\n]define\b')
+_KERNEL_CONVENTIONS = frozenset({"ptx_kernel", "amdgpu_kernel", "spir_kernel"})
+
+
+class Function:
+    def __init__(self, text: str, name: re.Match[str], start: int, end: int, body_start: int | None) -> None:
+        self._text = text
+        self.name = unquoted(name[1])[1:]
+        self.name_range = name.span(1)
+        self.start = start
+        self.end = end
+        self.body_start = body_start
+
+    @property
+    def is_definition(self) -> bool:
+        return self.body_start is not None
+
+    @cached_property
+    def signature(self) -> Signature:
+        return parse_signature(self._text, self.start, self.body_start or self.end)
+
+    @cached_property
+    def blocks(self) -> list[Block]:
+        if self.body_start is None:
+            return []
+        numbered = sum(parameter.text[1:].isdigit() for parameter in self.signature.parameters)
+        return parse_body(self._text, self.body_start + 1, self.end - 1, numbered)
+
+    @cached_property
+    def instructions(self) -> list[Instruction]:
+        return [instruction for block in self.blocks for instruction in block.instructions]
+
+    @cached_property
+    def definitions(self) -> dict[str, Instruction]:
+        return {instruction.result: instruction for instruction in self.instructions if instruction.result}
+
+    @cached_property
+    def users(self) -> dict[str, list[Instruction]]:
+        """For each local value, the instructions that have it as an operand."""
+        users = defaultdict(list)
+        for instruction in self.instructions:
+            for name in {operand.text for operand in instruction.operands if operand.text.startswith("%")}:
+                users[name].append(instruction)
+        return dict(users)
+
+    @cached_property
+    def references(self) -> tuple[str, ...]:
+        """The globals that the body names, found without parsing it."""
+        return () if self.body_start is None else _globals_in(self._text, self.body_start, self.end)
+
+
+class Module:
+    def __init__(self, source: SourceText) -> None:
+        self.source = source
+        self.text = source.text
+        self.functions: dict[str, Function] = {}
+        self._ranges: dict[str, tuple[int, int]] = {}
+        self._variables: dict[str, Variable] = {}
+        self._nodes: dict[str, Value] = {}
+        self._index()
+
+    def _index(self) -> None:
+        entity = _ENTITY.search(self.text)
+        while entity:
+            if entity[1] == "define":
+                entity = _ENTITY.search(self.text, self._add_definition(entity))
+                continue
+            following = _ENTITY.search(self.text, entity.end())
+            end = following.start() if following else len(self.text)
+            if entity[2]:
+                self._ranges[unquoted(entity[2])] = (entity.start(2), end)
+            elif name := self._first_global(entity.end(), end):
+                function = Function(self.text, name, entity.start(1), end, None)
+                self.functions.setdefault(function.name, function)
+            entity = following
+
+    def _first_global(self, start: int, end: int) -> re.Match[str] | None:
+        return next((found for found in _GLOBAL.finditer(self.text, start, end) if found[1]), None)
+
+    def _add_definition(self, keyword: re.Match[str]) -> int:
+        """Returns where the definition ends."""
+        following = _ENTITY.search(self.text, keyword.end())
+        header_end = following.start() if following else len(self.text)
+        name = self._first_global(keyword.end(), header_end)
+        opening = self._opening_brace(name.end(), header_end) if name else None
+        if name is None or opening is None:
+            return keyword.end()
+        end = self._body_end(opening)
+        function = Function(self.text, name, keyword.start(1), end, opening)
+        self.functions[function.name] = function
+        return end
+
+    def _opening_brace(self, start: int, end: int) -> int | None:
+        depth = 0
+        for bracket in _BRACKET.finditer(self.text, start, end):
+            if bracket[0] == "{" and not depth and self.text[bracket.start() - 1] != "!":
+                return bracket.start()
+            depth += (bracket[0] in "({") - (bracket[0] in ")}")
+        return None
+
+    def _body_end(self, opening: int) -> int:
+        depth = 0
+        for brace in _BRACE.finditer(self.text, opening):
+            depth += (brace[0] == "{") - (brace[0] == "}")
+            if not depth:
+                return brace.end()
+            if brace[0][0] in "\r\n":
+                return brace.start() + 1
+        return len(self.text) + 1
+
+    def span(self, start: int, end: int) -> Span:
+        return self.source.span(start, min(end, len(self.text)))
+
+    def _header(self, key: str) -> str:
+        start, end = self._ranges.get(key, (0, 0))
+        quoted = re.search(r'"[^"]*"', self.text[start:end])
+        return decode(string_bytes(quoted[0])) if quoted else ""
+
+    @cached_property
+    def triple(self) -> str:
+        return self._header("target triple")
+
+    @cached_property
+    def data_layout(self) -> str:
+        return self._header("target datalayout")
+
+    @cached_property
+    def variable_names(self) -> list[str]:
+        return [key[1:] for key in self._ranges if key[0] == "@"]
+
+    def variable(self, name: str | None) -> Variable | None:
+        if name is None or f"@{name}" not in self._ranges:
+            return None
+        if name not in self._variables:
+            self._variables[name] = parse_variable(self.text, *self._ranges[f"@{name}"])
+        return self._variables[name]
+
+    def string(self, pointer: Value) -> str | None:
+        """The C string that a constant points to."""
+        variable = self.variable(pointer.global_name)
+        contents = variable.initializer if variable else None
+        if contents is None:
+            return None
+        if contents.text == "zeroinitializer" and contents.type.endswith(" x i8]"):
+            return ""
+        is_string = contents.text.startswith('c"')
+        return decode(string_bytes(contents.text).partition(b"\0")[0]) if is_string else None
+
+    def node(self, reference: Value | str | None) -> Value | None:
+        """The metadata that `!7` or `!name` stands for. A node written in place stands for itself."""
+        if isinstance(reference, Value):
+            if reference.elements or reference.text == "!{":
+                return reference
+            reference = reference.text
+        if reference is None or reference[:1] != "!" or reference not in self._ranges:
+            return None
+        if reference not in self._nodes:
+            self._nodes[reference] = parse_node(self.text, *self._ranges[reference])
+        return self._nodes[reference]
+
+    def references(self, name: str) -> tuple[str, ...]:
+        """The globals that a function's body or a variable's initializer names."""
+        if function := self.functions.get(name):
+            return function.references
+        return _globals_in(self.text, *self._ranges.get(f"@{name}", (0, 0)))[1:]
+
+    def calls_to(self, names: Iterable[str]) -> Iterator[tuple[Function, Instruction]]:
+        wanted = frozenset(names)
+        for function in self.functions.values() if wanted else ():
+            if not wanted.isdisjoint(function.references):
+                yield from ((function, call) for call in function.instructions if call.callee_name in wanted)
+
+    def is_kernel(self, function: Function) -> bool:
+        return not _KERNEL_CONVENTIONS.isdisjoint(function.signature.words) or function.name in self._nvvm_kernels
+
+    @cached_property
+    def _nvvm_kernels(self) -> frozenset[str | None]:
+        """Up to LLVM 19, CUDA kernels are marked by metadata."""
+        listed = self.node("!nvvm.annotations")
+        entries = filter(None, map(self.node, listed.elements if listed else ()))
+        return frozenset(
+            entry.elements[0].global_name for entry in entries if any(e.text == '!"kernel"' for e in entry.elements)
+        )
+
+    def location(self, metadata: dict[str, Value]) -> Location | None:
+        """Where the `!dbg` among an instruction's or a function's attachments points."""
+        node = self.node(metadata.get("dbg"))
+        scope = node and (node if node.field("file") else self.node(node.field("scope")))
+        file = scope and self.node(scope.field("file"))
+        if node is None or file is None:
+            return None
+        path = os.path.normpath(os.path.join(text_field(file, "directory"), text_field(file, "filename")))
+        line, column = ((field.integer or 0) if field else 0 for field in (node.field("line"), node.field("column")))
+        return Location(path, line, column)
+
+
+def text_field(node: Value, name: str) -> str:
+    field = node.field(name)
+    return unquoted(field.text) if field else ""
+
+
+def _globals_in(text: str, start: int, end: int) -> tuple[str, ...]:
+    return tuple(unquoted(name)[1:] for name in dict.fromkeys(_GLOBAL.findall(text, start, end)) if name)

@@ -1,0 +1,72 @@
+"""What needs LLVM itself, through llvmlite: verifying, reading bitcode, running passes."""
+
+import re
+from collections.abc import Iterable
+from functools import cache
+from typing import Any
+
+from kernel_lsp.model.text import printable
+
+
+class InvalidModule(Exception):
+    """LLVM's own words, and the place that its parser gave: line 0 for none, and a column in bytes."""
+
+    def __init__(self, message: str, line: int = 0, column: int = 0, culprits: tuple[str, ...] = ()) -> None:
+        super().__init__(message)
+        self.line = line
+        self.column = column
+        self.culprits = culprits
+        """What the verifier printed below its message: instructions and nodes, as LLVM spells them."""
+
+
+@cache
+def binding() -> Any:
+    import llvmlite.binding as llvm
+
+    # Otherwise the readers verify a module that has debug info, and abort the process if it is broken.
+    llvm.set_option("kernel-lsp", "-disable-auto-upgrade-debug-info")
+    return llvm
+
+
+def parse(contents: str | bytes) -> Any:
+    """A `ModuleRef` from text or bitcode, in a context of its own so that type names stay as written."""
+    llvm = binding()
+    try:
+        if isinstance(contents, bytes):
+            return llvm.parse_bitcode(contents, llvm.create_context())
+        return llvm.parse_assembly(printable(contents).replace("\0", " "), llvm.create_context())
+    except (RuntimeError, UnicodeDecodeError) as error:
+        said = _message_of(error)
+        if place := re.search(r":(\d+):(\d+): error: (.*)", said):
+            raise InvalidModule(place[3], int(place[1]), int(place[2])) from None
+        raise InvalidModule(said.strip().rpartition("\n")[2]) from None
+
+
+def verify(module: Any) -> None:
+    try:
+        module.verify()
+    except (RuntimeError, UnicodeDecodeError) as error:
+        message, *rest = _message_of(error).strip().splitlines()
+        raise InvalidModule(message, culprits=tuple(line.strip() for line in rest[:4])) from None
+
+
+def _message_of(error: Exception) -> str:
+    return error.object.decode("utf-8", "replace") if isinstance(error, UnicodeDecodeError) else str(error)
+
+
+def run_passes(text: str, passes: Iterable[str]) -> str:
+    """`passes` are named as llvmlite's `add_NAME_pass` methods."""
+    llvm = binding()
+    module = parse(text)
+    manager = llvm.create_new_module_pass_manager()
+    for name in passes:
+        getattr(manager, f"add_{name}_pass")()
+    manager.run(module, llvm.create_pass_builder(_host_machine(), llvm.create_pipeline_tuning_options()))
+    return str(module)
+
+
+@cache
+def _host_machine() -> Any:
+    llvm = binding()
+    llvm.initialize_native_target()
+    return llvm.Target.from_default_triple().create_target_machine()

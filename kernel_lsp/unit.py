@@ -1,0 +1,205 @@
+"""One file, compiled lazily and once. Areas read only through this, so it knows all that a report depends on."""
+
+import codecs
+import os
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from functools import cached_property
+from typing import TypeVar, cast
+
+from kernel_lsp.files import Files
+from kernel_lsp.frontends.clang import ast as libclang
+from kernel_lsp.frontends.clang.arguments import Invocation, Side, invocation
+from kernel_lsp.frontends.clang.ast import Ast
+from kernel_lsp.frontends.clang.compiled import Compiled
+from kernel_lsp.frontends.clang.driver import Outcome, compile_to_ir
+from kernel_lsp.frontends.clang.recovery import Cut, cuts_for
+from kernel_lsp.frontends.llvm_ir.loading import load_bitcode, load_text
+from kernel_lsp.frontends.llvm_ir.model import Location
+from kernel_lsp.frontends.llvm_ir.module import Module
+from kernel_lsp.model.errors import Cancelled
+from kernel_lsp.model.shortfalls import Obstacle, Shortfalls
+from kernel_lsp.model.span import Span
+from kernel_lsp.model.text import SourceText
+from kernel_lsp.project.languages import Language
+from kernel_lsp.project.snapshot import Snapshot
+from kernel_lsp.workbench import Workbench
+
+Result = TypeVar("Result")
+
+_RECOVERY_ROUNDS = 4
+_BITCODE_MAGIC = (b"BC\xc0\xde", b"\xde\xc0\x17\x0b")
+
+
+class Unit:
+    def __init__(self, snapshot: Snapshot, bench: Workbench) -> None:
+        self.snapshot = snapshot
+        self.bench = bench
+        self.path = snapshot.path
+        self.settings = snapshot.settings
+        is_bitcode = snapshot.language is Language.LLVM_IR and snapshot.data.startswith(_BITCODE_MAGIC)
+        self.language = Language.BITCODE if is_bitcode else snapshot.language
+        self.source = SourceText(snapshot.path, snapshot.data)
+        self.files = Files(self.source, snapshot.overlays)
+        self.shortfalls = Shortfalls()
+        self._invocations: dict[Side, Invocation] = {}
+        self._compiled: dict[Side, Compiled] = {}
+        self._made: dict[object, object] = {}
+        self._own: dict[str, bool] = {"": False}
+        if reason := self._why_unreadable():
+            self.skip(self.start, f"nothing was checked: {reason}")
+        self.readable = not reason
+
+    def _why_unreadable(self) -> str | None:
+        data = self.snapshot.data
+        if self.language.is_binary:
+            return None
+        if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+            return "the file is saved as UTF-16, which the compiler does not read. Save it as UTF-8"
+        return (
+            "the file holds NUL bytes, so it is binary or UTF-16 and not source text" if b"\0" in data[:8192] else None
+        )
+
+    def with_data(self, data: bytes) -> "Unit":
+        """The same file with another text, for questions of the kind "what if"."""
+        return Unit(replace(self.snapshot, data=data), replace(self.bench, interactive=False))
+
+    def once(self, key: object, make: Callable[[], Result]) -> Result:
+        """Lets an area keep work between its two surveys, or share it with another."""
+        if key not in self._made:
+            self._made[key] = make()
+        return cast(Result, self._made[key])
+
+    def stop_if_cancelled(self) -> None:
+        if self.bench.cancelled():
+            raise Cancelled
+
+    def skip(self, span: Span, message: str) -> None:
+        """Says what was not checked, and why."""
+        self.shortfalls.gaps.append(Obstacle(span, message))
+
+    @property
+    def start(self) -> Span:
+        """Where a finding about the whole file stands."""
+        return Span.at_offset(self.path, 0) if self.language.is_binary else Span(self.path, 1, 1, 1, 1)
+
+    def span_at(self, location: Location) -> Span:
+        """The word at a place that the compiler named, or its line if it gave no column."""
+        source = self.files.text(location.path)
+        if not location.column:
+            return source.span_of_line(location.line)
+        return source.word_at(source.position_of_byte(source.byte_at(location.line, location.column)))
+
+    def place_that_includes(self, path: str) -> Span:
+        offset = self.ast.includes.get(path) if self.language.is_c_family and self.ast else None
+        return self.start if offset is None else self.source.span_of_line(self.source.position_of_byte(offset).line)
+
+    @cached_property
+    def module(self) -> Module | None:
+        """Of a `.ll` or `.bc` file."""
+        is_binary = self.language.is_binary
+        loaded = load_bitcode(self.path, self.snapshot.data) if is_binary else load_text(self.source)
+        if loaded.error:
+            self.shortfalls.syntax_errors.append(loaded.error)
+        return loaded.module
+
+    def span_in_module(self, start: int, end: int) -> Span:
+        """Bitcode is read as text that the user never sees, so its findings stand on the file."""
+        return self.start if self.language.is_binary or self.module is None else self.module.span(start, end)
+
+    @property
+    def sides(self) -> tuple[Side, ...]:
+        return (Side.HOST, Side.DEVICE) if self.language.is_gpu else (Side.HOST,)
+
+    def invocation(self, side: Side = Side.HOST) -> Invocation:
+        if side not in self._invocations:
+            self._invocations[side] = invocation(self.snapshot, side)
+        return self._invocations[side]
+
+    def is_own(self, path: str) -> bool:
+        """Whether a file is the project's, and not of a system library, an SDK or our stand-ins."""
+        if path not in self._own:
+            system = tuple(folder + os.sep for folder in self.invocation().system_folders)
+            self._own[path] = path == self.path or (os.path.isabs(path) and not path.startswith(system))
+        return self._own[path]
+
+    @cached_property
+    def texts(self) -> Mapping[str, bytes]:
+        """What the compilers read in place of the files on disk."""
+        return {**self.snapshot.overlays, self.path: self.snapshot.data}
+
+    @cached_property
+    def ast(self) -> Ast | None:
+        """Of the text as written, seen from the host. None if libclang gives no parse at all."""
+        if not self.bench.interactive:
+            return self.parse(self.texts)
+        kept = self.bench.kept.setdefault(self.path, {})
+        arguments = self.invocation().libclang
+        key, translation_unit, absent = kept.pop("ast", (None, None, ()))
+        # libclang notices a header that changed, but not always one that has appeared.
+        if key == arguments and not any(map(self.files.note, absent)):
+            libclang.reparse(translation_unit, self.texts)
+            ast: Ast | None = self._noted(Ast(translation_unit, self.files.text), Side.HOST)
+        else:
+            ast = self.parse(self.texts, preamble=True)
+        if ast:
+            absent = [path for path, digest in self.files.inputs.items() if digest is None]
+            kept["ast"] = (arguments, ast.translation_unit, absent)
+        return ast
+
+    def parse(self, texts: Mapping[str, bytes], side: Side = Side.HOST, *, preamble: bool = False) -> Ast | None:
+        self.stop_if_cancelled()
+        try:
+            translation_unit = libclang.parse(self.path, self.invocation(side).libclang, texts, preamble=preamble)
+        except libclang.Unparsable:
+            return None
+        return self._noted(Ast(translation_unit, self.files.text), side)
+
+    def _noted(self, ast: Ast, side: Side) -> Ast:
+        self._note_includes(tuple(ast.includes), side)
+        return ast
+
+    def _note_includes(self, paths: tuple[str, ...], side: Side) -> None:
+        called = self.invocation(side)
+        self.files.note_includes((self.path, *paths), called.search_path, called.system_folders)
+
+    def compile(self, texts: Mapping[str, bytes], side: Side = Side.HOST) -> Outcome:
+        """One run of the driver."""
+        outcome = compile_to_ir(self.path, self.invocation(side).driver, texts, self.bench.cancelled)
+        self._note_includes(outcome.includes, side)
+        return outcome
+
+    def ir(self, side: Side = Side.HOST) -> Compiled:
+        """Of as much of the file as compiles. What had to be left out becomes a `not-checked` note."""
+        if side not in self._compiled:
+            self._compiled[side] = compiled = self._recover(side)
+            if compiled.module:
+                self.shortfalls.gaps += [cut.obstacle for cut in compiled.cuts]
+            else:
+                self._skip_ir(compiled)
+        return self._compiled[side]
+
+    def _recover(self, side: Side) -> Compiled:
+        texts = dict(self.texts)
+        cuts: list[Cut] = []
+        outcome = first = self.compile(texts, side)
+        for _ in range(_RECOVERY_ROUNDS):
+            if outcome.ir is not None:
+                break
+            ast = self.parse(texts, side) if cuts else self.ast
+            more = cuts_for(outcome.errors, ast, self.is_own, cuts) if ast else []
+            if not more:
+                break
+            for cut in more:
+                path = cut.range.path
+                texts[path] = cut.applied(texts.get(path) or self.files.text(path).data)
+            cuts += more
+            outcome = self.compile(texts, side)
+        module = None if outcome.ir is None else Module(SourceText(self.path, outcome.ir))
+        return Compiled(module, texts, tuple(cuts), first.errors)
+
+    def _skip_ir(self, compiled: Compiled) -> None:
+        error = compiled.errors[0]
+        place = next((place for place in error.places if self.is_own(place.path)), None)
+        message = f"the file does not compile, so only what its source shows was checked: {error.message}"
+        self.skip(self.span_at(place) if place else self.start, message)
