@@ -15,7 +15,7 @@ from kernel_lsp.workbench import Workbench
 
 
 def analyze(snapshot: Snapshot, bench: Workbench) -> Iterator[Report]:
-    """Yields the final report, and before it, on an interactive bench, one from the source alone if that says anything."""
+    """Yields the final report. On an interactive bench, one from the source alone comes first if it says anything."""
     unit = Unit(snapshot, bench)
     if bench.interactive:
         early = _report(unit, final=False)

@@ -133,7 +133,9 @@ def _removals(unit: Unit, declaration: Declaration, layout: Layout, parameter: i
     removals = [edits.remove_call(unit.source, call) for call in declaration.calls if call.parameter == parameter]
     indexes = layout.indexes_of(parameter)
     for attribute in declaration.jit_attributes:
-        items = [each.item for each in requests_of((attribute,), [], layout) if each.item and each.index in indexes]
+        items = [
+            each.item for each in requests_of((attribute,), [], layout) if each.item and each.written_index in indexes
+        ]
         if attribute.span.path != unit.path:
             removals += [None] * len(items)
         elif items and len(items) == len(attribute.items):

@@ -40,6 +40,9 @@ def closures(matchers: list[Matcher], calls: list[VariableCall], targets: list[T
     device = next((matcher.program for matcher in matchers if matcher.program.side is Side.DEVICE), None)
     reach = {kernel: device.reach(kernel.name) for kernel in device.kernels} if device and symbols else {}
     annotated = {target.symbol for target in targets}
+    host = next((matcher.program for matcher in matchers if matcher.program.side is Side.HOST), None)
+    compiled = (target.symbol for target in targets if target.side is Side.HOST and target.symbol)
+    on_host = {name for symbol in compiled for name in host.reach(symbol)} if host and symbols else set()
     for declaration, emitted in symbols.items():
         captures = tuple(dict.fromkeys(call for call in calls if call.closure is declaration))
         kernels = []
@@ -48,4 +51,7 @@ def closures(matchers: list[Matcher], calls: list[VariableCall], targets: list[T
                 span = device.place(device.module.location(kernel.signature.metadata), *kernel.name_range)
                 kernels.append(Kernel(qualified_name(kernel.name), span or declaration.span, kernel.name in annotated))
         is_registered = declaration.is_registered or any(call.unoptimized is Fate.REGISTERED for call in captures)
-        yield Closure(declaration, captures, is_registered, frozenset(emitted), tuple(dict.fromkeys(kernels)))
+        has_caller = not on_host.isdisjoint(emitted.get(Side.HOST, ()))
+        yield Closure(
+            declaration, captures, is_registered, frozenset(emitted), tuple(dict.fromkeys(kernels)), has_caller
+        )

@@ -39,7 +39,7 @@ def remove_item(source: SourceText, attribute: Attribute, item: Item) -> Edit | 
     if not item.is_written:
         return None
     if len(attribute.items) == 1:
-        return _remove_attribute(source, attribute)
+        return remove_attribute(source, attribute)
     start, end = source.offset(_start_with_label(item)), source.offset(item.span.end)
     if comma := re.compile(r",\s*\Z").search(source.text, max(start - 200, 0), start):
         # A line comment may end in a comma too.
@@ -49,7 +49,7 @@ def remove_item(source: SourceText, attribute: Attribute, item: Item) -> Edit | 
     return Edit(source.span(start, comma.end()), "") if comma else None
 
 
-def _remove_attribute(source: SourceText, attribute: Attribute) -> Edit | None:
+def remove_attribute(source: SourceText, attribute: Attribute) -> Edit | None:
     start, end = source.offset(attribute.span.start), source.offset(attribute.span.end)
     for opening, closing in ((r"__attribute__\s*\(\s*\(", r"\)\s*\)"), (r"\[\[", r"\]\]")):
         before = re.compile(rf"{opening}\s*\Z").search(source.text, max(start - 80, 0), start)

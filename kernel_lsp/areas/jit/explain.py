@@ -82,11 +82,12 @@ def slot_hover(target: Target, index: int) -> str | None:
         return None
     constants = [constant for constant in target.constants if constant.arg == index - 1]
     kinds = " and ".join(markdown.plain(constant_in_words(constant, layout)) for constant in constants)
+    owner = code(target.symbol or target.declaration.name)
     passed = f", {code(slot.type)}" if slot.type else ""
     lines = [
         f"**Index {index}** is {_slot_in_words(layout, slot)}: "
         + (f"specialized as **{kinds}**." if constants else "not specialized."),
-        f"IR argument {index - 1}{passed}, of the {where_it_runs(target)} {code(target.symbol or target.declaration.name)}.",
+        f"IR argument {index - 1}{passed}, of the {where_it_runs(target)} {owner}.",
     ]
     if shifts := layout.shifts_before(index):
         lines.append(f"Indexes count IR arguments: {markdown.sentence('; '.join(shifts))}.")
@@ -96,7 +97,11 @@ def slot_hover(target: Target, index: int) -> str | None:
 
 
 def request_indexes(request: Request) -> list[int]:
-    return [constant.arg + 1 for constant in request.constants] if request.index is None else [request.index]
+    return (
+        [constant.arg + 1 for constant in request.constants]
+        if request.written_index is None
+        else [request.written_index]
+    )
 
 
 def closure_hover(closure: Closure) -> str:

@@ -57,6 +57,8 @@ class Facts:
     programs: dict[Side, Program] = field(default_factory=dict)
     is_exact: bool = False
     """The IR is of the whole file, so what it lacks is really absent."""
+    declarations_intact: bool = True
+    """At most some bodies were left out of it."""
 
     def requests(self, *forms: Form) -> Iterator[tuple[Target, Request]]:
         for target in self.targets:

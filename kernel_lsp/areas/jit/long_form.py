@@ -43,11 +43,15 @@ class Flaw(NamedTuple):
 
 
 class LongForm(NamedTuple):
-    index: int | None = None
+    written_index: int | None = None
     """`arg`, if it is an integer."""
     stated_type: ConstantType | None = None
     constant: Constant | None = None
     flaws: tuple[Flaw, ...] = ()
+
+    @property
+    def aborts(self) -> bool:
+        return any(flaw.harm is Harm.ABORTS for flaw in self.flaws)
 
 
 def read_long_form(text: str, layout: Layout) -> LongForm:

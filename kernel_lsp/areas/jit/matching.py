@@ -47,8 +47,8 @@ class Matcher:
     def targets(self, *, types_intact: bool = True) -> Iterator[Target]:
         calls: dict[str, list[tuple[CallKind, Instruction]]] = defaultdict(list)
         for kind in CallKind:
-            for function, call in self._module.calls_to(self.program.symbols_of(kind)):
-                calls[function.name].append((kind, call))
+            for caller, call in self._module.calls_to(self.program.symbols_of(kind)):
+                calls[caller.name].append((kind, call))
         listed = (name for name, entries in self.program.entries.items() if any(entry.name == JIT for entry in entries))
         for name in dict.fromkeys((*listed, *calls)):
             function = self._module.functions.get(self._aliased(name))

@@ -65,12 +65,22 @@ class Program:
     def span_of(self, instruction: Instruction) -> Span | None:
         return self.place(self.module.location(instruction.metadata), instruction.start, instruction.end)
 
-    def first_use(self, function: Function, name: str) -> Instruction | None:
+    def place_of_use(self, holder: str, name: str) -> Span | None:
+        """Where one function first names a global."""
+
         def names(value: Value) -> bool:
             return value.text == f"@{name}" or any(map(names, value.elements))
 
-        uses = (use for use in function.instructions if use.callee_name == name or any(map(names, use.operands)))
-        return next(uses, None)
+        function = self.module.functions.get(holder)
+        code = function.instructions if function else ()
+        uses = (use for use in code if use.callee_name == name or any(map(names, use.operands)))
+        return next(filter(None, map(self.span_of, uses)), None)
+
+    def first_use_anywhere(self, symbol: str) -> Span | None:
+        names = (symbol, self.behind_handle(symbol) or symbol)
+        holders = self.module.functions.values()
+        uses = (self.place_of_use(each.name, name) for each in holders for name in names if name in each.references)
+        return next(filter(None, uses), None)
 
     @cached_property
     def simplified(self) -> Module:

@@ -2,11 +2,19 @@
 
 import re
 
-from clang.cindex import TypeKind
-
 from kernel_lsp.areas.jit.sites import Attribute, Item, Label, Parameter
 from kernel_lsp.areas.jit.words import Words
-from kernel_lsp.frontends.clang.ast import Ast, Cursor, Kind, children, evaluate, is_invalid, kind_of, spelling
+from kernel_lsp.frontends.clang.ast import (
+    Ast,
+    Cursor,
+    Kind,
+    TypeKind,
+    children,
+    evaluate,
+    is_invalid,
+    kind_of,
+    spelling,
+)
 from kernel_lsp.model.span import Span
 
 _LABEL = r"/\*\s*([\w$\[\]]+)\s*=\s*\*/\s*"

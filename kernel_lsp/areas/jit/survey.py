@@ -40,7 +40,7 @@ def survey(unit: Unit) -> Survey[Facts] | None:
 
 
 def scan_of(unit: Unit) -> Scan | None:
-    return unit.once(Scan, lambda: unit.ast and _scan(unit, unit.ast))
+    return unit.once(Scan, lambda: _scan(unit, unit.ast) if unit.ast else None)
 
 
 def _scan(unit: Unit, ast: Ast) -> Scan:
@@ -75,6 +75,7 @@ def _survey_compiled(unit: Unit) -> Survey[Facts] | None:
     declarations = scan.declarations if scan else []
     matchers = [matcher_for(unit, side.module, declarations) for side in compiled if side.module]
     intact = all(side.types_intact for side in compiled)
+    facts.declarations_intact = intact
     emitted = [target for matcher in matchers for target in matcher.targets(types_intact=intact)]
     _add_ir_facts(facts, matchers, emitted, unit.start)
     facts.targets += _unemitted(unit, facts)

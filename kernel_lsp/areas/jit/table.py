@@ -56,7 +56,8 @@ class JitTable(Table):
         note = "" if self.certainty is Certainty.EXACT else f", {self.certainty}"
         for target in self.specializations:
             declaration, layout = target.declaration, target.layout
-            yield f"{declaration.name} (line {declaration.span.line}, {explain.where_it_runs(target)}{note}): {target.symbol}"
+            where = f"line {declaration.span.line}, {explain.where_it_runs(target)}{note}"
+            yield f"{declaration.name} ({where}): {target.symbol}"
             for constant in target.constants:
                 slot = layout.slot(constant.arg + 1)
                 what = layout.describe(slot) if slot else "no such argument"

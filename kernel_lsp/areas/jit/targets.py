@@ -27,7 +27,7 @@ class Request(NamedTuple):
     form: Form
     span: Span
     constants: tuple[Constant, ...] = ()
-    index: int | None = None
+    written_index: int | None = None
     """As written in an item, counted from 1."""
     attribute: Attribute | None = None
     item: Item | None = None
@@ -70,7 +70,7 @@ class Target(NamedTuple):
         return self.symbol is not None and self.is_defined and is_possible
 
     def selected_by(self, request: Request) -> Slot | None:
-        return None if request.index is None else self.layout.slot(request.index)
+        return None if request.written_index is None else self.layout.slot(request.written_index)
 
 
 class VariableCall(NamedTuple):
@@ -99,6 +99,8 @@ class Closure(NamedTuple):
     sides: frozenset[Side]
     kernels: tuple[Kernel, ...] = ()
     """Those that call it."""
+    has_compiled_caller: bool = False
+    """A host function that is compiled at run time reaches it."""
 
 
 def requests_of(attributes: tuple[Attribute, ...], calls: list[Request], layout: Layout) -> tuple[Request, ...]:
@@ -116,7 +118,7 @@ def _request(item: Item, layout: Layout) -> Request | None:
     if isinstance(item.value, str):
         long = read_long_form(item.value, layout)
         return Request(
-            Form.LONG, item.span, (long.constant,) if long.constant else (), long.index, item=item, long=long
+            Form.LONG, item.span, (long.constant,) if long.constant else (), long.written_index, item=item, long=long
         )
     if item.value is None:
         return Request(Form.NEITHER, item.span, item=item) if item.is_foreign else None

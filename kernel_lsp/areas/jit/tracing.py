@@ -44,7 +44,7 @@ def trace_call(function: Function, call: Instruction, kind: CallKind) -> Trace:
     }[kind]
     if len(call.operands) != arity:
         # A struct was split over registers, or is empty.
-        return Trace(failure=Failure.TYPE if kind is CallKind.ARRAY else Failure.NO_PARAMETER, bad_type="a struct")
+        return Trace(failure=Failure.TYPE if kind is CallKind.ARRAY else Failure.NO_PARAMETER)
     try:
         return Trace(read(*call.operands))
     except _Abort as abort:

@@ -14,6 +14,7 @@ from kernel_lsp.model.text import SourceText
 
 Cursor = Any
 Kind = cindex.CursorKind
+TypeKind = cindex.TypeKind
 
 FUNCTIONS = frozenset(
     kind.value
