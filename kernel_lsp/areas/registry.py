@@ -1,19 +1,21 @@
-"""The list of areas, and their rules by code."""
+"""The areas, which are the packages beside this file, and their rules by code."""
 
 import importlib
+import os
+import pkgutil
 from functools import cache
 from typing import Any
 
 from kernel_lsp.areas.area import Area
 from kernel_lsp.areas.rule import Rule
 
-# `general` comes last: it reports what the others could not read or check.
-AREA_NAMES = ("jit", "general")
-
 
 @cache
 def all_areas() -> tuple[Area[Any], ...]:
-    return tuple(importlib.import_module(f"kernel_lsp.areas.{name}").AREA for name in AREA_NAMES)
+    names = [found.name for found in pkgutil.iter_modules([os.path.dirname(__file__)]) if found.ispkg]
+    # `general` comes last: it reports what the others could not read or check.
+    names.sort(key=lambda name: name == "general")
+    return tuple(importlib.import_module(f"kernel_lsp.areas.{name}").AREA for name in names)
 
 
 @cache
@@ -23,4 +25,4 @@ def all_rules() -> dict[str, Rule[Any]]:
 
 def rule_names() -> list[str]:
     """What settings may name: codes, and the areas that codes begin with."""
-    return [*all_rules(), *(name for name in AREA_NAMES if name != "general")]
+    return [*all_rules(), *(area.name for area in all_areas() if area.name != "general")]

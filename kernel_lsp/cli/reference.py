@@ -4,8 +4,10 @@ import json
 import re
 import sys
 from pathlib import Path
+from typing import Any
 
-from kernel_lsp.areas.registry import all_rules
+from kernel_lsp.areas.area import Area
+from kernel_lsp.areas.registry import all_areas
 from kernel_lsp.model import markdown
 from kernel_lsp.project.settings import FIELD_OF_KEY, SETTINGS, Settings
 
@@ -15,15 +17,10 @@ _END = "<!-- End of the generated part. -->"
 _HEADING = re.compile(r"(^```.*?^```)|^(?=#+ )", re.MULTILINE | re.DOTALL)
 
 
-def rules_page() -> str:
-    rules = [rule for _, rule in sorted(all_rules().items())]
+def rules_page(area: Area[Any]) -> str:
+    rules = sorted(area.rules, key=lambda rule: rule.code)
     rows = [[f"[`{rule.code}`](#{rule.code})", rule.severity.value, rule.summary] for rule in rules]
-    parts = [
-        "# Rules",
-        _NOTICE,
-        "`kernel-lsp explain RULE` prints a rule's page. [Settings](settings.md) choose rules and their severities.",
-        markdown.table(["Rule", "Default", "Finds"], rows),
-    ]
+    parts = [f"# Rules: {area.name}", _NOTICE, markdown.table(["Rule", "Default", "Finds"], rows)]
     for rule in rules:
         page = _HEADING.sub(lambda found: found[1] or "#", rule.page)
         parts += [f"## {rule.code}", f"Default severity: {rule.severity}.", page]
@@ -43,7 +40,8 @@ def pages(docs: Path) -> dict[Path, str]:
     """What each page should hold."""
     before, _, rest = (docs / "settings.md").read_text("utf-8").partition(_NOTICE)
     settings = f"{before}{_NOTICE}\n\n{settings_table()}\n\n{_END}{rest.partition(_END)[2]}"
-    return {docs / "rules.md": rules_page(), docs / "settings.md": settings}
+    rules = {docs / "rules" / f"{area.name}.md": rules_page(area) for area in all_areas()}
+    return {**rules, docs / "settings.md": settings}
 
 
 if __name__ == "__main__":

@@ -157,7 +157,7 @@ class Scheduler:
             lane.close()
 
     def _lane_for(self, snapshot: Snapshot) -> _Lane:
-        if snapshot.language.is_llvm or snapshot.language.is_binary:
+        if not snapshot.language.is_source:
             return self._homes.setdefault(snapshot.path, self._ir_lane)
         if snapshot.path not in self._homes:
             if all(lane.is_slow for lane in self._source_lanes) and len(self._source_lanes) < _MOST_SOURCE_WORKERS:

@@ -56,6 +56,8 @@ class Completion(NamedTuple):
 class QueryKind(StrEnum):
     COMPLETION = "completion"
     ACTIONS = "actions"
+    TEXT = "text"
+    """A binary file in its format's text form."""
 
 
 class Query(NamedTuple):
@@ -68,3 +70,4 @@ class Query(NamedTuple):
 class Answer(NamedTuple):
     completions: tuple[Completion, ...] = ()
     fixes: tuple[Fix, ...] = ()
+    texts: tuple[str, ...] = ()

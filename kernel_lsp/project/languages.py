@@ -9,12 +9,35 @@ class Language(StrEnum):
     CPP = "cpp"
     CUDA = "cuda"
     HIP = "hip"
+    OPENCL = "opencl"
+    OPENCL_CPP = "opencl-cpp"
     LLVM_IR = "llvm"
     BITCODE = "bitcode"
+    SPIRV_TEXT = "spirv"
+    SPIRV = "spirv-binary"
+    MLIR = "mlir"
+    MLIR_BYTECODE = "mlir-bytecode"
 
     @property
     def is_binary(self) -> bool:
-        return self in {Language.BITCODE}
+        return self in {Language.BITCODE, Language.SPIRV, Language.MLIR_BYTECODE}
+
+    @property
+    def is_source(self) -> bool:
+        """Compiled by clang. The others are intermediate forms, which take no compiler flags."""
+        return self.is_c_family or self.is_opencl
+
+    @property
+    def is_opencl(self) -> bool:
+        return self in {Language.OPENCL, Language.OPENCL_CPP}
+
+    @property
+    def is_spirv(self) -> bool:
+        return self in {Language.SPIRV_TEXT, Language.SPIRV}
+
+    @property
+    def is_mlir(self) -> bool:
+        return self in {Language.MLIR, Language.MLIR_BYTECODE}
 
     @property
     def is_llvm(self) -> bool:
@@ -39,9 +62,16 @@ LANGUAGE_OF_SUFFIX = {
     ".cu": Language.CUDA,
     ".cuh": Language.CUDA,
     ".hip": Language.HIP,
+    ".cl": Language.OPENCL,
+    ".opencl": Language.OPENCL,
+    ".clcpp": Language.OPENCL_CPP,
     ".ll": Language.LLVM_IR,
     ".llir": Language.LLVM_IR,
     ".bc": Language.BITCODE,
+    ".spvasm": Language.SPIRV_TEXT,
+    ".spv": Language.SPIRV,
+    ".mlir": Language.MLIR,
+    ".mlirbc": Language.MLIR_BYTECODE,
 }
 
 

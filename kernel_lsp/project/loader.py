@@ -131,7 +131,7 @@ class Project:
 
     def _entry(self, path: str, resolved: Resolved) -> tuple[Found | None, list[str]]:
         language = configured_language(path, resolved.settings) or language_of_name(path)
-        if language and language.is_llvm:
+        if language and not language.is_source:
             return None, []
         found, problems = self._databases.find(path, resolved.settings.compile_commands, self._marked_root(path))
         if found and found.borrowed and language and not language.is_c_family:

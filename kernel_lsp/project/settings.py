@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from kernel_lsp.model.finding import Severity
 from kernel_lsp.project import setting_kinds as kinds
 from kernel_lsp.project.globs import Globs
+from kernel_lsp.project.intel import IntelPlatform
 from kernel_lsp.project.languages import Language
 
 
@@ -69,6 +70,9 @@ class Settings:
     )
     compile_target: str | None = _setting(
         None, "compile.target", kinds.TRIPLE, "The host triple.", unset="the compile command's, else this machine's"
+    )
+    intel_platform: IntelPlatform = _setting(
+        IntelPlatform.PVC, "intel.platform", kinds.one_of(IntelPlatform), "The GPU that cache controls are checked for."
     )
     manifest_directory: str | None = _setting(
         None, "manifest.directory", kinds.PATH, "Where manifests go.", unset="`.kernel-lsp/manifests`"

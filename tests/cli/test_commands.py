@@ -6,35 +6,14 @@ import os
 import subprocess
 import sys
 from pathlib import Path
-from typing import NamedTuple
 
 import pytest
+from support import write
 
 from kernel_lsp import __version__
-from kernel_lsp.cli.main import main
 
 GOOD = '__attribute__((annotate("jit", 1))) int f(int n) { return n; }\n'
 BAD = GOOD.replace(", 1)", ", 5)")
-
-
-class Run(NamedTuple):
-    status: int
-    out: str
-    err: str
-
-
-@pytest.fixture
-def run(tmp_path, monkeypatch, capsys):
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.delenv("FORCE_COLOR", raising=False)
-    return lambda *words: Run(main(words), *capsys.readouterr())
-
-
-def write(name, text):
-    path = Path(name)
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(text)
-    return path
 
 
 def test_check_in_each_format(run):

@@ -131,6 +131,17 @@ class JitTable(Table):
                 spans.append(target.declaration.span)
         return dict.fromkeys(spans)
 
+    def references(self, at: Span) -> Iterator[Span]:
+        """The indexes and calls that select the parameter at the cursor, or the one that an index there selects."""
+        wanted = list(self.definitions(at)) or [at]
+        for target in self.targets:
+            for request in target.requests:
+                slot = target.selected_by(request)
+                if slot and slot.parameter is not None:
+                    parameter = target.layout.parameters[slot.parameter].span
+                    if any(parameter.touches(span) for span in wanted):
+                        yield request.span
+
     def inlay_hints(self, within: Span) -> Iterator[InlayHint]:
         names: dict[Span, dict[str, None]] = defaultdict(dict)
         for target in self.targets:

@@ -40,7 +40,9 @@ def compile_to_ir(
         output, includes = os.path.join(scratch, "out.ll"), os.path.join(scratch, "includes")
         command = [*clang_command(), *arguments, *IR_FLAGS, *_PLAIN_MESSAGES, "-vfsoverlay", _overlay(texts, scratch)]
         command += ["-Xclang", "-header-include-file", "-Xclang", includes, "-Xclang", "-sys-header-deps"]
-        command += ["-fno-crash-diagnostics", "-S", "-emit-llvm", "-o", output, path]
+        command += ["-fno-crash-diagnostics", "-S", "-emit-llvm", "-o", output]
+        # The driver looks for its input on the real disk; only what that includes comes through the overlay.
+        command += [path] if os.path.isfile(path) else ["-include", path, _write(scratch, "empty", b"")]
         status, messages = _run(command, scratch, cancelled)
         ir = _read(output) if status == 0 else None
         listed = decode(_read(includes) or b"").splitlines()
