@@ -10,10 +10,8 @@ from kernel_lsp.cli.status import Exit
 from kernel_lsp.engine.cache import Cache
 from kernel_lsp.model.errors import UserError
 from kernel_lsp.model.report import Report, unchecked_report
+from kernel_lsp.project.discovery import files_under
 from kernel_lsp.project.snapshot import Snapshot
-
-# Files that mark a folder as the output of a tool.
-_GENERATED_MARKS = ("CMakeCache.txt", "pyvenv.cfg", "conda-meta")
 
 
 class Batch:
@@ -27,6 +25,7 @@ class Batch:
         self.settings_are_broken = False
         self._jobs: int = arguments.jobs
         self._use_cache = not arguments.no_cache
+        self._gitignore = not getattr(arguments, "no_gitignore", False)
         self._told: set[str] = set()
 
     def complain(self, problem: str) -> None:
@@ -87,7 +86,10 @@ class Batch:
             self.complain(problem)
 
     def _add_folder(self, top: str) -> bool:
-        files = [path for path in self._walk(top) if self.project.has_language(path)]
+        def cannot_list(error: OSError) -> None:
+            self.complain(f"{error.filename}: this folder cannot be read: {error.strerror}")
+
+        files = list(files_under(top, self.project, cannot_list, gitignore=self._gitignore))
         for path in files:
             try:
                 if not self.project.is_excluded(path):
@@ -97,21 +99,3 @@ class Batch:
         if not files:
             self._check_settings(os.path.join(top, "*"))
         return bool(files)
-
-    def _walk(self, top: str) -> Iterator[str]:
-        def cannot_list(error: OSError) -> None:
-            self.complain(f"{error.filename}: this folder cannot be read: {error.strerror}")
-
-        for folder, subfolders, names in os.walk(top, onerror=cannot_list):
-            subfolders[:] = sorted(name for name in subfolders if self._is_searched(os.path.join(folder, name)))
-            yield from (os.path.join(folder, name) for name in sorted(names) if not name.startswith("."))
-
-    def _is_searched(self, folder: str) -> bool:
-        name = os.path.basename(folder)
-        if name.startswith(".") or name in ("node_modules", "CMakeFiles"):
-            return False
-        # A build inside the source folder leaves its marks beside `CMakeLists.txt`.
-        is_marked = any(os.path.exists(os.path.join(folder, mark)) for mark in _GENERATED_MARKS)
-        if is_marked and not os.path.exists(os.path.join(folder, "CMakeLists.txt")):
-            return False
-        return not self.project.is_excluded(folder, is_folder=True)

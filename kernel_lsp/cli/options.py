@@ -26,6 +26,7 @@ def add_analysis_options(parser: argparse.ArgumentParser, *, many_files: bool) -
         parser.add_argument(
             "paths", nargs="*", metavar="PATH", help="files and folders (default: the working directory)"
         )
+        parser.add_argument("--no-gitignore", action="store_true", help="also search what git ignores")
         parser.add_argument("-j", "--jobs", type=_positive, metavar="N", help="files at a time (default: one per core)")
     parser.set_defaults(jobs=len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1)
 

@@ -29,6 +29,12 @@ class Client:
         start: Any = self._server.client_capabilities
         return reduce(lambda group, name: getattr(group, name, None), capability.split("."), start)
 
+    def asked_for(self, feature: str) -> bool:
+        """Whether it named one of our own additions to the protocol, under `experimental.kernel-lsp`."""
+        experimental = self.can("experimental")
+        ours = experimental.get("kernel-lsp") if isinstance(experimental, dict) else None
+        return isinstance(ours, dict) and bool(ours.get(feature))
+
     def notify(self, method: str, params: object) -> None:
         self._server.protocol.notify(method, params)
 

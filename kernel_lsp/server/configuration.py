@@ -43,6 +43,10 @@ class Configuration:
     def home(self) -> str:
         return next(iter(self._folders), None) or os.getcwd()
 
+    @property
+    def folders(self) -> list[str]:
+        return list(self._folders)
+
     def initialize(self, params: types.InitializeParams) -> None:
         root = params.root_uri or (params.root_path and uris.uri_of(params.root_path))
         given = [folder.uri for folder in params.workspace_folders or ()] or filter(None, [root])
@@ -84,12 +88,22 @@ class Configuration:
             return project.snapshot(document.path, None, overlays)
         return snapshot
 
+    def closed_snapshot(self, path: str) -> Snapshot:
+        """Of a file as it is on disk. Raises `UserError`."""
+        return self._project(path).snapshot(path)
+
+    def folder_of(self, path: str) -> str | None:
+        return max((folder for folder in self._folders if is_within(path, folder)), key=len, default=None)
+
+    def new_project(self, folder: str | None) -> Project:
+        """One that nothing else uses, so that another thread may."""
+        overrides = self._initial | self._by_folder.get(folder, self._by_folder.get(None, {}))
+        return Project(folders=self.folders or [self.home], overrides=overrides, rule_names=rule_names)
+
     def _project(self, path: str) -> Project:
-        folder = max((folder for folder in self._folders if is_within(path, folder)), key=len, default=None)
+        folder = self.folder_of(path)
         if folder not in self._projects:
-            overrides = self._initial | self._by_folder.get(folder, self._by_folder.get(None, {}))
-            folders = list(self._folders) or [self.home]
-            self._projects[folder] = Project(folders=folders, overrides=overrides, rule_names=rule_names)
+            self._projects[folder] = self.new_project(folder)
         return self._projects[folder]
 
     def _tell_once(self, problems: list[str]) -> None:

@@ -18,11 +18,14 @@ from kernel_lsp.engine.scheduler import Scheduler
 from kernel_lsp.engine.worker import Worker
 from kernel_lsp.server import code_actions, completion, hints, hover, navigation
 from kernel_lsp.server.client import Client
+from kernel_lsp.server.commands import COMMANDS, Context, execute
 from kernel_lsp.server.diagnostics import Diagnostics
 from kernel_lsp.server.manifests import Manifests
 from kernel_lsp.server.session import Session
+from kernel_lsp.server.status import keep_informed
 from kernel_lsp.server.transport import Protocol, read_in_background
 from kernel_lsp.server.watcher import Watcher
+from kernel_lsp.server.workspace import Workspace
 
 logger = logging.getLogger(__name__)
 
@@ -49,8 +52,14 @@ class _Server(LanguageServer):
         self._watcher = Watcher(session)
         self._manifests = Manifests(session)
         hints.keep_fresh(session)
+        keep_informed(session)
+        workspace = Workspace(session)
         for method, handler, options in _REQUESTS:
-            self._answer(method, partial(handler, session), options)
+            answer = partial(handler, session)
+            is_search = method == types.WORKSPACE_SYMBOL
+            self._answer(method, partial(workspace.symbols, answer) if is_search else answer, options)
+        self._answer(types.WORKSPACE_EXECUTE_COMMAND, partial(execute, Context(session, workspace)))
+        self.protocol.fm.commands.update(COMMANDS)  # Only so that pygls announces them.
         self._answer(types.TEXT_DOCUMENT_DIAGNOSTIC, self._diagnostics.pull)
         self._on(types.INITIALIZE, self._initialize)
         self._on(types.INITIALIZED, self._initialized)

@@ -61,6 +61,8 @@ class Protocol(LanguageServerProtocol):
         # pygls ends lines at form feeds too, which corrupts a document under incremental sync.
         for method in (types.TEXT_DOCUMENT_DID_OPEN, types.TEXT_DOCUMENT_DID_CHANGE, types.TEXT_DOCUMENT_DID_CLOSE):
             del self.fm.builtin_features[method]
+        # pygls would send the client a traceback for a command's wrong arguments.
+        del self.fm.builtin_features[types.WORKSPACE_EXECUTE_COMMAND]
 
     def receive(self, body: bytes) -> None:
         try:

@@ -1,0 +1,162 @@
+"""The commands of `workspace/executeCommand`. Each returns a view, so that editors need no code for a new one."""
+
+import inspect
+import os
+from collections.abc import Awaitable, Callable
+from typing import NamedTuple
+
+from lsprotocol import types
+from pygls.exceptions import JsonRpcException, JsonRpcInvalidParams
+
+from kernel_lsp.actions import manifest
+from kernel_lsp.areas.registry import all_rules
+from kernel_lsp.engine import jobs
+from kernel_lsp.engine.worker import Worker
+from kernel_lsp.model.errors import UserError
+from kernel_lsp.model.features import Query, QueryKind
+from kernel_lsp.model.report import Report
+from kernel_lsp.model.span import Span
+from kernel_lsp.model.text import printable
+from kernel_lsp.project.languages import Language
+from kernel_lsp.project.setting_kinds import suggestion
+from kernel_lsp.project.snapshot import Snapshot
+from kernel_lsp.server import errands, uris, views
+from kernel_lsp.server.document import Document
+from kernel_lsp.server.session import Session
+from kernel_lsp.server.views import View
+from kernel_lsp.server.workspace import Workspace
+
+# For each binary format, the language of its text and how a comment starts there.
+_TEXT_FORMS = {
+    Language.BITCODE: (Language.LLVM_IR, ";"),
+    Language.SPIRV: (Language.SPIRV_TEXT, ";"),
+    Language.MLIR_BYTECODE: (Language.MLIR, "//"),
+}
+
+
+class Context(NamedTuple):
+    session: Session
+    workspace: Workspace
+
+    def document(self, name: str) -> Document | None:
+        """By its URI, or by its path, which is all that a lens knows."""
+        documents = self.session.documents
+        path = uris.path_of(name) or name
+        return documents.get(name) or next((each for each in documents.values() if each.path == path), None)
+
+    def snapshot(self, name: str) -> Snapshot:
+        """Of the editor's text if the file is open, and otherwise of the file on disk."""
+        if (document := self.document(name)) and document.snapshot:
+            return document.snapshot
+        path = name if os.path.isabs(name) else uris.path_of(name)
+        if path is None:
+            raise UserError(f"{name} is neither a file nor a document that is being checked")
+        return self.session.configuration.closed_snapshot(path)
+
+
+async def open_manifest(context: Context, file: str) -> View:
+    snapshot = context.snapshot(file)
+    path = manifest.location(snapshot)
+    if path and os.path.isfile(path):
+        return views.file(uris.uri_of(path))
+    name = os.path.basename(snapshot.path)
+    report = await errands.with_worker(context.session.client, f"checking {name}", lambda w: _report(w, snapshot))
+    outcome = manifest.update(snapshot, report, dry_run=True)
+    if outcome.status is not manifest.Status.WRITTEN:
+        return views.message(outcome.message)
+    return views.text(f"{name}.json (not written yet)", "json", manifest.serialize(manifest.render(snapshot, report)))
+
+
+async def function_ir(context: Context, file: str, line: int, choice: str | None = None) -> View:
+    """`line` counts from 0, as in LSP."""
+    snapshot = context.snapshot(file)
+    name = os.path.basename(snapshot.path)
+    job = "kernel_lsp.actions.ir_text:functions_at"
+    functions, is_selection = await errands.call(context.session.client, f"compiling {name}", job, snapshot, line + 1)
+    if not is_selection:
+        if choice is None:
+            names = list(dict(functions))
+            return views.question("No emitted function is at the cursor. Show which?", choices=names)
+        if not (functions := [each for each in functions if printable(each[0]) == choice]):
+            raise UserError(f"{name} has no function `{choice}`")
+    return views.text(f"IR of {functions[0][0]}", Language.LLVM_IR, "\n".join(text for _, text in functions))
+
+
+async def binary_text(context: Context, file: str) -> View:
+    snapshot = context.snapshot(file)
+    name = os.path.basename(snapshot.path)
+    if snapshot.language not in _TEXT_FORMS:
+        raise UserError(f"{name} is not LLVM bitcode, a SPIR-V module or MLIR bytecode")
+    language, comment = _TEXT_FORMS[snapshot.language]
+
+    def read(worker: Worker) -> str:
+        # The text has other lines than the file has offsets, so the findings stand above it.
+        notes = [
+            f"{each.severity}[{each.code}] at byte {each.span.offset or 0}: {each.message}"
+            for each in _report(worker, snapshot).findings
+        ]
+        try:
+            text = _text_of(worker, snapshot)
+        except UserError as error:
+            text, notes = "", [f"{name} cannot be shown as text: {error}", *notes]
+        return "".join(f"{comment} {' '.join(note.split())}\n" for note in notes) + text
+
+    return views.text(name, language, await errands.with_worker(context.session.client, f"reading {name}", read))
+
+
+async def kernels(context: Context) -> View:
+    return await context.workspace.kernels()
+
+
+async def explain(_context: Context, code: str | None = None) -> View:
+    rules = all_rules()
+    if code is None:
+        return views.question("Explain which rule?", choices=sorted(rules))
+    if code not in rules:
+        raise UserError(f"there is no rule `{code}`{suggestion(code, rules)}")
+    return views.text(
+        code, "markdown", f"# {code}\n\nDefault severity: {rules[code].severity}.\n\n{rules[code].page}\n"
+    )
+
+
+COMMANDS: dict[str, Callable[..., Awaitable[View]]] = {
+    "kernel-lsp.manifest": open_manifest,
+    "kernel-lsp.functionIr": function_ir,
+    "kernel-lsp.binaryText": binary_text,
+    "kernel-lsp.kernels": kernels,
+    "kernel-lsp.explain": explain,
+}
+"""A command's parameters are annotated with plain classes, against which the client's arguments are checked."""
+
+
+async def execute(context: Context, params: types.ExecuteCommandParams) -> View:
+    command = COMMANDS.get(params.command)
+    if command is None:
+        raise JsonRpcInvalidParams(f"there is no command `{params.command}`{suggestion(params.command, COMMANDS)}")
+    arguments = [context, *(params.arguments or ())]
+    signature = inspect.signature(command)
+    try:
+        given = signature.bind(*arguments).arguments
+    except TypeError:
+        given = None
+    if given is None or not all(isinstance(given[name], signature.parameters[name].annotation) for name in given):
+        expected = ", ".join(map(str, list(signature.parameters.values())[1:]))
+        raise JsonRpcInvalidParams(f"`{params.command}` takes the arguments [{expected}]")
+    try:
+        return await command(*arguments)
+    except UserError as error:
+        raise JsonRpcException(printable(str(error)), types.LSPErrorCodes.RequestFailed.value) from None
+
+
+def _report(worker: Worker, snapshot: Snapshot) -> Report:
+    *_, final = worker.reports(snapshot, interactive=False)
+    return final
+
+
+def _text_of(worker: Worker, snapshot: Snapshot) -> str:
+    if snapshot.language is Language.BITCODE:
+        return str(worker.call("kernel_lsp.actions.ir_text:bitcode_text", snapshot))
+    texts = worker.call(jobs.query, snapshot, Query(QueryKind.TEXT, Span.at_offset(snapshot.path, 0))).texts
+    if not texts:
+        raise UserError("it could not be read")
+    return "\n".join(texts)

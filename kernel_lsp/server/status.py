@@ -1,0 +1,39 @@
+"""Tells the editor where each document stands, for its status bar."""
+
+from weakref import WeakKeyDictionary
+
+from kernel_lsp.model.report import NOT_CHECKED, Report
+from kernel_lsp.model.text import printable
+from kernel_lsp.server.document import Document
+from kernel_lsp.server.session import Session
+
+METHOD = "kernel-lsp/status"
+
+
+def keep_informed(session: Session) -> None:
+    told: WeakKeyDictionary[Document, tuple[str, str]] = WeakKeyDictionary()
+
+    def tell(document: Document) -> None:
+        if document.closed or not session.client.asked_for("status"):
+            return
+        state, reason = status = _status(document)
+        if told.get(document) != status:
+            told[document] = status
+            session.client.notify(METHOD, {"uri": document.uri, "state": state, "message": printable(reason)})
+
+    session.listeners.append(tell)
+
+
+def why_incomplete(report: Report) -> str:
+    notes = (finding.message for finding in report.findings if finding.code == NOT_CHECKED)
+    return next(notes, "part of the file was not checked, and the `not-checked` note that says why is switched off")
+
+
+def _status(document: Document) -> tuple[str, str]:
+    if (report := document.final) is None:
+        return "compiling", ""
+    if not report.complete:
+        return "not-checked", why_incomplete(report)
+    if document.snapshot is None:
+        return "excluded", "the `exclude` setting matches this file"
+    return "idle", ""

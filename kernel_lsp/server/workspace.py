@@ -1,0 +1,153 @@
+"""The kernels and specializations of the whole workspace, closed files included."""
+
+import asyncio
+import re
+import time
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+from lsprotocol import types
+
+from kernel_lsp.engine.cache import Cache
+from kernel_lsp.engine.worker import Worker
+from kernel_lsp.model.errors import UserError
+from kernel_lsp.model.features import Symbol, SymbolKind
+from kernel_lsp.model.report import Report
+from kernel_lsp.model.span import Span
+from kernel_lsp.model.text import printable
+from kernel_lsp.project.discovery import files_under
+from kernel_lsp.project.loader import Project
+from kernel_lsp.project.snapshot import Snapshot
+from kernel_lsp.server import errands
+from kernel_lsp.server.locations import Locator
+from kernel_lsp.server.session import Session
+from kernel_lsp.server.status import why_incomplete
+from kernel_lsp.server.views import View
+
+MOST_FILES = 500
+_FRESH_SECONDS = 5.0
+"""A search for symbols comes with each key, and reuses a survey that is this young."""
+_PATIENCE_SECONDS = 3.0
+"""How long that search waits for a survey before it answers with what is known."""
+
+# Compiling every file of a C++ project would take as long as its build.
+_MAY_SPECIALIZE = re.compile(rb"jit|JIT|Jit|proteus|PROTEUS|annotate|spir_kernel")
+
+
+class _Entry(NamedTuple):
+    role: str
+    symbol: Symbol
+
+
+class Workspace:
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        self._reports: dict[str, Report] = {}
+        """Of the files as they are on disk. A survey's thread fills it."""
+        self._omitted = 0
+        self._survey: asyncio.Task[None] | None = None
+        self._surveyed_at = -_FRESH_SECONDS
+
+    async def kernels(self) -> View:
+        if self._survey:  # It may have passed a file that has changed since.
+            await asyncio.wait([self._survey])
+        await asyncio.shield(self._start_survey())
+        documents = [document for document in self._session.documents.values() if document.is_file]
+        for document in documents:
+            await document.until_final()
+        reports = self._reports | {document.path: document.final for document in documents if document.final}
+        locator = Locator(self._session)
+        files = [self._file(reports[path], locator) for path in sorted(reports)]
+        shown = [file for file in files if file["entries"] or (file["note"] and file["path"] in self._reports)]
+        return {"kind": "kernels", "files": shown, "omitted": self._omitted}
+
+    async def symbols(
+        self,
+        of_open_files: Callable[[types.WorkspaceSymbolParams], Awaitable[Any]],
+        params: types.WorkspaceSymbolParams,
+    ) -> list[types.SymbolInformation]:
+        if time.monotonic() - self._surveyed_at > _FRESH_SECONDS:
+            await asyncio.wait([self._start_survey()], timeout=_PATIENCE_SECONDS)
+        found = list(await of_open_files(params))
+        is_open = {document.path for document in self._session.documents.values()}
+        locator = Locator(self._session)
+        for path, report in sorted(self._reports.copy().items()):
+            for _, symbol in () if path in is_open else _entries(report):
+                letters = iter(symbol.name.casefold())
+                if all(letter in letters for letter in params.query.casefold()):
+                    kind, location = types.SymbolKind[symbol.kind], locator.location(symbol.selection)
+                    found.append(types.SymbolInformation(location=location, name=printable(symbol.name), kind=kind))
+        return found
+
+    def _file(self, report: Report, locator: Locator) -> dict[str, Any]:
+        def entry(role: str, symbol: Symbol) -> dict[str, Any]:
+            start = locator.range(symbol.selection).start
+            words = {"name": printable(symbol.name), "role": role, "detail": printable(symbol.detail)}
+            return {**words, "position": {"line": start.line, "character": start.character}}
+
+        return {
+            "uri": locator.uri(report.path),
+            "path": report.path,
+            "note": "" if report.complete else printable(why_incomplete(report)),
+            "entries": [entry(*each) for each in _entries(report)],
+        }
+
+    def _start_survey(self) -> "asyncio.Task[None]":
+        if self._survey is None or self._survey.done():
+            self._survey = self._session.client.spawn(self._run_survey())
+        return self._survey
+
+    async def _run_survey(self) -> None:
+        configuration = self._session.configuration
+        projects = {folder: configuration.new_project(folder) for folder in configuration.folders}
+        await errands.with_worker(self._session.client, "finding kernels", lambda worker: self._read(projects, worker))
+        self._surveyed_at = time.monotonic()
+
+    def _read(self, projects: dict[str, Project], worker: Worker) -> None:
+        # Where folders are nested, the inner one comes later, and its settings hold.
+        paths = {path: projects[top] for top in sorted(projects) for path in files_under(top, projects[top])}
+        cache = Cache()
+        surveyed: set[str] = set()
+        omitted = 0
+        for snapshot in _candidates(paths):
+            if len(surveyed) == MOST_FILES:
+                omitted += 1
+                continue
+            if (report := cache.load(snapshot)) is None:
+                *_, report = worker.reports(snapshot, interactive=False)
+                cache.store(snapshot, report)
+            self._reports[snapshot.path] = report
+            surveyed.add(snapshot.path)
+        cache.trim()
+        self._reports = {path: self._reports[path] for path in surveyed}
+        self._omitted = omitted
+
+
+def _candidates(paths: dict[str, Project]) -> Iterator[Snapshot]:
+    for path, project in paths.items():
+        with suppress(UserError):
+            if not project.is_excluded(path):
+                snapshot = project.snapshot(path)
+                language = snapshot.language
+                is_searchable = language.is_c_family or (language.is_llvm and not language.is_binary)
+                if _MAY_SPECIALIZE.search(snapshot.data) if is_searchable else language.is_opencl or language.is_llvm:
+                    yield snapshot
+
+
+def _entries(report: Report) -> list[_Entry]:
+    """What `inspect` lists as kernels and specializations, at the place and with the words of its symbol."""
+    entries: dict[tuple[str, str, int], _Entry] = {}
+    for table in report.tables:
+        inspected = table.inspect()
+        symbols = {(symbol.name, symbol.selection.line): symbol for symbol in table.symbols(report.path)}
+        for key, role in (("kernels", "kernel"), ("specializations", "specialization")):
+            for row in inspected.get(key, ()):
+                if "header" not in row:
+                    name, line = row["name"], row.get("line") or 0
+                    span = Span(report.path, line, 1, line, 1)
+                    symbol = symbols.get((name, line)) or Symbol(name, SymbolKind.FUNCTION, span, span)
+                    entries[role, name, line] = _Entry(
+                        role, symbol._replace(detail=row.get("handler") or symbol.detail)
+                    )
+    return sorted(entries.values(), key=lambda entry: entry.symbol.selection.sort_key)
