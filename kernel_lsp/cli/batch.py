@@ -26,6 +26,7 @@ class Batch:
         self._jobs: int = arguments.jobs
         self._use_cache = not arguments.no_cache
         self._gitignore = not getattr(arguments, "no_gitignore", False)
+        self._force_exclude = getattr(arguments, "force_exclude", False)
         self._told: set[str] = set()
 
     def complain(self, problem: str) -> None:
@@ -39,15 +40,29 @@ class Batch:
         return Exit.FAILED if failed else Exit.OK
 
     def add(self, paths: Sequence[str]) -> None:
-        """A file that is named is read even if the settings exclude it."""
+        """A file that is named is read even if the settings exclude it, unless `--force-exclude` is given."""
         for path in paths or [os.curdir]:
-            if not os.path.isdir(path):
+            if self._force_exclude and self.project.is_excluded(path, is_folder=os.path.isdir(path)):
+                self._check_settings(path)
+            elif not os.path.isdir(path):
                 try:
                     self._add_file(path)
                 except UserError as error:
                     self.complain(str(error))
             elif not self._add_folder(os.path.abspath(path)):
-                self.complain(f"{path}: this folder has no file to check")
+                self.complain(f"{path}: this folder has no file to check, after `exclude` and `.gitignore`")
+
+    def add_text(self, path: str, data: bytes) -> None:
+        """`data` stands in for the file, which need not exist."""
+        if not (self._force_exclude and self.project.is_excluded(path)):
+            self._add_file(path, data)
+
+    def keep_shard(self, number: int, shards: int) -> None:
+        """Files are dealt out in the order of their paths, so that the shards of one checkout cover it once."""
+        paths = sorted([*self.snapshots, *(report.path for report in self.unreadable)])
+        kept = set(paths[number - 1 :: shards])
+        self.snapshots = {path: snapshot for path, snapshot in self.snapshots.items() if path in kept}
+        self.unreadable = [report for report in self.unreadable if report.path in kept]
 
     def only(self, path: str) -> tuple[Snapshot, Report]:
         snapshot = self._add_file(path)
@@ -67,16 +82,16 @@ class Batch:
             return
         from kernel_lsp.engine.pool import analyze_all
 
-        for report in analyze_all(missing, min(self._jobs, len(missing))):
+        for report in terminal.with_progress(analyze_all(missing, min(self._jobs, len(missing))), len(missing)):
             if cache:
                 cache.store(self.snapshots[report.path], report)
             yield report
         if cache:
             cache.trim()
 
-    def _add_file(self, path: str) -> Snapshot:
+    def _add_file(self, path: str, data: bytes | None = None) -> Snapshot:
         self._check_settings(path)
-        snapshot = self.project.snapshot(path)
+        snapshot = self.project.snapshot(path, data)
         self.snapshots[snapshot.path] = snapshot
         return snapshot
 
@@ -89,11 +104,11 @@ class Batch:
         def cannot_list(error: OSError) -> None:
             self.complain(f"{error.filename}: this folder cannot be read: {error.strerror}")
 
-        files = list(files_under(top, self.project, cannot_list, gitignore=self._gitignore))
+        found = files_under(top, self.project, cannot_list, gitignore=self._gitignore)
+        files = [path for path in found if not self.project.is_excluded(path)]
         for path in files:
             try:
-                if not self.project.is_excluded(path):
-                    self._add_file(path)
+                self._add_file(path)
             except UserError as error:
                 self.unreadable.append(unchecked_report(path, str(error).removeprefix(f"{path}: ")))
         if not files:

@@ -1,11 +1,13 @@
 """The output formats of findings."""
 
-import json
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
+from kernel_lsp.cli import services
 from kernel_lsp.cli.frames import Frames
-from kernel_lsp.cli.terminal import safe, short_path, styled
+from kernel_lsp.cli.sarif import print_sarif
+from kernel_lsp.cli.sources import Sources
+from kernel_lsp.cli.terminal import safe, short_path, show_json, styled
 from kernel_lsp.model.finding import Finding
 from kernel_lsp.model.report import Report
 from kernel_lsp.model.span import Span
@@ -56,8 +58,8 @@ def print_concise(findings: Sequence[Finding]) -> None:
         print(_headline(finding))
 
 
-def print_full(findings: Sequence[Finding]) -> None:
-    frames = Frames()
+def print_full(findings: Sequence[Finding], sources: Sources) -> None:
+    frames = Frames(sources)
     for finding in findings:
         print(_headline(finding), *frames.around(finding.span, finding.severity), sep="\n")
         notes = [("note", f"{_place(note.span)}: {note.message}") for note in finding.related]
@@ -69,12 +71,11 @@ def print_full(findings: Sequence[Finding]) -> None:
         print()
 
 
-def print_json(findings: Sequence[Finding]) -> None:
-    print(json.dumps([as_json(finding) for finding in findings], indent=2))
-
-
-FORMATS: dict[str, Callable[[Sequence[Finding]], None]] = {
+FORMATS: dict[str, Callable[[Sequence[Finding], Sources], None]] = {
     "full": print_full,
-    "concise": print_concise,
-    "json": print_json,
+    "concise": lambda findings, _: print_concise(findings),
+    "json": lambda findings, _: show_json([as_json(finding) for finding in findings]),
+    "sarif": print_sarif,
+    "github": lambda findings, _: services.print_github(findings),
+    "gitlab": services.print_gitlab,
 }

@@ -2,12 +2,9 @@
 
 import unicodedata
 
+from kernel_lsp.cli.sources import Sources
 from kernel_lsp.cli.terminal import safe, styled
-from kernel_lsp.model.errors import UserError
 from kernel_lsp.model.span import Span
-from kernel_lsp.model.text import SourceText
-from kernel_lsp.project.disk import read_bytes
-from kernel_lsp.project.loader import LARGEST_SOURCE
 
 _MOST_LINES = 4
 _MOST_CHARACTERS = 100
@@ -15,10 +12,8 @@ _MOST_CHARACTERS = 100
 
 
 class Frames:
-    """Findings come sorted by path, so only the last file is kept."""
-
-    def __init__(self) -> None:
-        self._source = SourceText("", b"")
+    def __init__(self, sources: Sources) -> None:
+        self._text = sources.text
 
     def around(self, span: Span, style: str) -> list[str]:
         if not span.line or not (source := self._text(span.path)).data or b"\0" in source.data[:4096]:
@@ -37,14 +32,6 @@ class Frames:
             if marked or number == span.line:
                 rows.append(f"{empty_margin} {' ' * _width(before)}{styled('^' * max(_width(marked), 1), style)}")
         return rows if last in numbers else [*rows, f"{empty_margin} ..."]
-
-    def _text(self, path: str) -> SourceText:
-        if self._source.path != path:
-            try:
-                self._source = SourceText(path, read_bytes(path, LARGEST_SOURCE))
-            except UserError:
-                self._source = SourceText(path, b"")
-        return self._source
 
 
 def _pieces(line: str, start: int, end: int) -> list[str]:

@@ -1,0 +1,98 @@
+"""The findings that a project has accepted for now, so that a check fails only on new ones."""
+
+import json
+import os
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from kernel_lsp.actions.atomic import write_atomically
+from kernel_lsp.cli.sources import Sources
+from kernel_lsp.model.errors import UserError
+from kernel_lsp.model.finding import Finding
+from kernel_lsp.model.report import Report
+from kernel_lsp.project.disk import MEGABYTE, Disk
+
+VERSION = 1
+_LARGEST = 64 * MEGABYTE
+
+
+class _Key(NamedTuple):
+    """No line number and no message, so that it outlasts edits elsewhere in the file and new releases."""
+
+    path: str
+    """From the baseline's folder."""
+    code: str
+    severity: str
+    context: str
+
+
+class Baseline:
+    def __init__(self, name: str, *, may_be_absent: bool) -> None:
+        self._name = name
+        self._path = os.path.abspath(name)
+        self._accepted: Counter[_Key] = Counter()
+        if os.path.lexists(self._path):
+            try:
+                self._accepted = _parse(Disk().text(self._path, _LARGEST))
+            except UserError as error:
+                raise UserError(f"the baseline {name} cannot be used: {error}") from None
+        elif not may_be_absent:
+            raise UserError(f"the baseline {name} does not exist; --update-baseline writes it")
+
+    def new_among(self, findings: Sequence[Finding], sources: Sources) -> list[Finding]:
+        left = self._accepted.copy()
+        new = []
+        for finding in findings:
+            left[key := self._key(finding, sources)] -= 1
+            if left[key] < 0:
+                new.append(finding)
+        return new
+
+    def mended(self, reports: Sequence[Report], findings: Sequence[Finding], sources: Sources) -> int:
+        """How many of its findings are gone."""
+        return (self._accepted - self._renewed(reports, findings, sources)).total()
+
+    def update(self, reports: Sequence[Report], findings: Sequence[Finding], sources: Sources) -> None:
+        self._accepted = self._renewed(reports, findings, sources)
+        entries = [{**key._asdict(), "count": number} for key, number in sorted(self._accepted.items())]
+        text = json.dumps({"version": VERSION, "findings": entries}, indent=2) + "\n"
+        try:
+            write_atomically(self._path, text.encode())
+        except OSError as error:
+            raise UserError(f"the baseline {self._name} cannot be written: {error.strerror}") from None
+
+    def _renewed(self, reports: Sequence[Report], findings: Sequence[Finding], sources: Sources) -> Counter[_Key]:
+        """What it holds of a file stays, unless the file is gone or this run has checked all of it."""
+        settled = {self._name_of(report.path) for report in reports if report.complete}
+        folder = os.path.dirname(self._path)
+        kept = {
+            key: number
+            for key, number in self._accepted.items()
+            if key.path not in settled and os.path.lexists(os.path.join(folder, key.path))
+        }
+        return Counter(kept) | Counter(self._key(finding, sources) for finding in findings)
+
+    def _key(self, finding: Finding, sources: Sources) -> _Key:
+        return _Key(self._name_of(finding.span.path), finding.code, finding.severity.value, sources.context(finding))
+
+    def _name_of(self, path: str) -> str:
+        return os.path.relpath(path, os.path.dirname(self._path)).replace(os.sep, "/")
+
+
+def _parse(text: str) -> Counter[_Key]:
+    try:
+        content = json.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise UserError(f"it is not JSON: {error}") from None
+    if not isinstance(content, dict) or "version" not in content or not isinstance(content.get("findings"), list):
+        raise UserError("it is not an object with `version` and `findings`")
+    if content["version"] != VERSION:
+        raise UserError(f"it has version {content['version']!r:.20}, and this kernel-lsp reads version {VERSION}")
+    accepted: Counter[_Key] = Counter()
+    for number, entry in enumerate(content["findings"], 1):
+        has_key = isinstance(entry, dict) and all(isinstance(entry.get(field), str) for field in _Key._fields)
+        if not has_key or type(entry.get("count")) is not int or entry["count"] < 1:
+            raise UserError(f"finding {number} needs the strings {', '.join(_Key._fields)} and a count from 1 up")
+        accepted[_Key._make(entry[field] for field in _Key._fields)] += entry["count"]
+    return accepted

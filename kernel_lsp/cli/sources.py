@@ -1,0 +1,44 @@
+"""The text that findings point into, and what identifies a finding when that text moves."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from functools import lru_cache
+
+from kernel_lsp.cli.terminal import repository_path
+from kernel_lsp.model.digest import digest
+from kernel_lsp.model.errors import UserError
+from kernel_lsp.model.finding import Finding
+from kernel_lsp.model.text import SourceText, printable
+from kernel_lsp.project.disk import read_bytes
+from kernel_lsp.project.loader import LARGEST_SOURCE
+from kernel_lsp.project.snapshot import Snapshot
+
+_MOST_CHARACTERS = 160
+
+
+class Sources:
+    def __init__(self, checked: Mapping[str, Snapshot]) -> None:
+        self._checked = checked
+        # Findings come sorted by path, so one file at a time is enough.
+        self.text = lru_cache(maxsize=1)(self._read)
+
+    def _read(self, path: str) -> SourceText:
+        if path in self._checked:
+            return SourceText(path, self._checked[path].data)
+        try:
+            return SourceText(path, read_bytes(path, LARGEST_SOURCE))
+        except UserError:
+            return SourceText(path, b"")
+
+    def context(self, finding: Finding) -> str:
+        """Its line without regard to spacing. A binary file has none, and so the message stands in."""
+        line = self.text(finding.span.path).line(finding.span.line) if finding.span.line else finding.message
+        return " ".join(printable(line).split())[:_MOST_CHARACTERS]
+
+    def fingerprints(self, findings: Iterable[Finding]) -> Iterator[str]:
+        """Distinct, and the same after lines are added above or messages are reworded."""
+        seen: Counter[tuple[str, ...]] = Counter()
+        for finding in findings:
+            key = repository_path(finding.span.path), finding.code, self.context(finding)
+            seen[key] += 1
+            yield digest(ascii((key, seen[key])).encode())
