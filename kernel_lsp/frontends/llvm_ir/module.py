@@ -2,21 +2,25 @@
 
 import os
 import re
+from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 
 from kernel_lsp.frontends.llvm_ir.body import parse_body
+from kernel_lsp.frontends.llvm_ir.excerpts import Excerpts
 from kernel_lsp.frontends.llvm_ir.lexer import NAME, string_bytes, unquoted
 from kernel_lsp.frontends.llvm_ir.model import Block, Instruction, Location, Signature, Value, Variable
-from kernel_lsp.frontends.llvm_ir.parser import parse_node, parse_signature, parse_variable
+from kernel_lsp.frontends.llvm_ir.parser import MAX_NESTING, parse_node, parse_signature, parse_variable
 from kernel_lsp.model.span import Span
 from kernel_lsp.model.text import SourceText, decode
 
-_ENTITY = re.compile(
-    rf"(?:\A|(?<=[\r\n]))[ \t]*(?:(define|declare)\b|([@!%$]{NAME}|attributes #\d+|target \w+|source_filename)[ \t]*=)",
-    re.ASCII,
-)
+_ENTITY_START = rf"[ \t]*(?:(define|declare)\b|([@!%$]{NAME}|attributes #\d+|target \w+|source_filename)[ \t]*=)"
+_FIRST_ENTITY = re.compile(_ENTITY_START, re.ASCII)
+# A search is several times faster for a pattern that starts with one literal character.
+_ENTITY_AFTER_LF = re.compile(rf"\n{_ENTITY_START}", re.ASCII)
+_ENTITY_AFTER_ANY = re.compile(rf"[\r\n]{_ENTITY_START}", re.ASCII)
+_LONE_CR = re.compile(r"\r(?!\n)")
 _GLOBAL = re.compile(rf'(@{NAME})|"[^"]*"|;[^\r\n]*', re.ASCII)
 _BRACKET = re.compile(r'[(){}]|"[^"]*"|;[^\r\n]*')
 _BRACE = re.compile(r'[{}]|"[^"]*"|;[^\r\n]*|[\r\n]define\b')
@@ -65,6 +69,11 @@ class Function:
         return dict(users)
 
     @cached_property
+    def excerpts(self) -> Excerpts:
+        start = self.end if self.body_start is None else self.body_start + 1
+        return Excerpts(self._text, start, max(start, self.end - 1))
+
+    @cached_property
     def references(self) -> tuple[str, ...]:
         """The globals that the body names, found without parsing it."""
         return () if self.body_start is None else _globals_in(self._text, self.body_start, self.end)
@@ -75,21 +84,24 @@ class Module:
         self.source = source
         self.text = source.text
         self.functions: dict[str, Function] = {}
-        self._ranges: dict[str, tuple[int, int]] = {}
+        self.ranges: dict[str, tuple[int, int]] = {}
+        """Of each entity but the functions, by its name with the sigil."""
+        self._entity = _ENTITY_AFTER_ANY if has_lone_cr(self.text) else _ENTITY_AFTER_LF
+        self._files: dict[str, str | None] = {}
         self._variables: dict[str, Variable] = {}
         self._nodes: dict[str, Value] = {}
         self._index()
 
     def _index(self) -> None:
-        entity = _ENTITY.search(self.text)
+        entity = _FIRST_ENTITY.match(self.text) or self._entity.search(self.text)
         while entity:
             if entity[1] == "define":
-                entity = _ENTITY.search(self.text, self._add_definition(entity))
+                entity = self._entity.search(self.text, self._add_definition(entity) - 1)
                 continue
-            following = _ENTITY.search(self.text, entity.end())
-            end = following.start() if following else len(self.text)
+            following = self._entity.search(self.text, entity.end())
+            end = following.start() + 1 if following else len(self.text)
             if entity[2]:
-                self._ranges[unquoted(entity[2])] = (entity.start(2), end)
+                self.ranges[unquoted(entity[2])] = (entity.start(2), end)
             elif name := self._first_global(entity.end(), end):
                 function = Function(self.text, name, entity.start(1), end, None)
                 self.functions.setdefault(function.name, function)
@@ -100,8 +112,8 @@ class Module:
 
     def _add_definition(self, keyword: re.Match[str]) -> int:
         """Returns where the definition ends."""
-        following = _ENTITY.search(self.text, keyword.end())
-        header_end = following.start() if following else len(self.text)
+        following = self._entity.search(self.text, keyword.end())
+        header_end = following.start() + 1 if following else len(self.text)
         name = self._first_global(keyword.end(), header_end)
         opening = self._opening_brace(name.end(), header_end) if name else None
         if name is None or opening is None:
@@ -120,6 +132,11 @@ class Module:
         return None
 
     def _body_end(self, opening: int) -> int:
+        closing = self.text.find("}", opening)
+        if closing > 0 and self.text[closing - 1] == "\n":  # As LLVM prints it, and with no other brace inside.
+            body = self.text[opening + 1 : closing]
+            if "{" not in body and "define" not in body and not body.count('"') % 2:
+                return closing + 1
         depth = 0
         for brace in _BRACE.finditer(self.text, opening):
             depth += (brace[0] == "{") - (brace[0] == "}")
@@ -129,11 +146,21 @@ class Module:
                 return brace.start() + 1
         return len(self.text) + 1
 
+    def function_at(self, offset: int) -> Function | None:
+        starts, functions = self._in_order
+        index = bisect_right(starts, offset) - 1
+        return functions[index] if index >= 0 and offset < functions[index].end else None
+
+    @cached_property
+    def _in_order(self) -> tuple[list[int], list[Function]]:
+        functions = sorted(self.functions.values(), key=lambda function: function.start)
+        return [function.start for function in functions], functions
+
     def span(self, start: int, end: int) -> Span:
         return self.source.span(start, min(end, len(self.text)))
 
     def _header(self, key: str) -> str:
-        start, end = self._ranges.get(key, (0, 0))
+        start, end = self.ranges.get(key, (0, 0))
         quoted = re.search(r'"[^"]*"', self.text[start:end])
         return decode(string_bytes(quoted[0])) if quoted else ""
 
@@ -147,13 +174,13 @@ class Module:
 
     @cached_property
     def variable_names(self) -> list[str]:
-        return [key[1:] for key in self._ranges if key[0] == "@"]
+        return [key[1:] for key in self.ranges if key[0] == "@"]
 
     def variable(self, name: str | None) -> Variable | None:
-        if name is None or f"@{name}" not in self._ranges:
+        if name is None or f"@{name}" not in self.ranges:
             return None
         if name not in self._variables:
-            self._variables[name] = parse_variable(self.text, *self._ranges[f"@{name}"])
+            self._variables[name] = parse_variable(self.text, *self.ranges[f"@{name}"])
         return self._variables[name]
 
     def string(self, pointer: Value) -> str | None:
@@ -173,17 +200,17 @@ class Module:
             if reference.elements or reference.text == "!{":
                 return reference
             reference = reference.text
-        if reference is None or reference[:1] != "!" or reference not in self._ranges:
+        if reference is None or reference[:1] != "!" or reference not in self.ranges:
             return None
         if reference not in self._nodes:
-            self._nodes[reference] = parse_node(self.text, *self._ranges[reference])
+            self._nodes[reference] = parse_node(self.text, *self.ranges[reference])
         return self._nodes[reference]
 
     def references(self, name: str) -> tuple[str, ...]:
         """The globals that a function's body or a variable's initializer names."""
         if function := self.functions.get(name):
             return function.references
-        return _globals_in(self.text, *self._ranges.get(f"@{name}", (0, 0)))[1:]
+        return _globals_in(self.text, *self.ranges.get(f"@{name}", (0, 0)))[1:]
 
     def calls_to(self, names: Iterable[str]) -> Iterator[tuple[Function, Instruction]]:
         wanted = frozenset(names)
@@ -205,14 +232,32 @@ class Module:
 
     def location(self, metadata: dict[str, Value]) -> Location | None:
         """Where the `!dbg` among an instruction's or a function's attachments points."""
+        return next(self.locations(metadata), None)
+
+    def locations(self, metadata: dict[str, Value]) -> Iterator[Location]:
+        """As `location`, and then each call that the code was inlined at."""
         node = self.node(metadata.get("dbg"))
-        scope = node and (node if node.field("file") else self.node(node.field("scope")))
-        file = scope and self.node(scope.field("file"))
-        if node is None or file is None:
+        for _ in range(MAX_NESTING):
+            if node is None or (path := self._path_of(node)) is None:
+                return
+            line, column = ((found.integer or 0) if found else 0 for found in map(node.field, ("line", "column")))
+            yield Location(path, line, column)
+            node = self.node(node.field("inlinedAt"))
+
+    def _path_of(self, node: Value) -> str | None:
+        scope = node if node.field("file") else self.node(node.field("scope"))
+        reference = scope and scope.field("file")
+        if reference is None:
             return None
-        path = os.path.normpath(os.path.join(text_field(file, "directory"), text_field(file, "filename")))
-        line, column = ((field.integer or 0) if field else 0 for field in (node.field("line"), node.field("column")))
-        return Location(path, line, column)
+        if reference.elements or reference.text not in self._files:
+            file = self.node(reference)
+            parts = (text_field(file, "directory"), text_field(file, "filename")) if file else None
+            self._files[reference.text] = os.path.normpath(os.path.join(*parts)) if parts else None
+        return self._files[reference.text]
+
+
+def has_lone_cr(text: str) -> bool:
+    return "\r" in text and bool(_LONE_CR.search(text))
 
 
 def text_field(node: Value, name: str) -> str:

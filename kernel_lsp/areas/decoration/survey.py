@@ -1,0 +1,70 @@
+"""Puts the facts and the table of one module together."""
+
+from kernel_lsp.areas.area import Survey
+from kernel_lsp.areas.decoration import origin, tabulate
+from kernel_lsp.areas.decoration.consumers import consumer_of
+from kernel_lsp.areas.decoration.direct import direct_call
+from kernel_lsp.areas.decoration.facts import Facts
+from kernel_lsp.areas.decoration.flow import follow
+from kernel_lsp.areas.decoration.from_llvm import LlvmProgram
+from kernel_lsp.areas.decoration.from_spirv import SpirvProgram
+from kernel_lsp.areas.decoration.program import Program
+from kernel_lsp.areas.decoration.sycl import note_unlowered_properties
+from kernel_lsp.areas.decoration.table import DecorationTable
+from kernel_lsp.frontends.llvm_ir.model import Location
+from kernel_lsp.frontends.spirv.assembly import read_assembly
+from kernel_lsp.frontends.spirv.binary import read_binary
+from kernel_lsp.frontends.spirv.model import Module
+from kernel_lsp.model.report import Certainty
+from kernel_lsp.model.span import Span
+from kernel_lsp.unit import Unit
+
+
+def survey(unit: Unit) -> Survey[Facts] | None:
+    program = _program(unit)
+    if program is None:
+        return None
+    platform = unit.settings.intel_platform
+    facts = Facts(program, platform, follow(program), lambda location: _source_span(unit, location))
+    for site in program.builtin_calls():
+        consumer = consumer_of(site.instruction)
+        if consumer and consumer.shape:
+            facts.blocks.append((site, consumer))
+        elif call := direct_call(site, platform):
+            facts.direct.append(call)
+    table = DecorationTable(
+        unit.path,
+        platform,
+        Certainty.RECOVERED if unit.shortfalls.syntax_errors else Certainty.EXACT,
+        tabulate.access_rows(facts),
+        tabulate.direct_rows(facts),
+        tabulate.host_rows(facts),
+        tabulate.spelled_rows(facts),
+        unit.snapshot.data if unit.bench.interactive and not program.is_binary else b"",
+        unit.language.is_spirv,
+    )
+    return Survey(facts, table if table.text or table.accesses or table.inspect() else None)
+
+
+def spirv_of(unit: Unit) -> Module:
+    return unit.once(Module, lambda: (read_binary if unit.language.is_binary else read_assembly)(unit.source))
+
+
+def _program(unit: Unit) -> Program | None:
+    if unit.language.is_spirv:
+        module = spirv_of(unit)
+        unit.shortfalls.syntax_errors += module.errors
+        unit.shortfalls.gaps += module.gaps
+        return SpirvProgram(module)
+    if unit.module is None:
+        return None
+    note_unlowered_properties(unit, unit.module)
+    return LlvmProgram(unit.module, is_binary=unit.language.is_binary)
+
+
+def _source_span(unit: Unit, location: Location) -> Span | None:
+    """None if the source is not on this machine, or has no such line."""
+    for path in origin.candidates(location, unit.path) if "\0" not in location.path else ():
+        if path != unit.path and unit.files.text(path).line(location.line).strip():
+            return unit.files.text(path).span_of_line(location.line)
+    return None

@@ -1,0 +1,62 @@
+"""SYCL's cache hints exist only in the IR that a SYCL compiler makes, so its sources get a note and no check."""
+
+import os
+import re
+import shlex
+from typing import TYPE_CHECKING
+
+from kernel_lsp.project.languages import is_header
+
+if TYPE_CHECKING:
+    from kernel_lsp.frontends.llvm_ir.module import Module
+    from kernel_lsp.unit import Unit
+
+_COMMENT_OR_STRING = r'//[^\r\n]*|/\*.*?(?:\*/|\Z)|R"(?P<tag>\w*)\(.*?(?:\)(?P=tag)"|\Z)|"(?:[^"\\\r\n]|\\.)*+"'
+_HEADER = r"(?:sycl/sycl|CL/sycl|SYCL/sycl|sycl|sycl/ext/[\w/]+)\.hpp"
+_INCLUDE = re.compile(
+    rf'(?P<found>#[ \t]*include[ \t]*[<"]{_HEADER}[>"])|{_COMMENT_OR_STRING}',
+    re.DOTALL,
+)
+_USE = re.compile(rf"(?P<found>\bsycl::\w+)|{_COMMENT_OR_STRING}", re.DOTALL)
+_PROPERTY = re.compile(r'c"sycl-cache-(?:read-hint|write-hint|read-assertion)\\00"')
+
+
+def note_sycl_source(unit: "Unit") -> None:
+    if b"sycl" not in unit.snapshot.data:
+        return
+    found = _first(_INCLUDE, unit.source.text)
+    if found is None and "-fsycl" in unit.snapshot.command.dropped:  # SYCL's header may come through another.
+        found = _first(_USE, unit.source.text)
+    if found is None:
+        return
+    is_included = is_header(unit.path)
+    name = "FILE.cpp" if is_included else os.path.basename(unit.path)
+    name = f"./{name}" if name.startswith(("-", "@")) else name
+    words = [
+        "icpx",
+        "-fsycl",
+        "-fsycl-device-only",
+        "-S",
+        "-emit-llvm",
+        "-g",
+        name,
+        "-o",
+        f"{os.path.splitext(name)[0]}.ll",
+    ]
+    of = " of a file that includes it" if is_included else ""
+    message = f"SYCL's cache hints were not checked, since they exist only in the device IR. Dump the IR{of}"
+    unit.skip(unit.source.span(*found.span()), f"{message} with `{shlex.join(words)}`, and open or check the dump")
+
+
+def _first(pattern: re.Pattern[str], text: str) -> re.Match[str] | None:
+    return next((found for found in pattern.finditer(text) if found["found"]), None)
+
+
+def note_unlowered_properties(unit: "Unit", module: "Module") -> None:
+    is_annotated = any(name.startswith("llvm.ptr.annotation") for name in module.functions)
+    if is_annotated and "!spirv.Decoration" not in module.text and (found := _PROPERTY.search(module.text)):
+        message = (
+            "this dump was taken before SYCL's cache properties became decorations, so they were not checked. "
+            "Dump it again with LLVM's passes on, or check the SPIR-V"
+        )
+        unit.skip(unit.span_in_module(*found.span()), message)

@@ -1,0 +1,1 @@
+"""SPIR-V, as assembly or as a binary of either byte order."""
