@@ -1,0 +1,71 @@
+-- The :KernelLsp command, and the text for a status line.
+local server = require("kernel_lsp.server")
+local status = require("kernel_lsp.status")
+local views = require("kernel_lsp.views")
+
+local M = {}
+
+local WORDS = { idle = "checked", compiling = "compiling", ["not-checked"] = "not fully checked", excluded = "excluded" }
+
+--- Empty for a buffer that the server is not attached to.
+---@param buffer? integer
+---@return string
+function M.status(buffer)
+  local now = status.of(buffer or 0)
+  return now and "kernel-lsp: " .. (WORDS[now.state] or now.state) or ""
+end
+
+local function rule_at_cursor(buffer)
+  for _, diagnostic in ipairs(vim.diagnostic.get(buffer, { lnum = vim.fn.line(".") - 1 })) do
+    if diagnostic.source == "kernel-lsp" then
+      return diagnostic.code
+    end
+  end
+end
+
+---@type table<string, fun(buffer: integer, argument: string?)>
+local subcommands = {
+  manifest = function(buffer)
+    views.run(buffer, "kernel-lsp.manifest", { vim.uri_from_bufnr(buffer) })
+  end,
+  ir = function(buffer)
+    views.run(buffer, "kernel-lsp.functionIr", { vim.uri_from_bufnr(buffer), vim.fn.line(".") - 1 })
+  end,
+  kernels = function(buffer)
+    views.run(buffer, "kernel-lsp.kernels", {})
+  end,
+  explain = function(buffer, rule)
+    views.run(buffer, "kernel-lsp.explain", { rule or rule_at_cursor(buffer) })
+  end,
+  status = function(buffer)
+    local now = status.of(buffer)
+    local words = now and (now.message ~= "" and now.message or WORDS[now.state])
+    server.notify(words or "not attached to this buffer. See :checkhealth kernel_lsp", vim.log.levels.INFO)
+  end,
+  restart = server.restart,
+  log = function()
+    vim.cmd("tabedit + " .. vim.fn.fnameescape(vim.lsp.log.get_filename()))
+  end,
+}
+
+---@param start string
+---@return string[]
+function M.complete(start)
+  local names = vim.tbl_filter(function(name)
+    return vim.startswith(name, start)
+  end, vim.tbl_keys(subcommands))
+  table.sort(names)
+  return names
+end
+
+---@param name? string
+---@param argument? string
+function M.command(name, argument)
+  local subcommand = subcommands[name or "status"]
+  if not subcommand then
+    return server.notify(("there is no command `%s`. Use %s"):format(name, table.concat(M.complete(""), ", ")))
+  end
+  subcommand(vim.api.nvim_get_current_buf(), argument)
+end
+
+return M
