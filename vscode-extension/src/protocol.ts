@@ -1,0 +1,41 @@
+/** What the server adds to LSP. `docs/server.md` describes it. */
+
+export interface Status {
+  uri: string;
+  state: "compiling" | "idle" | "not-checked" | "excluded";
+  message: string;
+}
+
+export interface KernelEntry {
+  name: string;
+  role: "kernel" | "specialization";
+  detail: string;
+  position: { line: number; character: number };
+}
+
+export interface KernelFile {
+  uri: string;
+  note: string;
+  entries: KernelEntry[];
+}
+
+export interface Question {
+  kind: "question";
+  prompt: string;
+  choices?: string[];
+  value?: string;
+}
+
+export type View =
+  | { kind: "message"; message: string }
+  | { kind: "file"; uri: string }
+  | { kind: "text"; title: string; language: string; text: string }
+  | { kind: "diff"; title: string; language: string; before: string; after: string }
+  | { kind: "kernels"; files: KernelFile[]; omitted: number }
+  | Question;
+
+export const SECTION = "kernel-lsp";
+
+export const DOCUMENTS = ["c", "cpp", "cuda-cpp", "hip", "opencl", "llvm", "spirv", "mlir"].flatMap((language) =>
+  ["file", "untitled"].map((scheme) => ({ language, scheme })),
+);
