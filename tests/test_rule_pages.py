@@ -21,7 +21,11 @@ def examples(section):
     return [(name, text, config) for name, text in found]
 
 
-@pytest.mark.parametrize("code", sorted(all_rules()))
+# Only a binary file shows these, so tests of their own do.
+WITHOUT_EXAMPLE = {"debuginfo-identity-lost"}
+
+
+@pytest.mark.parametrize("code", sorted(all_rules().keys() - WITHOUT_EXAMPLE))
 def test_page(code, checker):
     rule = all_rules()[code]
     example, _, instead = rule.page.partition("## Example")[2].partition("## Instead")

@@ -1,0 +1,169 @@
+"""What export to LLVM IR does with a file's debug info."""
+
+from collections.abc import Callable, Hashable, Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+from kernel_lsp.areas.debuginfo.scopes import Placed, Placer, attached_subprogram, parts_of, source_line
+from kernel_lsp.areas.rule import Problem
+from kernel_lsp.frontends.mlir.enumerations import DEFINITION
+from kernel_lsp.frontends.mlir.model import Attribute, Document, Function, Operation
+from kernel_lsp.frontends.mlir.schema import LOCAL_SCOPES
+from kernel_lsp.model.finding import Related, Severity
+from kernel_lsp.model.span import Span
+
+BRANCHES = frozenset({"llvm.br", "llvm.cond_br"})
+# These become constants, which have no location.
+_NO_INSTRUCTION = frozenset(
+    f"llvm.mlir.{name}" for name in ("constant", "undef", "poison", "zero", "addressof", "none")
+)
+_BLOCKS = LOCAL_SCOPES.members - {"di_subprogram"}
+
+Subject = Attribute | Operation | Function
+
+
+class Site(NamedTuple):
+    """An operation in a function, as exported."""
+
+    function: Function
+    subprogram: Attribute | None
+    operation: Operation
+    placed: Placed | None
+
+    def attribute(self, name: str, kind: str) -> Attribute | None:
+        value = self.operation.attributes.get(name)
+        return value if type(value) is Attribute and value.kind == kind else None
+
+    @property
+    def described(self) -> Attribute | None:
+        """The variable or label of a debug intrinsic."""
+        return self.attribute("varInfo", "di_local_variable") or self.attribute("label", "di_label")
+
+    @property
+    def loop(self) -> Attribute | None:
+        return self.attribute("loop_annotation", "loop_annotation") if self.operation.name in BRANCHES else None
+
+
+class Facts:
+    def __init__(self, document: Document, span_of: Callable[[Subject, str | None], Span]) -> None:
+        self.document, self.span_of = document, span_of
+        self.is_binary = False
+        self.release: int | None = None
+        self.from_text: set[Attribute] = set()
+        self.placer = Placer()
+        self.subprograms = {function: attached_subprogram(function.location) for function in document.functions}
+        self.sites = [
+            Site(function, subprogram, operation, self.placer.place(operation.location, subprogram))
+            for function, subprogram in self.subprograms.items()
+            for operation in function.operations
+            if operation.name not in _NO_INSTRUCTION
+        ]
+        self.intrinsics = [site for site in self.sites if site.operation.name.startswith("llvm.intr.dbg.")]
+        self.loops = [(site, loop) for site in self.sites if site.operation.name in BRANCHES and (loop := site.loop)]
+        self._by_kind: dict[str, list[Attribute]] = {}
+        for attribute in document.used:
+            self._by_kind.setdefault(attribute.kind, []).append(attribute)
+
+    def used(self, *kinds: str) -> list[Attribute]:
+        return [attribute for kind in kinds for attribute in self._by_kind.get(kind, ())]
+
+    def roots(self) -> Iterator[tuple[Attribute, Function | Operation]]:
+        """What export translates, in its order, and for whom."""
+        yield from ((subprogram, function) for function, subprogram in self.subprograms.items() if subprogram)
+        for operation in self.document.others:
+            yield from ((expression, operation) for expression in self.expressions_of(operation))
+        for site in self.sites:
+            locations = [site.operation.location, *(self.loop_locations(site.loop) if site.loop else ())]
+            for part in (part for location in locations for part in parts_of(location)):
+                if type(scope := part.get("metadata")) is Attribute and scope.kind in LOCAL_SCOPES.members:
+                    yield scope, site.function
+            if site.placed and site.described:
+                yield site.described, site.function
+                if expression := site.attribute("locationExpr", "di_expression"):
+                    yield expression, site.function
+
+    def expressions_of(self, operation: Operation) -> list[Attribute]:
+        """The debug info of a global."""
+        if operation.name != "llvm.mlir.global":
+            return []
+        given = operation.attributes.get("dbg_exprs")
+        if given is None and self.release == 19:
+            given = operation.attributes.get("dbg_expr")
+        items = given.get("items", (given,)) if type(given) is Attribute else ()
+        return [item for item in items if type(item) is Attribute and item.kind == "di_global_variable_expression"]
+
+    @staticmethod
+    def loop_locations(loop: Attribute) -> list[Attribute]:
+        return [location for name in ("startLoc", "endLoc") if (location := loop.get(name))]
+
+    @cached_property
+    def exported(self) -> dict[Attribute, Function | Operation]:
+        """With the first user of each. It is only worked out once a rule has a suspect."""
+        users: dict[Attribute, Function | Operation] = {}
+        for root, user in self.roots():
+            waiting = [root]
+            while waiting:
+                if (attribute := waiting.pop()) not in users:
+                    users[attribute] = user
+                    waiting += attribute.children()
+        return users
+
+    @cached_property
+    def _owners(self) -> dict[Attribute, Attribute]:
+        whole = (each for each in self.used("di_subprogram", "di_composite_type") if not each.get("isRecSelf"))
+        return {each.get("recId"): each for each in whole if each.get("recId")}
+
+    def resolved(self, attribute: Attribute) -> Attribute:
+        """What a self-reference stands for."""
+        return self._owners.get(attribute.get("recId"), attribute) if attribute.get("isRecSelf") else attribute
+
+    def subprogram_of(self, scope: Attribute) -> Attribute | None:
+        while scope.kind in _BLOCKS:
+            scope = scope.get("scope")
+        return self.resolved(scope) if scope.kind == "di_subprogram" else None
+
+    def problem(
+        self,
+        subject: Subject,
+        message: str,
+        *,
+        field: str | None = None,
+        within: Function | None = None,
+        see: Subject | None = None,
+        severity: Severity | None = None,
+    ) -> Problem:
+        """A binary file has no lines, so there the message says where."""
+        if self.is_binary:
+            return Problem(self.span_of(subject, field), message + self._where(subject, within), severity=severity)
+        related = (Related(self.span_of(see, None), title(see)),) if see else ()
+        return Problem(self.span_of(subject, field), message, related=related, severity=severity)
+
+    def _where(self, subject: Subject, within: Function | None) -> str:
+        user = within or (self.exported.get(subject) if isinstance(subject, Attribute) else subject)
+        if isinstance(subject, Attribute) and subject.get("file") and subject.get("line"):
+            line: str | None = f"{subject.get('file').get('name')}:{subject.get('line')}"
+        else:
+            located = user if isinstance(subject, Attribute) else subject
+            line = source_line(located.location) if located else None
+        parts = [f"in {title(user)}" if isinstance(user, Function) else None, f"at {line}" if line else None]
+        return f" ({', '.join(filter(None, parts))})" if any(parts) else ""
+
+
+def node_of(subprogram: Attribute | None) -> Hashable:
+    """Export makes one node of all subprograms with one `id`."""
+    return subprogram and (subprogram.get("id") or subprogram)
+
+
+def is_definition(subprogram: Attribute) -> bool:
+    return bool(subprogram.get("subprogramFlags", 0) & DEFINITION)
+
+
+def title(subject: Subject | None) -> str:
+    if isinstance(subject, Function):
+        return f"`@{subject.name}`" if subject.name else "a function"
+    if isinstance(subject, Operation):
+        return f"`{subject.name}`"
+    if subject is None:
+        return "no subprogram"
+    words = subject.kind.removeprefix("di_").removeprefix("local_").replace("_", " ")
+    return f"{words} `{subject.get('name')}`" if subject.get("name") else f"the {words}"

@@ -1,0 +1,83 @@
+from collections.abc import Iterator
+
+from kernel_lsp.areas.debuginfo.facts import Facts, Site, node_of, title
+from kernel_lsp.areas.debuginfo.scopes import Placed
+from kernel_lsp.areas.rule import Problem, rule
+from kernel_lsp.frontends.mlir.model import Attribute
+from kernel_lsp.model.finding import Severity
+
+
+@rule("debuginfo-wrong-subprogram", Severity.ERROR)
+def check(facts: Facts) -> Iterator[Problem]:
+    """An operation, a loop, a variable or a label belongs to another subprogram than the place where it stands.
+
+    An operation's scope is that of its `fused<…>` location, or else its function's. Inlined code needs a `callsite(… at
+    …)` whose outermost caller is in the function. A variable or label must be of the subprogram that its operation is
+    located in. Export fails, and names no line.
+
+    ## Example
+
+    ```mlir
+    #file = #llvm.di_file<"a.c" in ".">
+    #unit = #llvm.di_compile_unit<id = distinct[0]<>, sourceLanguage = DW_LANG_C11, file = #file,
+                                  isOptimized = true, emissionKind = Full>
+    #f = #llvm.di_subprogram<id = distinct[1]<>, compileUnit = #unit, name = "f", subprogramFlags = Definition>
+    #g = #llvm.di_subprogram<id = distinct[2]<>, compileUnit = #unit, name = "g", subprogramFlags = Definition>
+    llvm.func @f(%n: i32) {
+      %square = llvm.mul %n, %n : i32 loc(fused<#g>["a.c":9:3])
+      llvm.return
+    } loc(fused<#f>["a.c":1:1])
+    ```
+
+    ## Instead
+
+    ```mlir
+    #file = #llvm.di_file<"a.c" in ".">
+    #unit = #llvm.di_compile_unit<id = distinct[0]<>, sourceLanguage = DW_LANG_C11, file = #file,
+                                  isOptimized = true, emissionKind = Full>
+    #f = #llvm.di_subprogram<id = distinct[1]<>, compileUnit = #unit, name = "f", subprogramFlags = Definition>
+    #g = #llvm.di_subprogram<id = distinct[2]<>, compileUnit = #unit, name = "g", subprogramFlags = Definition>
+    llvm.func @f(%n: i32) {
+      %square = llvm.mul %n, %n : i32 loc(callsite(fused<#g>["a.c":9:3] at "a.c":2:3))
+      llvm.return
+    } loc(fused<#f>["a.c":1:1])
+    ```
+    """
+    for site in facts.sites:
+        if other := _foreign(facts, site, site.placed):
+            message = (
+                f"{title(site.operation)} is located in {title(other)}, but stands in {title(site.function)}: "
+                "export fails. Use this function's scope, or a `callsite` if the code was inlined"
+            )
+            yield facts.problem(site.operation, message, within=site.function, see=other)
+    for site, loop in facts.loops:
+        # With no scope of its own, a loop's location is left out.
+        located = (facts.placer.place(location, None) for location in facts.loop_locations(loop))
+        if other := next(filter(None, (_foreign(facts, site, placed) for placed in located)), None):
+            message = (
+                f"this loop's start or end is located in {title(other)}, not in {title(site.function)}: export fails"
+            )
+            yield facts.problem(site.operation, message, within=site.function, see=loop)
+    for site in facts.intrinsics:
+        if site.placed and (described := site.described):
+            own, here = facts.subprogram_of(described.get("scope")), facts.subprogram_of(site.placed.scope)
+            if _differ(own, here):
+                message = (
+                    f"{title(described)} belongs to {title(own)}, but this is located in {title(here)}: "
+                    "export fails. Give both one subprogram"
+                )
+                yield facts.problem(site.operation, message, within=site.function, see=described)
+
+
+def _foreign(facts: Facts, site: Site, placed: Placed | None) -> Attribute | None:
+    if placed is None or (placed.scope is site.subprogram and placed.inlined_at is None):
+        return None
+    outermost = facts.subprogram_of(placed.chain[-1])
+    return outermost if _differ(outermost, site.subprogram) else None
+
+
+def _differ(one: Attribute | None, other: Attribute | None) -> bool:
+    """A missing or unresolved subprogram is another rule's."""
+    if one is None or other is None or one.get("isRecSelf") or other.get("isRecSelf"):
+        return False
+    return node_of(one) != node_of(other)

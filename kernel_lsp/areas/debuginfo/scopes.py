@@ -1,0 +1,84 @@
+"""Where export puts an operation: the scope and the inlining chain that its location becomes."""
+
+from typing import NamedTuple
+
+from kernel_lsp.frontends.mlir.model import Attribute
+from kernel_lsp.frontends.mlir.schema import LOCAL_SCOPES
+
+_LOCAL = LOCAL_SCOPES.members
+
+
+class Placed(NamedTuple):
+    """A `DILocation`, less its line."""
+
+    scope: Attribute
+    inlined_at: "Placed | None" = None
+
+    @property
+    def chain(self) -> list[Attribute]:
+        """The scopes, from this one to the outermost caller's."""
+        scopes, placed = [self.scope], self.inlined_at
+        while placed:
+            scopes.append(placed.scope)
+            placed = placed.inlined_at
+        return scopes
+
+
+class Placer:
+    def __init__(self) -> None:
+        self._known: dict[tuple[Attribute, Attribute | None, int], Placed | None] = {}
+
+    def place(self, location: Attribute, scope: Attribute | None, caller: Placed | None = None) -> Placed | None:
+        """None if export gives the operation no location."""
+        kind = location.kind
+        if kind == "file":
+            return Placed(scope, caller) if scope else None
+        # Locations share their parts, so walking them as trees could take any time.
+        key = location, scope, id(caller)
+        if key not in self._known:
+            self._known[key] = self._compound(location, scope, caller)
+        return self._known[key]
+
+    def _compound(self, location: Attribute, scope: Attribute | None, caller: Placed | None) -> Placed | None:
+        kind, get = location.kind, location.get
+        if kind == "fused":
+            metadata = get("metadata")
+            if type(metadata) is Attribute and metadata.kind in _LOCAL:
+                scope = metadata
+            parts = [self.place(child, scope, caller) for child in get("children")]
+            return None if None in parts else parts[0]
+        if kind == "name":
+            return self.place(get("child"), scope, caller)
+        if kind == "callsite":
+            site = self.place(get("caller"), scope, caller) or caller
+            self._known[location, None, -id(site)] = site  # Keeps its id from being used again.
+            return (self.place(get("callee"), None, site) or site) if site else None
+        return None
+
+
+def parts_of(location: Attribute) -> list[Attribute]:
+    """A location and all those inside it, each before its own parts."""
+    found: dict[Attribute, None] = {}
+    waiting = [location]
+    while waiting:
+        if (part := waiting.pop()) not in found:
+            found[part] = None
+            waiting += reversed([each for each in part.children() if each is not part.get("metadata")])
+    return list(found)
+
+
+def attached_subprogram(location: Attribute) -> Attribute | None:
+    for part in (location,) if _subprogram_in(location) else parts_of(location):
+        if subprogram := _subprogram_in(part):
+            return subprogram
+    return None
+
+
+def _subprogram_in(location: Attribute) -> Attribute | None:
+    metadata = location.get("metadata")
+    return metadata if type(metadata) is Attribute and metadata.kind == "di_subprogram" else None
+
+
+def source_line(location: Attribute) -> str | None:
+    file = next((part for part in parts_of(location) if part.kind == "file" and part.get("name")), None)
+    return ":".join(map(str, (file.get("name"), *file.get("numbers")[:2]))) if file else None

@@ -1,0 +1,82 @@
+"""Reads an MLIR file of either form for the rules."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from functools import partial
+
+from kernel_lsp.areas.area import Survey
+from kernel_lsp.areas.debuginfo.facts import Facts, Subject
+from kernel_lsp.areas.debuginfo.table import DebugInfoTable
+from kernel_lsp.frontends.mlir.bytecode_reader import Bytecode
+from kernel_lsp.frontends.mlir.container import MAGIC, Container
+from kernel_lsp.frontends.mlir.model import Attribute, Document, deep_nesting
+from kernel_lsp.frontends.mlir.text_reader import TextDocument, read_text
+from kernel_lsp.frontends.mlir.wire import Malformed, TooLarge
+from kernel_lsp.model.features import Symbol, SymbolKind
+from kernel_lsp.model.shortfalls import Obstacle
+from kernel_lsp.model.span import Span
+from kernel_lsp.model.text import SourceText, printable
+from kernel_lsp.unit import Unit
+
+_FIRST_TOKEN = re.compile(r'"[^"\r\n]*"|#?[\w$.]+|.?')
+
+
+def is_bytecode(unit: Unit) -> bool:
+    return unit.language.is_binary or unit.snapshot.data.startswith(MAGIC)
+
+
+def survey(unit: Unit) -> Survey[Facts] | None:
+    try:
+        with deep_nesting():
+            return _of_bytecode(unit) if is_bytecode(unit) else _of_text(unit)
+    except TooLarge as limit:
+        unit.skip(unit.start, f"nothing was checked: {limit}")
+    except Malformed as error:
+        unit.shortfalls.syntax_errors.append(Obstacle(Span.at_offset(unit.path, error.start), error.message))
+    return None
+
+
+def _of_bytecode(unit: Unit) -> Survey[Facts]:
+    container = Container(unit.snapshot.data)
+    bytecode = Bytecode(container)
+    document = bytecode.document()
+    facts = Facts(document, lambda subject, _field: Span.at_offset(unit.path, subject.at))
+    facts.is_binary, facts.release, facts.from_text = True, container.release, document.from_text
+    producer = printable(container.producer)
+    return Survey(facts, DebugInfoTable(producer, container.version, bytecode.layout_name, *_summary(document)))
+
+
+def _of_text(unit: Unit) -> Survey[Facts]:
+    source = unit.source
+    document = read_text(source.text)
+    unit.shortfalls.syntax_errors += [
+        Obstacle(source.span(each.start, each.end), each.message) for each in document.errors
+    ]
+    facts = Facts(document, partial(span_in_text, source, document))
+    return Survey(facts, DebugInfoTable(None, None, None, *_summary(document), tuple(_outline(source, document))))
+
+
+def span_in_text(source: SourceText, document: TextDocument, subject: Subject, field: str | None = None) -> Span:
+    if field and isinstance(subject, Attribute) and (place := document.field_places.get((subject, field))):
+        return source.span(*place)
+    token = _FIRST_TOKEN.match(source.text, subject.at)
+    return source.span(subject.at, token.end() if token else subject.at)
+
+
+def _summary(document: Document) -> tuple[dict[str, int], tuple[tuple[str | None, str | None, int], ...]]:
+    counts = dict(sorted(Counter([each.kind for each in document.used]).items()))
+    subprograms = [each for each in document.used if each.kind == "di_subprogram" and not each.get("isRecSelf")]
+    rows = ((each.get("name"), each.get("file"), each.get("line", 0)) for each in subprograms)
+    return counts, tuple([(name, file and file.get("name"), line) for name, file, line in rows])
+
+
+def _outline(source: SourceText, document: TextDocument) -> Iterator[Symbol]:
+    for start, end, value, alias in document.definitions:
+        if isinstance(value, Attribute) and value.kind.startswith(("di_", "loop_")):
+            span, detail = source.span(start, end), f"{value.kind} {value.get('name', '')}".strip()
+            yield Symbol(f"#{alias}", SymbolKind.CONSTANT, span, span, detail)
+    for function in document.functions:
+        name = span_in_text(source, document, function)
+        extent = source.span(function.at, document.ends[function]) if function in document.ends else name
+        yield Symbol(f"@{function.name}", SymbolKind.FUNCTION, extent, name)

@@ -1,0 +1,162 @@
+"""Decodes a container's attributes on demand: the builtin dialect's, and the LLVM dialect's in one layout."""
+
+from typing import Any
+
+from kernel_lsp.frontends.mlir import builtin
+from kernel_lsp.frontends.mlir.attribute_parser import AttributeParser
+from kernel_lsp.frontends.mlir.container import Container
+from kernel_lsp.frontends.mlir.identity import Identities
+from kernel_lsp.frontends.mlir.layouts import KIND_OF_CODE, Layout, Slot, Storage
+from kernel_lsp.frontends.mlir.model import LOCATIONS, Attribute, Pool, Value, fits
+from kernel_lsp.frontends.mlir.schema import SCHEMA, Field, Plain
+from kernel_lsp.frontends.mlir.wire import Cursor, Malformed, varint
+from kernel_lsp.model.text import decode
+
+_IN_PROGRESS = Attribute("opaque", {})
+
+
+class Attributes:
+    def __init__(self, container: Container, layout: Layout) -> None:
+        self.container, self.layout = container, layout
+        self.count = container.attribute_count
+        self.values: list[Value | None] = [None] * self.count
+        self.from_text: set[Attribute] = set()
+        self.pool = Pool()
+        self._identities = Identities(self.pool)
+        self._dialects = [container.dialect_name(index) for index in range(len(container.dialects))]
+
+    def dialect(self, index: int) -> str:
+        return self._dialects[self.container.entry_dialects[index]]
+
+    def cursor(self, index: int) -> Cursor:
+        starts = self.container.entry_starts
+        return Cursor(self.container.data, starts[index], starts[index + 1], "an attribute")
+
+    def is_native(self, index: int) -> bool:
+        return bool(self.container.entry_marks[index] & 1)
+
+    def of_llvm(self) -> list[int]:
+        wanted = {number for number, name in enumerate(self._dialects) if name == "llvm"}
+        return [index for index, dialect in enumerate(self.container.entry_dialects[: self.count]) if dialect in wanted]
+
+    def with_code(self, *codes: builtin.Code) -> list[int]:
+        """The builtin attributes of some kinds."""
+        data, starts, firsts = self.container.data, self.container.entry_starts, set(map(varint, codes))
+        alike = (index for index in range(self.count) if data[starts[index] : starts[index] + 1] in firsts)
+        return [index for index in alike if self.is_native(index) and self.dialect(index) == "builtin"]
+
+    def _builtin(self, index: int, code: builtin.Code) -> Cursor:
+        cursor = self.cursor(min(index, self.count - 1))
+        if index >= self.count or self.dialect(index) != "builtin" or cursor.varint() != code:
+            raise cursor.error(f"is no {code.name.lower().replace('_', ' ')}, and is used as one")
+        return cursor
+
+    def items(self, index: int, width: int) -> list[int]:
+        """The indexes in an array (`width` 1) or a dictionary (2)."""
+        cursor = self._builtin(index, builtin.Code.ARRAY if width == 1 else builtin.Code.DICTIONARY)
+        return [cursor.index(self.count, "attribute") for _ in range(cursor.count() * width)]
+
+    def sizes(self, index: int) -> tuple[int, ...]:
+        """Of an `array<i32>`."""
+        cursor = self._builtin(index, builtin.Code.DENSE_ARRAY)
+        cursor.varints(3)
+        data = cursor.rest()
+        return tuple(int.from_bytes(data[at : at + 4], "little") for at in range(0, len(data), 4))
+
+    def get(self, index: int) -> Value:
+        value = self.values[index]
+        if value is None:
+            self.values[index] = _IN_PROGRESS
+            try:
+                value = self._decode(index)
+            finally:
+                self.values[index] = value
+        elif value is _IN_PROGRESS:
+            raise self.cursor(index).error("contains itself, which makes MLIR's reader hang")
+        return value
+
+    def read(self, cursor: Cursor) -> Value:
+        return self.get(cursor.index(self.count, "attribute"))
+
+    def read_optional(self, cursor: Cursor) -> Value | None:
+        stored = cursor.index(self.count << 1, "attribute", shift=1)
+        if stored and not stored & 1:
+            raise cursor.error("has an optional attribute that is neither present nor absent")
+        return self.get(stored >> 1) if stored else None
+
+    def read_string(self, cursor: Cursor) -> str:
+        return self.container.string(cursor.index(self.container.string_count, "string"))
+
+    def location(self, index: int, user: Cursor) -> Attribute:
+        value = self.get(index)
+        # A dialect may have locations of its own.
+        if type(value) is Attribute and (value.kind in LOCATIONS or value.get("dialect", "builtin") != "builtin"):
+            return value
+        raise user.error(f"has attribute {index} as a location, and that is none")
+
+    def _decode(self, index: int) -> Value:
+        cursor, dialect = self.cursor(index), self.dialect(index)
+        if not self.is_native(index):
+            return self._from_text(index, cursor, dialect)
+        if dialect == "builtin":
+            return builtin.decode(self, index, cursor)
+        return self._native(cursor) if dialect == "llvm" else Attribute("opaque", {"dialect": dialect}, cursor.at)
+
+    def _native(self, cursor: Cursor) -> Attribute:
+        start = cursor.at
+        kind = KIND_OF_CODE[cursor.index(len(KIND_OF_CODE), "the LLVM dialect's attribute code")]
+        cursor.what = f"a `{kind}`"
+        fields: dict[str, Any] = {}
+        for slot in self.layout.encoding[kind]:
+            value = self._slot(slot, cursor)
+            if value is not None:
+                fields[slot.field.name] = value
+        cursor.finish()
+        return self.pool.make(kind, fields, start)
+
+    def _slot(self, slot: Slot, cursor: Cursor) -> Any:
+        """None for a default."""
+        field, storage = slot
+        if storage is Storage.VARINT:
+            return cursor.varint() or None
+        if storage is Storage.OPTIONAL:
+            if field.type is Plain.OPTIONAL_NUMBER:
+                stored = cursor.varint()
+                return stored >> 1 if stored else None
+            value = self.read_optional(cursor)
+            return None if value is None else _checked(value, field, cursor)
+        if storage is Storage.REQUIRED:
+            return _checked(self.read(cursor), field, cursor)
+        if storage is Storage.STRING:
+            return self.read_string(cursor)
+        if (flag := cursor.byte()) > 1:
+            raise cursor.error(f"has {flag} in the place of the flag of `{field.name}`")
+        if storage is Storage.BYTE or not flag:
+            return bool(flag) or None
+        if field.type is Plain.NUMBER:
+            return tuple(cursor.varints(cursor.count())) or None
+        return tuple([_checked(self.read_optional(cursor), field, cursor) for _ in range(cursor.count())]) or None
+
+    def _from_text(self, index: int, cursor: Cursor, dialect: str) -> Value:
+        start, data = cursor.at, cursor.rest()
+        if not data.endswith(b"\0"):
+            raise cursor.error("in text does not end with a NUL")
+        text = decode(data[:-1])
+        if dialect != "llvm" or text.removeprefix("#llvm.").partition("<")[0] not in SCHEMA:
+            return Attribute("opaque", {"dialect": dialect, "text": text}, start)
+        parser = AttributeParser(text, Pool())
+        try:
+            parsed = parser.hashed()
+            if parser.start() < len(text) or not isinstance(parsed, Attribute):
+                raise parser.expected("the end of the attribute")
+        except Malformed as error:
+            raise Malformed(f"in an attribute stored as text: {error.message}", start + error.start) from None
+        attribute = self._identities.adopt(parsed, index, start)
+        self.from_text.add(attribute)
+        return attribute
+
+
+def _checked(value: Value | None, field: Field, cursor: Cursor) -> Value:
+    if value is None or not fits(value, field):
+        raise cursor.error(f"has something else than {field.title} as its `{field.name}`")
+    return value
