@@ -66,6 +66,9 @@ def main():
     print("| MB | Hinted loads | `opt` | `check` | Ratio | Peak MB |\n|---|---|---|---|---|---|")
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "large.ll"
+        # An installed package has its bytecode.
+        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+        os.environ["PYTHONPYCACHEPREFIX"] = folder
         for every, megabytes in [(every, megabytes) for every in (20, 1) for megabytes in (1, 5, 10)]:
             hints = write_module(path, megabytes, every)
             commands = (

@@ -63,7 +63,9 @@ class _Follower:
         self._hinted: set[tuple[Ref, Direction]] = set()
         self._reached: set[Subject] = set()
         self._strays: dict[Subject, list[Reach]] = {}
-        self._seen: dict[tuple[object, Direction], Subject] = {}
+        self._seen: dict[tuple[Ref, Direction], Subject] = {}
+        self._crossed: set[tuple[Ref, Direction]] = set()
+        """The slots in memory, and the returns, that a hint has already been followed through."""
         subjects = [subject for subject in program.subjects if subject.listing.given and can_be_pointer(subject)]
         for subject in subjects:
             if subject.role == "operand" and subject.site:
@@ -158,7 +160,7 @@ class _Follower:
         is_harmless = opcode == "icmp" or (instruction.callee_name or "").startswith(_HARMLESS_CALLS)
         if is_harmless or (instruction, index, direction) in self._own:
             return
-        beyond = self._beyond(subject, site, index, direction)
+        beyond = self._beyond(site, index, direction)
         if beyond is None:
             self._strays.setdefault(subject, []).append(reach)
         yield from ((ref, onward._replace(is_plain=False)) for ref in beyond or ())
@@ -174,7 +176,7 @@ class _Follower:
             self._reached.add(subject)
             self.flow.lost.append(reach if route.loser else reach._replace(route=Route(site)))
 
-    def _beyond(self, subject: Subject, site: Site, index: int, direction: Direction) -> list[Ref] | None:
+    def _beyond(self, site: Site, index: int, direction: Direction) -> list[Ref] | None:
         """The values that a pointer comes back as after a call, a return or a store. None if it goes out of sight."""
         function, instruction = site
         if instruction.callee:
@@ -185,8 +187,9 @@ class _Follower:
         if not is_store and instruction.opcode != "ret":
             return None
         slot = ref_of(function, instruction.operands[1]) if is_store else (function, "")
-        if self._seen.setdefault(((slot,), direction), subject) is not subject:
+        if (slot, direction) in self._crossed:
             return []
+        self._crossed.add((slot, direction))
         if is_store:
             makers = [use for use, _, _ in self._users(slot) if use.instruction.opcode == "load"]
         else:

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from functools import cached_property
+from functools import cache, cached_property
 
 from kernel_lsp.areas.decoration.annotations import controls_in, is_annotation
 from kernel_lsp.areas.decoration.consumers import consumer_named
@@ -30,6 +30,7 @@ class LlvmProgram(Program):
         self._aliases: dict[Ref, list[Ref]] = defaultdict(list)
         """The results of annotations, for which the translator puts the annotated pointer."""
         self._annotated: dict[Ref, Ref] = {}
+        self._definitions: dict[Ref, Instruction | None] = {}
         self._read_attachments()
         self._read_annotations()
 
@@ -42,9 +43,10 @@ class LlvmProgram(Program):
     def _read_attachments(self) -> None:
         seen: set[object] = set()
         has_globals = False
+        matters = cache(lambda name: self._nodes.listing(Value("", name, 0, 0)).matters)
         for found in _ATTACHMENT.finditer(self.module.text):
             kind, name = found.groups()
-            if name != "!" and kind == _DECORATIONS and not self._nodes.listing(Value("", name, 0, 0)).matters:
+            if name != "!" and kind == _DECORATIONS and not matters(name):
                 continue
             function = self.module.function_at(found.start())
             if function is None:
@@ -83,9 +85,9 @@ class LlvmProgram(Program):
         if lists is None:
             return
         listings = [self._nodes.listing(element) for element in lists.elements]
-        if len(listings) > len(parameters) or (
-            len(listings) < len(parameters) and any(each.given for each in listings)
-        ):
+        # The translator reads the lists of kernels only, and IGC those of parameters that are accessed.
+        is_overrun = len(listings) > len(parameters) and self.module.is_kernel(function)
+        if is_overrun or (len(listings) != len(parameters) and any(each.given for each in listings)):
             message = (
                 f"`@{function.name}` has {len(parameters)} parameters and {len(listings)} lists of decorations: IGC "
                 "and the SPIR-V translator pair them off unchecked, and may crash. Give each one list, `!{}` for none"
@@ -175,9 +177,11 @@ class LlvmProgram(Program):
                 self.ignored.append((call, item.span, "it takes only a pointer's first load control from annotations"))
 
     def _definition(self, ref: Ref) -> Instruction | None:
-        function = self.module.functions.get(ref[0])
-        found = function.excerpts.mentioning(ref[1]) if function else ()
-        return next((instruction for instruction in found if instruction.result == ref[1]), None)
+        if ref not in self._definitions:
+            function = self.module.functions.get(ref[0])
+            found = function.excerpts.mentioning(ref[1]) if function else ()
+            self._definitions[ref] = next((each for each in found if each.result == ref[1]), None)
+        return self._definitions[ref]
 
     def users(self, ref: Ref) -> Iterator[tuple[Site, int, bool]]:
         for function_name, name in (ref, *self._aliases.get(ref, ())):

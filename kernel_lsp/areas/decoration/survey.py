@@ -1,5 +1,7 @@
 """Puts the facts and the table of one module together."""
 
+import gc
+
 from kernel_lsp.areas.area import Survey
 from kernel_lsp.areas.decoration import origin, tabulate
 from kernel_lsp.areas.decoration.consumers import consumer_of
@@ -21,6 +23,17 @@ from kernel_lsp.unit import Unit
 
 
 def survey(unit: Unit) -> Survey[Facts] | None:
+    # Nearly all that is made here stays alive, and searching it for garbage would take a third of the time.
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        return _survey(unit)
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+def _survey(unit: Unit) -> Survey[Facts] | None:
     program = _program(unit)
     if program is None:
         return None

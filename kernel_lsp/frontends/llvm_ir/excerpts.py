@@ -1,8 +1,10 @@
 """Reads single instructions out of a function, for those who follow a few values through a large module."""
 
 import re
+from bisect import bisect_right
 from collections import defaultdict
 from functools import cached_property
+from operator import attrgetter
 
 from kernel_lsp.frontends.llvm_ir.body import parse_body
 from kernel_lsp.frontends.llvm_ir.lexer import NAME, unquoted
@@ -14,13 +16,15 @@ _STATEMENT = re.compile(
 _MENTION = re.compile(rf'([%@]{NAME})|"[^"]*"|;[^\r\n]*', re.ASCII)
 _NAME_CHARACTER = re.compile(r"[-\w$.\\]", re.ASCII)
 _SEARCHES_BEFORE_INDEX = 64
+_START = attrgetter("start")
 
 # Loads, stores and one-index GEPs as LLVM prints them: most of what is asked for, read without the parser.
 _TYPE = r"(?:ptr(?: addrspace\(\d+\))?|(?:i\d+|float|double|half|<\d+ x \w+>)(?:(?: addrspace\(\d+\))?\*)?)"
 _OPERAND = rf"({_TYPE}) ([%@][-\w$.]+|-?\d+)"
-_COMMON = re.compile(
+_COMMON_LINE = re.compile(
     rf"[ \t]*(?:(%[-\w$.]+) = )?(load|store|getelementptr)((?: inbounds| nuw| volatile)*) (?:({_TYPE}), )?"
-    rf"{_OPERAND}(?:, {_OPERAND})?(?:, align (\d+))?((?:, ![a-zA-Z][\w.]* !\d+)*)\s*",
+    rf"{_OPERAND}(?:, {_OPERAND})?(?:, align (\d+))?((?:, ![a-zA-Z][\w.]* !\d+)*)"
+    r"[ \t\r]*\n(?!\s*[,;!]|\s*align\b)",
     re.ASCII,
 )
 _ATTACHMENT = re.compile(r", !(\S+) (!\d+)")
@@ -41,11 +45,8 @@ class Excerpts:
         piece = self._lines.get(line)
         if piece is None:
             piece = self._piece_around(line)
-        low, high = 0, len(piece)
-        while high - low > 1:
-            middle = (low + high) // 2
-            low, high = (middle, high) if piece[middle].start <= offset else (low, middle)
-        return piece[low] if piece and piece[low].start <= offset < piece[low].end else None
+        index = bisect_right(piece, offset, key=_START) - 1
+        return piece[index] if index >= 0 and offset < piece[index].end else None
 
     def mentioning(self, name: str) -> list[Instruction]:
         """The instructions that define or use `%name` or `@name`, in order."""
@@ -83,18 +84,18 @@ class Excerpts:
 
     def _piece_around(self, line: int) -> list[Instruction]:
         """Parses from the line that begins a statement up to the next such line."""
+        whole = _COMMON_LINE.match(self._text, line, self._end) if self._newline == "\n" else None
+        if whole and (whole[2] == "store") == (whole[4] is None) == (whole[1] is None):
+            piece = self._lines[line] = [_common_instruction(whole)]
+            return piece
         start = line
         while start > self._start and not self._begins_statement(start):
             start = self._line_start(start - 1)
         lines = [start]
         while (end := self._text.find(self._newline, lines[-1], self._end) + 1) > 0 and not self._begins_statement(end):
             lines.append(end)
-        end = end or self._end
-        common = _COMMON.fullmatch(self._text, start, end)
-        if common and (common[2] == "store") == (common[4] is None):
-            piece = [_common_instruction(common)]
-        else:
-            piece = [found for block in parse_body(self._text, start, end, 0) for found in block.instructions]
+        blocks = parse_body(self._text, start, end or self._end, 0)
+        piece = [instruction for block in blocks for instruction in block.instructions]
         for each in lines:
             self._lines[each] = piece
         return piece

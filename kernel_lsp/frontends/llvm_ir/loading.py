@@ -4,7 +4,9 @@ import re
 from typing import NamedTuple
 
 from kernel_lsp.frontends.llvm_ir import native
-from kernel_lsp.frontends.llvm_ir.module import Module
+from kernel_lsp.frontends.llvm_ir.bitcode import read_bitcode
+from kernel_lsp.frontends.llvm_ir.bitstream import find_damage
+from kernel_lsp.frontends.llvm_ir.module import Module, has_lone_cr
 from kernel_lsp.model.shortfalls import Obstacle
 from kernel_lsp.model.span import Span
 from kernel_lsp.model.text import SourceText, encode
@@ -19,24 +21,22 @@ class Loaded(NamedTuple):
 def load_text(source: SourceText) -> Loaded:
     module = Module(source)
     try:
-        native.verify(native.parse(re.sub(r"\r(?!\n)", "\n", source.text)))
+        native.verify(native.parse(re.sub(r"\r(?!\n)", "\n", source.text) if has_lone_cr(source.text) else source.text))
     except native.InvalidModule as error:
         return Loaded(module, Obstacle(_place(module, error), str(error)))
     return Loaded(module)
 
 
 def load_bitcode(path: str, data: bytes) -> Loaded:
-    start = Span.at_offset(path, 0)
-    try:
-        parsed = native.parse(data)
-    except native.InvalidModule as error:
-        return Loaded(None, Obstacle(start, f"LLVM cannot read this bitcode: {error}"))
-    module = Module(SourceText(path, encode(str(parsed))))
-    try:
-        native.verify(parsed)
-    except native.InvalidModule as error:
-        return Loaded(module, Obstacle(start, str(error)))
-    return Loaded(module)
+    text, complaint = read_bitcode(data)
+    if text is None:
+        offset, what = find_damage(data)
+        return Loaded(
+            None, Obstacle(Span.at_offset(path, offset), f"LLVM cannot read this bitcode ({complaint}): {what}")
+        )
+    return Loaded(
+        Module(SourceText(path, encode(text))), Obstacle(Span.at_offset(path, 0), complaint) if complaint else None
+    )
 
 
 def _place(module: Module, error: native.InvalidModule) -> Span:

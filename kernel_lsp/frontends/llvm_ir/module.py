@@ -6,6 +6,7 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cached_property
+from itertools import accumulate
 
 from kernel_lsp.frontends.llvm_ir.body import parse_body
 from kernel_lsp.frontends.llvm_ir.excerpts import Excerpts
@@ -22,6 +23,8 @@ _ENTITY_AFTER_LF = re.compile(rf"\n{_ENTITY_START}", re.ASCII)
 _ENTITY_AFTER_ANY = re.compile(rf"[\r\n]{_ENTITY_START}", re.ASCII)
 _LONE_CR = re.compile(r"\r(?!\n)")
 _GLOBAL = re.compile(rf'(@{NAME})|"[^"]*"|;[^\r\n]*', re.ASCII)
+_BARE_GLOBAL = re.compile(f"@{NAME}", re.ASCII)
+_QUOTED_AT, _COMMENTED_AT = re.compile(r'"[^"@]*+@'), re.compile(r";[^\r\n@;]*+@")
 _BRACKET = re.compile(r'[(){}]|"[^"]*"|;[^\r\n]*')
 _BRACE = re.compile(r'[{}]|"[^"]*"|;[^\r\n]*|[\r\n]define\b')
 _KERNEL_CONVENTIONS = frozenset({"ptx_kernel", "amdgpu_kernel", "spir_kernel"})
@@ -132,10 +135,11 @@ class Module:
         return None
 
     def _body_end(self, opening: int) -> int:
-        closing = self.text.find("}", opening)
+        following = self.text.find("define", opening)
+        closing = self.text.find("}", opening, following if following > 0 else None)
         if closing > 0 and self.text[closing - 1] == "\n":  # As LLVM prints it, and with no other brace inside.
             body = self.text[opening + 1 : closing]
-            if "{" not in body and "define" not in body and not body.count('"') % 2:
+            if "{" not in body and not body.count('"') % 2:
                 return closing + 1
         depth = 0
         for brace in _BRACE.finditer(self.text, opening):
@@ -157,7 +161,17 @@ class Module:
         return [function.start for function in functions], functions
 
     def span(self, start: int, end: int) -> Span:
-        return self.source.span(start, min(end, len(self.text)))
+        end = min(end, len(self.text))
+        if self._entity is _ENTITY_AFTER_ANY:
+            return self.source.span(start, end)
+        starts = self._line_starts
+        first, last = bisect_right(starts, start), bisect_right(starts, end)
+        return Span(self.source.path, first, start - starts[first - 1] + 1, last, end - starts[last - 1] + 1)
+
+    @cached_property
+    def _line_starts(self) -> list[int]:
+        """Several times faster than the source's own index, which must allow for lone carriage returns."""
+        return list(accumulate((len(line) + 1 for line in self.text.split("\n")), initial=0))
 
     def _header(self, key: str) -> str:
         start, end = self.ranges.get(key, (0, 0))
@@ -266,4 +280,8 @@ def text_field(node: Value, name: str) -> str:
 
 
 def _globals_in(text: str, start: int, end: int) -> tuple[str, ...]:
-    return tuple(unquoted(name)[1:] for name in dict.fromkeys(_GLOBAL.findall(text, start, end)) if name)
+    if text.find("@", start, end) < 0:
+        return ()
+    may_hide = _QUOTED_AT.search(text, start, end) or _COMMENTED_AT.search(text, start, end)
+    names = (_GLOBAL if may_hide else _BARE_GLOBAL).findall(text, start, end)
+    return tuple(unquoted(name)[1:] for name in dict.fromkeys(names) if name)

@@ -32,7 +32,8 @@ def _statements(text: str) -> Iterator[list[Token]]:
     for index, token in enumerate(tokens):
         is_result = index + 1 < len(tokens) and tokens[index + 1][0] == "="
         # `!0x00020011` at the start of a line is an instruction's first word.
-        is_opcode = _OPCODE.match(token[0]) or (token[0][0] == "!" and text[token.start() - 1] in "\r\n")
+        is_raw = token[0][0] == "!" and "\n" in text[tokens[index - 1].end() : token.start()]
+        is_opcode = is_raw or _OPCODE.match(token[0])
         if index > first and (is_result or (is_opcode and tokens[index - 1][0] != "=")):
             yield tokens[first:index]
             first = index
