@@ -7,7 +7,7 @@ from kernel_lsp.cli import services
 from kernel_lsp.cli.frames import Frames
 from kernel_lsp.cli.sarif import print_sarif
 from kernel_lsp.cli.sources import Sources
-from kernel_lsp.cli.terminal import safe, short_path, show_json, styled
+from kernel_lsp.cli.terminal import place, safe, short_path, show_json, styled
 from kernel_lsp.model.finding import Finding
 from kernel_lsp.model.report import Report
 from kernel_lsp.model.span import Span
@@ -39,18 +39,13 @@ def as_json(finding: Finding) -> dict[str, Any]:
 
 
 def _place_as_json(span: Span) -> dict[str, Any]:
-    place = span._replace(path=short_path(span.path))._asdict()
-    return {key: value for key, value in place.items() if value is not None}
-
-
-def _place(span: Span) -> str:
-    within = f"{span.line}:{span.column}" if span.line else f"offset {span.offset or 0}"
-    return f"{short_path(span.path)}:{within}"
+    fields = span._replace(path=short_path(span.path))._asdict()
+    return {key: value for key, value in fields.items() if value is not None}
 
 
 def _headline(finding: Finding) -> str:
     label = styled(f"{finding.severity}[{finding.code}]", finding.severity)
-    return f"{styled(_place(finding.span), 'bold')}: {label}: {safe(finding.message)}"
+    return f"{styled(place(finding.span), 'bold')}: {label}: {safe(finding.message)}"
 
 
 def print_concise(findings: Sequence[Finding]) -> None:
@@ -62,9 +57,9 @@ def print_full(findings: Sequence[Finding], sources: Sources) -> None:
     frames = Frames(sources)
     for finding in findings:
         print(_headline(finding), *frames.around(finding.span, finding.severity), sep="\n")
-        notes = [("note", f"{_place(note.span)}: {note.message}") for note in finding.related]
+        notes = [("note", f"{place(note.span)}: {note.message}") for note in finding.related]
         if finding.anchor:
-            notes.append(("note", f"reached from {_place(finding.anchor)}"))
+            notes.append(("note", f"reached from {place(finding.anchor)}"))
         notes += [("safe fix" if fix.safe else "fix", fix.title) for fix in finding.fixes]
         for label, text in notes:
             print(f"  {styled(label, 'bold')}: {safe(text)}")

@@ -3,9 +3,8 @@
 from collections.abc import Sequence
 
 from kernel_lsp.cli.sources import Sources
-from kernel_lsp.cli.terminal import repository_path, show_json, without_controls
+from kernel_lsp.cli.terminal import place, repository_path, show_json, without_controls
 from kernel_lsp.model.finding import Finding, Severity
-from kernel_lsp.model.span import Span
 from kernel_lsp.model.text import printable
 
 _GITHUB_LEVELS = {Severity.ERROR: "error", Severity.WARNING: "warning", Severity.INFO: "notice"}
@@ -24,7 +23,7 @@ def print_github(findings: Sequence[Finding]) -> None:
                 properties |= {"col": span.column, "endColumn": span.end_column}
         listed = ",".join(f"{key}={str(value).translate(_IN_PROPERTIES)}" for key, value in properties.items())
         # The job's log shows the message alone, so the place is repeated there.
-        lines = [f"{_place(at)}: {words}" for at, words in [(span, finding.message), *finding.related]]
+        lines = [f"{place(at, repository_path)}: {words}" for at, words in [(span, finding.message), *finding.related]]
         message = "\n".join(lines).translate(_IN_MESSAGES)
         print(without_controls(f"::{_GITHUB_LEVELS[finding.severity]} {listed}::{message}"))
 
@@ -43,8 +42,3 @@ def print_gitlab(findings: Sequence[Finding], sources: Sources) -> None:
         }
 
     show_json(list(map(issue, findings, sources.fingerprints(findings))))
-
-
-def _place(span: Span) -> str:
-    within = f"{span.line}:{span.column}" if span.line else f"offset {span.offset or 0}"
-    return f"{repository_path(span.path)}:{within}"

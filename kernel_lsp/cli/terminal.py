@@ -4,9 +4,10 @@ import json
 import os
 import re
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import TypeVar
 
+from kernel_lsp.model.span import Span
 from kernel_lsp.model.text import printable
 
 # C0 and C1 controls, line separators, the marks that reorder text, and lone surrogates.
@@ -87,6 +88,11 @@ def repository_path(path: str) -> str:
     """As a CI service names a file: from the checkout, wherever in it the command runs."""
     top = os.environ.get("GITHUB_WORKSPACE") or os.environ.get("CI_PROJECT_DIR") or os.curdir
     return short_path(path.removeprefix(os.path.join(os.path.realpath(top), ""))).replace(os.sep, "/")
+
+
+def place(span: Span, name_of: Callable[[str], str] = short_path) -> str:
+    within = f"{span.line}:{span.column}" if span.line else f"offset {span.offset or 0}"
+    return f"{name_of(span.path)}:{within}"
 
 
 def count(number: int, noun: str, plural: str = "") -> str:

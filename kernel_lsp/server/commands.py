@@ -142,6 +142,7 @@ async def execute(context: Context, params: types.ExecuteCommandParams) -> View:
     if given is None or not all(isinstance(given[name], signature.parameters[name].annotation) for name in given):
         expected = ", ".join(map(str, list(signature.parameters.values())[1:]))
         raise JsonRpcInvalidParams(f"`{params.command}` takes the arguments [{expected}]")
+    await context.session.configuration.until_known()
     try:
         return await command(*arguments)
     except UserError as error:

@@ -27,8 +27,7 @@ _LANGUAGE_OF_ID = {**{language.value: language for language in Language}, "cuda-
 
 class Configuration:
     def __init__(self, client: Client, on_change: Callable[[], None]) -> None:
-        self.known = False
-        """The editor has given its settings, or has had its time to."""
+        self._known = asyncio.Event()
         self._client = client
         self._on_change = on_change
         self._folders: dict[str, str] = {}
@@ -38,6 +37,14 @@ class Configuration:
         self._projects: dict[str | None, Project] = {}
         self._fetch: asyncio.Task[None] | None = None
         self._told: set[str] = set()
+
+    @property
+    def known(self) -> bool:
+        """The editor has given its settings, or has had its time to."""
+        return self._known.is_set()
+
+    async def until_known(self) -> None:
+        await self._known.wait()
 
     @property
     def home(self) -> str:
@@ -53,7 +60,8 @@ class Configuration:
         self._folders = {path: uri for uri in given if (path := uris.path_of(uri))}
         options = params.initialization_options
         self._initial = _flat(options.get(_SECTION, options) if isinstance(options, dict) else None)
-        self.known = not self._client.can("workspace.configuration")
+        if not self._client.can("workspace.configuration"):
+            self._known.set()
 
     def start(self) -> None:
         if self._ask_again():
@@ -128,7 +136,8 @@ class Configuration:
 
     def _adopt(self, by_folder: dict[str | None, dict[str, object]]) -> None:
         if by_folder != self._by_folder or not self.known:
-            self._by_folder, self.known = by_folder, True
+            self._by_folder = by_folder
+            self._known.set()
             self._start_over()
 
     def _start_over(self) -> None:

@@ -2,9 +2,11 @@
 
 import asyncio
 import re
+import threading
 import time
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import suppress
+from functools import partial
 from typing import Any, NamedTuple
 
 from lsprotocol import types
@@ -17,6 +19,7 @@ from kernel_lsp.model.report import Report
 from kernel_lsp.model.span import Span
 from kernel_lsp.model.text import printable
 from kernel_lsp.project.discovery import files_under
+from kernel_lsp.project.languages import Language
 from kernel_lsp.project.loader import Project
 from kernel_lsp.project.snapshot import Snapshot
 from kernel_lsp.server import errands
@@ -25,7 +28,7 @@ from kernel_lsp.server.session import Session
 from kernel_lsp.server.status import why_incomplete
 from kernel_lsp.server.views import View
 
-MOST_FILES = 500
+_MOST_FILES = 500
 _FRESH_SECONDS = 5.0
 """A search for symbols comes with each key, and reuses a survey that is this young."""
 _PATIENCE_SECONDS = 3.0
@@ -100,18 +103,21 @@ class Workspace:
 
     async def _run_survey(self) -> None:
         configuration = self._session.configuration
+        await configuration.until_known()
         projects = {folder: configuration.new_project(folder) for folder in configuration.folders}
-        await errands.with_worker(self._session.client, "finding kernels", lambda worker: self._read(projects, worker))
+        stopped = threading.Event()
+        try:
+            await errands.with_worker(self._session.client, "finding kernels", partial(self._read, projects, stopped))
+        finally:
+            stopped.set()  # The server cannot end before the thread does.
         self._surveyed_at = time.monotonic()
 
-    def _read(self, projects: dict[str, Project], worker: Worker) -> None:
-        # Where folders are nested, the inner one comes later, and its settings hold.
-        paths = {path: projects[top] for top in sorted(projects) for path in files_under(top, projects[top])}
+    def _read(self, projects: dict[str, Project], stopped: threading.Event, worker: Worker) -> None:
         cache = Cache()
         surveyed: set[str] = set()
         omitted = 0
-        for snapshot in _candidates(paths):
-            if len(surveyed) == MOST_FILES:
+        for snapshot in _candidates(projects, stopped):
+            if len(surveyed) == _MOST_FILES:
                 omitted += 1
                 continue
             if (report := cache.load(snapshot)) is None:
@@ -124,15 +130,24 @@ class Workspace:
         self._omitted = omitted
 
 
-def _candidates(paths: dict[str, Project]) -> Iterator[Snapshot]:
-    for path, project in paths.items():
-        with suppress(UserError):
-            if not project.is_excluded(path):
-                snapshot = project.snapshot(path)
-                language = snapshot.language
-                is_searchable = language.is_c_family or (language.is_llvm and not language.is_binary)
-                if _MAY_SPECIALIZE.search(snapshot.data) if is_searchable else language.is_opencl or language.is_llvm:
-                    yield snapshot
+def _candidates(projects: dict[str, Project], stopped: threading.Event) -> Iterator[Snapshot]:
+    seen: set[str] = set()
+    # Where folders are nested, the inner one comes first, and its settings hold.
+    for top, project in sorted(projects.items(), reverse=True):
+        for path in files_under(top, project):
+            if stopped.is_set():
+                return
+            if path not in seen and not project.is_excluded(path):
+                seen.add(path)
+                with suppress(UserError):
+                    if _may_have_kernels(snapshot := project.snapshot(path)):
+                        yield snapshot
+
+
+def _may_have_kernels(snapshot: Snapshot) -> bool:
+    if snapshot.language.is_c_family or snapshot.language is Language.LLVM_IR:
+        return _MAY_SPECIALIZE.search(snapshot.data) is not None
+    return snapshot.language.is_opencl or snapshot.language.is_llvm
 
 
 def _entries(report: Report) -> list[_Entry]:

@@ -5,7 +5,7 @@ local views = require("kernel_lsp.views")
 
 local M = {}
 
-local WORDS = { idle = "checked", compiling = "compiling", ["not-checked"] = "not fully checked", excluded = "excluded" }
+local WORDS = { idle = "checked", ["not-checked"] = "not fully checked" }
 
 --- Empty for a buffer that the server is not attached to.
 ---@param buffer? integer
@@ -39,7 +39,7 @@ local subcommands = {
   end,
   status = function(buffer)
     local now = status.of(buffer)
-    local words = now and (now.message ~= "" and now.message or WORDS[now.state])
+    local words = now and (now.message ~= "" and now.message or WORDS[now.state] or now.state)
     server.notify(words or "not attached to this buffer. See :checkhealth kernel_lsp", vim.log.levels.INFO)
   end,
   restart = server.restart,

@@ -13,14 +13,13 @@ function M.fill(buffer, text, language)
   options.filetype = language
 end
 
-local function open_beside(title, text, language, split)
+local function open_beside(title, text, language, split, closing)
   local buffer = vim.api.nvim_create_buf(false, true)
   vim.api.nvim_buf_set_name(buffer, ("kernel-lsp://%d/%s"):format(buffer, (title:gsub("[%c/]", " "))))
   vim.bo[buffer].bufhidden = "wipe"
   vim.cmd.sbuffer({ buffer, mods = split })
   M.fill(buffer, text, language)
-  vim.keymap.set("n", "q", split.tab and "<Cmd>tabclose<CR>" or "<Cmd>close<CR>", { buffer = buffer })
-  return buffer
+  vim.keymap.set("n", "q", "<Cmd>" .. closing .. "<CR>", { buffer = buffer })
 end
 
 local BESIDE = { vertical = true, split = "belowright" }
@@ -38,15 +37,14 @@ function show.file(view)
 end
 
 function show.text(view)
-  open_beside(view.title, view.text, view.language, BESIDE)
+  open_beside(view.title, view.text, view.language, BESIDE, "close")
 end
 
 function show.diff(view)
-  open_beside(view.title .. " (before)", view.before, view.language, { tab = vim.fn.tabpagenr() })
+  open_beside(view.title .. " (before)", view.before, view.language, { tab = vim.fn.tabpagenr() }, "tabclose")
   vim.cmd.diffthis()
-  local after = open_beside(view.title .. " (after)", view.after, view.language, BESIDE)
+  open_beside(view.title .. " (after)", view.after, view.language, BESIDE, "tabclose")
   vim.cmd.diffthis()
-  vim.keymap.set("n", "q", "<Cmd>tabclose<CR>", { buffer = after })
 end
 
 function show.kernels(view)
@@ -55,7 +53,8 @@ function show.kernels(view)
     local name = vim.uri_to_fname(file.uri)
     for _, entry in ipairs(file.entries) do
       local text = entry.detail == "" and entry.name or entry.name .. ": " .. entry.detail
-      table.insert(items, { filename = name, lnum = entry.position.line + 1, col = entry.position.character + 1, text = text })
+      local line, column = entry.position.line + 1, entry.position.character + 1
+      table.insert(items, { filename = name, lnum = line, col = column, text = text })
     end
     if file.note ~= "" then
       table.insert(items, { filename = name, lnum = 1, type = "N", text = file.note })

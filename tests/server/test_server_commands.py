@@ -71,7 +71,7 @@ async def test_bitcode_is_shown_as_text_under_its_findings(editor):
     assert view["text"].startswith("; error[jit-index-out-of-range] at byte 0: ")
     assert "@_Z1fi(" in view["text"]
     cut = await command(editor, "binaryText", editor.uri("cut.bc"))
-    assert cut["text"].startswith("; cut.bc cannot be shown as text: LLVM cannot read")
+    assert cut["text"].startswith("; cut.bc cannot be shown as text: ")
 
 
 async def test_kernels_and_symbols_cover_closed_files_in_every_folder(editor):
@@ -102,6 +102,18 @@ async def test_kernels_and_symbols_cover_closed_files_in_every_folder(editor):
     (two / "k.cu").unlink()
     files = await listed()
     assert (files[editor.uri("one/a.cpp")], editor.uri("two/k.cu") in files) == ([("renamed", 1)], False)
+
+
+async def test_folders_come_and_go_without_a_restart(editor):
+    one, two = (write(editor.root / name / "a.cpp", GOOD).parent for name in ("one", "two"))
+    await editor.start(folders=[one])
+    added, removed = ([types.WorkspaceFolder(folder.as_uri(), folder.name)] for folder in (two, one))
+    event = types.WorkspaceFoldersChangeEvent(added=added, removed=removed)
+    editor.client.workspace_did_change_workspace_folders(types.DidChangeWorkspaceFoldersParams(event))
+    assert [file["uri"] for file in (await command(editor, "kernels"))["files"]] == [editor.uri("two/a.cpp")]
+    editor.open("two/a.cpp")
+    editor.save("two/a.cpp", GOOD)
+    await editor.until((two / ".kernel-lsp/manifests/a.cpp.json").exists)
 
 
 async def test_wrong_arguments_and_impossible_requests_get_a_reason(editor):

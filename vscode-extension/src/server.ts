@@ -92,7 +92,10 @@ export class Server implements vscode.Disposable {
     const setting = vscode.workspace.getConfiguration(SECTION).get("server.path", "");
     let command: string;
     try {
-      command = findServer(setting, folders.map((folder) => folder.uri.fsPath));
+      command = findServer(
+        setting,
+        folders.map((folder) => folder.uri.fsPath),
+      );
     } catch (error) {
       this.become("no server", reason(error));
       void this.offerHelp();

@@ -66,7 +66,10 @@ export class StatusItem implements vscode.Disposable {
       return;
     }
     const items = state === "running" ? [...MENU, ...SERVER_MENU] : SERVER_MENU;
-    const chosen = await vscode.window.showQuickPick(items, { title: "kernel-lsp", placeHolder: this.current()?.message });
+    const chosen = await vscode.window.showQuickPick(items, {
+      title: "kernel-lsp",
+      placeHolder: this.current()?.message,
+    });
     if (chosen) {
       await vscode.commands.executeCommand(chosen.command);
     }

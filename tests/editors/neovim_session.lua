@@ -1,0 +1,202 @@
+-- What a user does in Neovim. Ends with status 1 at the first thing that does not happen.
+local PATIENCE_MILLISECONDS = 60000
+
+local notices = {}
+vim.notify = function(message)
+  table.insert(notices, message)
+end
+
+local function await(what, condition)
+  local result
+  vim.wait(PATIENCE_MILLISECONDS, function()
+    result = condition()
+    return result and true or false
+  end, 20)
+  return result or error("never saw " .. what .. "; notices: " .. vim.inspect(notices), 2)
+end
+
+local function same(actual, expected)
+  if not vim.deep_equal(actual, expected) then
+    error(("expected %s, got %s"):format(vim.inspect(expected), vim.inspect(actual)), 2)
+  end
+end
+
+local function text_of(buffer)
+  return table.concat(vim.api.nvim_buf_get_lines(buffer, 0, -1, false), "\n")
+end
+
+local function shows(words)
+  await(words, function()
+    return text_of(0):find(words, 1, true)
+  end)
+end
+
+local function status_is(words)
+  await("the status " .. words, function()
+    return require("kernel_lsp").status() == "kernel-lsp: " .. words
+  end)
+end
+
+local function client()
+  return vim.lsp.get_clients({ name = "kernel_lsp", bufnr = 0 })[1]
+end
+
+local function squiggle_hover_fix_and_save()
+  vim.cmd.edit("scale.cpp")
+  local finding = await("a diagnostic", function()
+    return vim.diagnostic.get(0)[1]
+  end)
+  same({ finding.code, text_of(0):sub(finding.col + 1, finding.end_col) }, { "jit-misspelt", '"JIT"' })
+
+  vim.api.nvim_win_set_cursor(0, { 1, finding.col })
+  vim.cmd.KernelLsp("explain")
+  shows("# jit-misspelt")
+  vim.cmd.normal("q")
+  vim.lsp.buf.code_action({ apply = true, context = { only = { "quickfix" } } })
+  shows('/* naïve 漢字 😀 */ __attribute__((annotate("jit", 1)))')
+  await("the diagnostic go", function()
+    return #vim.diagnostic.get(0) == 0
+  end)
+  status_is("checked")
+
+  vim.fn.search([[, \zs1]])
+  vim.lsp.buf.hover()
+  local window = await("a hover", function()
+    return vim.b.lsp_floating_preview
+  end)
+  assert(text_of(vim.api.nvim_win_get_buf(window)):find("count"))
+  vim.api.nvim_win_close(window, true)
+
+  vim.cmd.write()
+  await("the manifest", function()
+    return vim.uv.fs_stat(".kernel-lsp/manifests/scale.cpp.json")
+  end)
+  vim.cmd.KernelLsp("manifest")
+  shows('"symbol": "_Z5scalei"')
+  same(vim.fn.expand("%:t"), "scale.cpp.json")
+  vim.cmd.close()
+end
+
+local function ir_and_kernels()
+  vim.cmd.KernelLsp("ir")
+  shows("@_Z5scalei(")
+  same({ vim.bo.filetype, vim.bo.modifiable }, { "llvm", false })
+  vim.cmd.normal("q")
+
+  vim.cmd.KernelLsp("kernels")
+  shows("lensed: ")
+  shows("built")
+  vim.cmd.cclose()
+end
+
+local function a_header_that_appears_on_disk()
+  vim.cmd.edit("unchecked.cpp")
+  status_is("not fully checked")
+  vim.cmd.KernelLsp("status")
+  assert(notices[#notices]:find("tuning.h", 1, true))
+  vim.fn.writefile({}, "tuning.h")
+  status_is("checked")
+end
+
+local function a_lens_that_asks_and_shows_a_diff()
+  vim.cmd.edit("lens.cpp")
+  status_is("checked")
+  vim.ui.input = function(_, answer)
+    answer("total")
+  end
+  local is_recent = vim.lsp.codelens.enable ~= nil;
+  (is_recent and vim.lsp.codelens.enable or vim.lsp.codelens.refresh)()
+  await("a lens", function()
+    return vim.lsp.codelens.get(is_recent and { bufnr = 0 } or 0)[1]
+  end)
+  vim.lsp.codelens.run()
+  shows("2 * total")
+  local sides = vim.tbl_map(function(window)
+    return vim.wo[window].diff and text_of(vim.api.nvim_win_get_buf(window)):match("2 %* (%a+)")
+  end, vim.api.nvim_tabpage_list_wins(0))
+  same(sides, { "count", "total" })
+  vim.cmd.normal("q")
+  same(vim.fn.tabpagenr("$"), 1)
+end
+
+local function restarts()
+  local function replaced(action)
+    local old = client().id
+    action()
+    await("a new server", function()
+      return client() and client().id ~= old
+    end)
+  end
+  replaced(function()
+    vim.cmd.KernelLsp("restart")
+  end)
+  replaced(function()
+    local servers = vim.api.nvim_get_proc_children(vim.uv.os_getpid())
+    same(#servers, 1)
+    vim.uv.kill(servers[1], "sigkill")
+  end)
+  vim.cmd([[substitute/, 1/, 5/]])
+  await("a diagnostic from the new server", function()
+    return vim.diagnostic.get(0)[1]
+  end)
+  vim.cmd.undo()
+end
+
+local function bitcode()
+  vim.cmd.edit("module.bc")
+  shows("@_Z5builti(")
+  same({ vim.bo.filetype, (pcall(vim.cmd, "write!")) }, { "llvm", false })
+end
+
+local function file_types_and_colours()
+  for name, expected in pairs({
+    ["a.cl"] = { "opencl", "float4", "Type" },
+    ["a.hip"] = { "cuda", "void", "Type" },
+    ["a.ll"] = { "llvm", "ret", "Statement" },
+    ["a.spvasm"] = { "spirv", "OpTypeInt", "Type" },
+    ["a.mlir"] = { "mlir", "llvm.return", "Statement" },
+  }) do
+    vim.cmd.edit("colours/" .. name)
+    vim.fn.search(expected[2])
+    local group = vim.fn.synIDattr(vim.fn.synIDtrans(vim.fn.synID(vim.fn.line("."), vim.fn.col("."), 1)), "name")
+    same({ vim.bo.filetype, expected[2], group }, expected)
+    status_is("excluded")
+  end
+  for name, expected in pairs({ ["a.cl"] = { "(defun f ())", "lisp" }, ["a.ll"] = { "%{", "lex" } }) do
+    vim.fn.writefile({ "", expected[1] }, name)
+    vim.cmd.edit(name)
+    same(vim.bo.filetype, expected[2])
+  end
+end
+
+local function health_and_help()
+  vim.cmd.checkhealth("kernel_lsp")
+  shows("kernel-lsp runs")
+  shows("Running for")
+  assert(not text_of(0):find("ERROR"), text_of(0))
+
+  vim.fn.mkdir("help/doc", "p")
+  vim.uv.fs_copyfile(vim.api.nvim_get_runtime_file("doc/kernel-lsp.txt", false)[1], "help/doc/kernel-lsp.txt")
+  vim.cmd.helptags("help/doc")
+  vim.opt.runtimepath:prepend("help")
+  vim.cmd.help(":KernelLsp")
+  for _, name in ipairs(vim.fn.getcompletion("KernelLsp ", "cmdline")) do
+    shows(":KernelLsp " .. name)
+  end
+end
+
+vim.schedule(function()
+  local ok, failure = xpcall(function()
+    squiggle_hover_fix_and_save()
+    ir_and_kernels()
+    a_header_that_appears_on_disk()
+    a_lens_that_asks_and_shows_a_diff()
+    restarts()
+    bitcode()
+    file_types_and_colours()
+    health_and_help()
+    same(vim.v.errmsg, "")
+  end, debug.traceback)
+  io.write("\n", ok and "the session is complete" or failure, "\n")
+  vim.cmd(ok and "qall!" or "cquit 1")
+end)

@@ -1,0 +1,33 @@
+"""The built .vsix in real VS Code. `vscode-extension/test/session.mjs` is the user."""
+
+import json
+import os
+import sys
+import tempfile
+
+from editor_support import ROOT, drive, make_project, make_server, private_environment, tool
+
+EXTENSION = ROOT / "vscode-extension"
+
+
+def test_a_session_in_vs_code(tmp_path):
+    node, vsix = tool("node"), tmp_path / "kernel-lsp.vsix"
+    drive([node, EXTENSION / "build.mjs", sys.executable, vsix])
+    project = make_project(tmp_path / "my kernels")
+    # code-server puts a socket there, and the path of one must be short.
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+        given = {
+            "codeServer": tool("code-server"),
+            "browser": tool("chromium"),
+            "server": make_server(tmp_path / "bin"),
+            "vsix": vsix,
+            "project": project,
+            "examples": ROOT / "examples",
+            "scratch": scratch,
+            "screenshot": os.path.abspath(os.environ.get("KERNEL_LSP_SCREENSHOT", tmp_path / "vscode.png")),
+        }
+        environment = private_environment(tmp_path / "home", os.path.dirname(node))
+        output = drive([node, EXTENSION / "test/session.mjs", json.dumps(given, default=str)], env=environment)
+    assert "the session is complete" in output
+    manifest = json.loads((project / ".kernel-lsp/manifests/scale.cpp.json").read_text())
+    assert [entry["symbol"] for entry in manifest["host"]] == ["_Z5scalei"]

@@ -1,0 +1,161 @@
+// What a new user does in VS Code. tests/editors/test_vscode.py gives the programs and the project as JSON.
+import assert from "node:assert/strict";
+import console from "node:console";
+import fs from "node:fs";
+import path from "node:path";
+import process from "node:process";
+
+import { briefly, eventually, Workbench } from "./workbench.mjs";
+
+const given = JSON.parse(process.argv[2]);
+const inProject = (name) => path.join(given.project, name);
+const code = new Workbench();
+
+async function trustAndInstall() {
+  await code.open("scale.cpp");
+  await code.status("not trusted");
+  await code.find(".statusbar-item[id*=kernel-lsp]").click();
+  await code.find(".workspace-trust-editor .monaco-button", /^Trust/).click();
+  await code.see(".notification-toast", "pipx install .");
+  fs.mkdirSync(inProject(".venv/bin"), { recursive: true });
+  fs.symlinkSync(given.server, inProject(".venv/bin/kernel-lsp"));
+  await code.page.keyboard.press("Escape");
+  await code.closeEditors();
+  await code.open("scale.cpp");
+  await code.status("no server");
+  await code.find(".statusbar-item[id*=kernel-lsp]").click();
+}
+
+async function squiggleHoverFixAndSave() {
+  await code.see(".squiggly-warning");
+  await eventually(async () => {
+    const squiggle = await code.find(".squiggly-warning").boundingBox(briefly);
+    const word = await code.token("JIT").boundingBox(briefly);
+    assert.ok(Math.abs(squiggle.x - word.x) < 3 && Math.abs(squiggle.width - word.width) < 3, "a misplaced squiggle");
+  });
+  await code.hover(code.token("JIT"), "jit-misspelt");
+
+  await eventually(async () => {
+    await code.page.keyboard.press("Escape");
+    await code.token("JIT").click(briefly);
+    await code.page.keyboard.press("Control+.");
+    await code.see(".action-widget .monaco-list-row.focused", "jit", briefly);
+  });
+  await code.page.keyboard.press("Enter");
+  await code.editorShows('annotate("jit", 1');
+  await code.gone(".squiggly-warning");
+  await code.hover(code.token(/^\s?scale$/), "count");
+
+  await code.page.keyboard.press("Control+s");
+  await eventually(() => fs.existsSync(inProject(".kernel-lsp/manifests/scale.cpp.json")));
+  await code.command("kernel-lsp: Open Manifest");
+  await code.editorShows("_Z5scalei");
+  await code.hover(code.token('"symbol"'), "The mangled name");
+}
+
+async function functionIr() {
+  await code.open("scale.cpp");
+  await code.command("kernel-lsp: Show Function's IR");
+  await code.editorShows("@_Z5scalei(");
+  await code.see(".statusbar-item", "LLVM IR");
+}
+
+async function statusSettingsAndRestart() {
+  await code.open("unchecked.cpp");
+  await code.status("not fully checked");
+  await code.hover(code.find(".statusbar-item[id*=kernel-lsp]"), "tuning.h");
+  await code.see(".squiggly-info");
+  fs.mkdirSync(inProject(".vscode"));
+  fs.writeFileSync(inProject(".vscode/settings.json"), '{"kernel-lsp.severity": {"not-checked": "error"}}');
+  await code.see(".squiggly-error");
+  fs.writeFileSync(inProject("tuning.h"), "");
+  await code.status(/kernel-lsp\s*$/);
+
+  await code.command("kernel-lsp: Restart Server");
+  await code.command("kernel-lsp: Show Log");
+  await eventually(
+    async () => (await code.page.locator(".output-view .view-line", { hasText: "Starting" }).count()) === 2,
+  );
+  await code.status(/kernel-lsp\s*$/);
+  await code.command("View: Toggle Panel Visibility");
+}
+
+async function lensAndDiff() {
+  await code.open("lens.cpp");
+  await eventually(async () => {
+    await code.find(".codelens-decoration a", "Try a name").click(briefly);
+    await code.see(".quick-input-title", "Another name?", briefly);
+  });
+  await code.find(".quick-input-box input").fill("total");
+  await code.page.keyboard.press("Enter");
+  await code.see(".monaco-diff-editor .modified .view-line", "2 * total");
+  await code.see(".monaco-diff-editor .char-insert");
+}
+
+async function bitcode() {
+  await code.open("module.bc");
+  await code.editorShows("@_Z5builti(");
+  await eventually(async () => (await code.page.locator(".tabs-container .tab").count()) === 1);
+}
+
+async function colours() {
+  for (const [name, language, word] of [
+    ["a.cl", "OpenCL", "float4"],
+    ["a.hip", "CUDA C++", "hipThreadIdx_x"],
+    ["a.ll", "LLVM IR", "ret"],
+    ["a.spvasm", "SPIR-V Assembly", "OpTypeInt"],
+    ["a.mlir", "MLIR", "llvm.return"],
+  ]) {
+    await code.open(`colours/${name}`);
+    await code.see(".statusbar-item", language);
+    // The project's own `exclude` holds, since the editor's settings name none.
+    await code.status("excluded");
+    await eventually(async () => {
+      const style = await code.token(new RegExp(`^\\s*${word}\\s*$`)).getAttribute("class", briefly);
+      return style !== "mtk1";
+    });
+  }
+}
+
+async function kernelsAndScreenshot() {
+  for (const name of fs.readdirSync(given.project).filter((name) => ![".venv", ".kernel-lsp"].includes(name))) {
+    fs.rmSync(inProject(name), { recursive: true });
+  }
+  fs.cpSync(given.examples, given.project, { recursive: true });
+  await code.find(".pane-header", "my kernels").click();
+  await code.command("Explorer: Focus on Kernels View");
+  await code.widenSideBar(70);
+  await code.command("kernel-lsp: Refresh Kernels");
+  await code.find(".customview-tree .monaco-list-row", /^\s*axpy(?!\.)/).click();
+  await code.see(".tab.active", "axpy.cpp");
+  await code.see(".squiggly-error");
+  await code.see(".codelens-decoration", "Proteus");
+  await code.command("Notifications: Clear All Notifications");
+  await code.hover(code.find(".squiggly-warning"), "Quick Fix");
+  await code.page.screenshot({ path: given.screenshot });
+}
+
+try {
+  await code.start(given);
+  await trustAndInstall();
+  for (const step of [
+    squiggleHoverFixAndSave,
+    functionIr,
+    statusSettingsAndRestart,
+    lensAndDiff,
+    bitcode,
+    colours,
+    kernelsAndScreenshot,
+  ]) {
+    console.log(step.name);
+    await step();
+    await code.closeEditors();
+  }
+  console.log("the session is complete");
+} catch (error) {
+  await code.page?.screenshot({ path: given.screenshot });
+  console.error(`What the window showed is in ${given.screenshot}`);
+  throw error;
+} finally {
+  await code.stop();
+}
