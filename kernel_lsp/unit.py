@@ -2,6 +2,7 @@
 
 import codecs
 import os
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import cached_property
@@ -13,7 +14,10 @@ from kernel_lsp.frontends.clang.arguments import Invocation, Side, invocation
 from kernel_lsp.frontends.clang.ast import Ast
 from kernel_lsp.frontends.clang.compiled import Compiled
 from kernel_lsp.frontends.clang.driver import Outcome, compile_to_ir
+from kernel_lsp.frontends.clang.opencl_arguments import opencl_invocation, vendor_extensions
 from kernel_lsp.frontends.clang.recovery import Cut, cuts_for
+from kernel_lsp.frontends.llvm_ir.library import Library, open_library
+from kernel_lsp.frontends.llvm_ir.library_index import LARGEST_LIBRARY
 from kernel_lsp.frontends.llvm_ir.loading import load_bitcode, load_text
 from kernel_lsp.frontends.llvm_ir.model import Location
 from kernel_lsp.frontends.llvm_ir.module import Module
@@ -28,6 +32,7 @@ from kernel_lsp.workbench import Workbench
 Result = TypeVar("Result")
 
 _RECOVERY_ROUNDS = 4
+_UNDECLARED = re.compile(r"use of undeclared identifier '(\w+)'")
 _BITCODE_MAGIC = (b"BC\xc0\xde", b"\xde\xc0\x17\x0b")
 
 
@@ -91,7 +96,7 @@ class Unit:
         return source.word_at(source.position_of_byte(source.byte_at(location.line, location.column)))
 
     def place_that_includes(self, path: str) -> Span:
-        offset = self.ast.includes.get(path) if self.language.is_c_family and self.ast else None
+        offset = self.ast.includes.get(path) if self.language.is_source and self.ast else None
         return self.start if offset is None else self.source.span_of_line(self.source.position_of_byte(offset).line)
 
     @cached_property
@@ -107,13 +112,21 @@ class Unit:
         """Bitcode is read as text that the user never sees, so its findings stand on the file."""
         return self.start if self.language.is_binary or self.module is None else self.module.span(start, end)
 
+    def library(self, path: str) -> Library:
+        """Raises UnreadableLibrary."""
+        library_is_small = not os.path.isfile(path) or os.path.getsize(path) <= LARGEST_LIBRARY
+        if library_is_small and self.bench.records_inputs:
+            self.files.note(path)
+        return open_library(path)
+
     @property
     def sides(self) -> tuple[Side, ...]:
         return (Side.HOST, Side.DEVICE) if self.language.is_gpu else (Side.HOST,)
 
     def invocation(self, side: Side = Side.HOST) -> Invocation:
         if side not in self._invocations:
-            self._invocations[side] = invocation(self.snapshot, side)
+            is_opencl = self.language.is_opencl
+            self._invocations[side] = opencl_invocation(self.snapshot) if is_opencl else invocation(self.snapshot, side)
         return self._invocations[side]
 
     def is_own(self, path: str) -> bool:
@@ -125,7 +138,7 @@ class Unit:
 
     @cached_property
     def texts(self) -> Mapping[str, bytes]:
-        """What the compilers read in place of the files on disk."""
+        """What the compilers read in place of the files on disk. No other text reaches them."""
         return {**self.snapshot.overlays, self.path: self.snapshot.data}
 
     @cached_property
@@ -150,7 +163,8 @@ class Unit:
     def parse(self, texts: Mapping[str, bytes], side: Side = Side.HOST, *, preamble: bool = False) -> Ast | None:
         self.stop_if_cancelled()
         try:
-            translation_unit = libclang.parse(self.path, self.invocation(side).libclang, texts, preamble=preamble)
+            arguments, macros = self.invocation(side).libclang, self.language.is_opencl
+            translation_unit = libclang.parse(self.path, arguments, texts, preamble=preamble, macros=macros)
         except libclang.Unparsable:
             return None
         return self._noted(Ast(translation_unit, self.files.text), side)
@@ -169,11 +183,42 @@ class Unit:
         self._note_includes(outcome.includes, side)
         return outcome
 
+    def as_written(self, side: Side = Side.HOST) -> Outcome:
+        """The driver's verdict on the file, with nothing taken out."""
+        return self.once((Outcome, side), lambda: self._compile_as_written(side))
+
+    def _compile_as_written(self, side: Side) -> Outcome:
+        outcome = self.compile(self.texts, side)
+        undeclared = (found[1] for error in outcome.errors if (found := _UNDECLARED.match(error.message)))
+        # A file that calls a vendor's function with no guard is meant for that vendor's driver.
+        if self.language.is_opencl and (extensions := vendor_extensions(undeclared)):
+            self._invocations[side] = opencl_invocation(self.snapshot, extensions)
+            return self.compile(self.texts, side)
+        return outcome
+
+    @property
+    def reports_compile_errors(self) -> bool:
+        """No other tool is expected to."""
+        return self.language.is_opencl and self.settings.opencl_standalone
+
+    @property
+    def is_complete(self) -> bool:
+        """Whether all that was asked for could be checked."""
+        return not self.shortfalls.gaps and not any(compiled.errors for compiled in self._compiled.values())
+
+    def device_module(self) -> Module | None:
+        """The IR that holds the kernels, whatever the language. None if there is none that LLVM accepts."""
+        if self.language.is_llvm:
+            return None if self.module is None or self.shortfalls.syntax_errors else self.module
+        return self.ir(self.sides[-1]).module
+
     def ir(self, side: Side = Side.HOST) -> Compiled:
         """Of as much of the file as compiles. What had to be left out becomes a `not-checked` note."""
         if side not in self._compiled:
             self._compiled[side] = compiled = self._recover(side)
-            if compiled.module:
+            if self.reports_compile_errors:
+                pass  # The errors themselves stand where the note would.
+            elif compiled.module:
                 self.shortfalls.gaps += [cut.obstacle for cut in compiled.cuts]
             else:
                 self._skip_ir(compiled)
@@ -182,9 +227,9 @@ class Unit:
     def _recover(self, side: Side) -> Compiled:
         texts = dict(self.texts)
         cuts: list[Cut] = []
-        outcome = first = self.compile(texts, side)
+        outcome = first = self.as_written(side)
         for _ in range(_RECOVERY_ROUNDS):
-            if outcome.ir is not None:
+            if outcome.ir is not None or self._has_no_sound_kernel(first):
                 break
             ast = self.parse(texts, side) if cuts else self.ast
             more = cuts_for(outcome.errors, ast, self.is_own, cuts) if ast else []
@@ -197,6 +242,18 @@ class Unit:
             outcome = self.compile(texts, side)
         module = None if outcome.ir is None else Module(SourceText(self.path, outcome.ir))
         return Compiled(module, texts, tuple(cuts), first.errors)
+
+    def _has_no_sound_kernel(self, outcome: Outcome) -> bool:
+        """The usual state of a small OpenCL file while typing: recovering it would only delay its errors."""
+        if not self.reports_compile_errors or any(map(self.is_own, outcome.includes)):
+            return False
+        text = SourceText(self.path, self.texts[self.path])
+        kernels = [found.start() for found in re.finditer(r"\b(?:__)?kernel\b", text.text)]
+        lines = [error.places[0].line for error in outcome.errors if error.places]
+        if len(kernels) != 1 or not lines:
+            return False
+        end = text.text.find("\n}", kernels[0]) + 1 or len(text.text)
+        return any(text.position(kernels[0]).line <= line <= text.position(end).line for line in lines)
 
     def _skip_ir(self, compiled: Compiled) -> None:
         error = compiled.errors[0]

@@ -11,6 +11,8 @@ class Workbench:
     """Polled between steps and while clang runs; once true, the analysis raises `Cancelled`."""
     interactive: bool = False
     """The same file will come again, so preambles are worth building and keeping."""
+    records_inputs: bool = True
+    """False for an action whose result is not cached, which spares it the digests of large libraries."""
     kept: dict[str, dict[str, Any]] = field(default_factory=dict)
     """For each document, what the frontends want to find again."""
 

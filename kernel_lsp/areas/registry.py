@@ -11,11 +11,16 @@ from kernel_lsp.areas.rule import Rule
 
 
 @cache
-def all_areas() -> tuple[Area[Any], ...]:
+def surveying_areas() -> tuple[Area[Any], ...]:
     names = [found.name for found in pkgutil.iter_modules([os.path.dirname(__file__)]) if found.ispkg]
     # `general` comes last: it reports what the others could not read or check.
     names.sort(key=lambda name: name == "general")
     return tuple(importlib.import_module(f"kernel_lsp.areas.{name}").AREA for name in names)
+
+
+def all_areas() -> tuple[Area[Any], ...]:
+    """Those that users know by name: the ones with rules."""
+    return tuple(area for area in surveying_areas() if area.rules)
 
 
 @cache

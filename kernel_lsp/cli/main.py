@@ -19,6 +19,7 @@ COMMANDS = {
     "inspect": "show all that is known about a file",
     "manifest": "write manifests, print one, or fail if one is stale",
     "convert": "rewrite MLIR bytecode for another LLVM release, or print its debug info",
+    "link": "link just the built-ins that a module needs",
     "explain": "show a rule's page, or list the rules",
     "doctor": "show the tools, flags and settings in force, and where each came from",
     "server": "run the language server on standard input and output",

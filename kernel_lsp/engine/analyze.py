@@ -3,12 +3,13 @@
 from collections.abc import Iterator
 from typing import Any
 
-from kernel_lsp.areas.area import Area
-from kernel_lsp.areas.registry import all_areas
+from kernel_lsp.areas.area import Area, Survey
+from kernel_lsp.areas.registry import surveying_areas
 from kernel_lsp.engine.selection import shown_findings
 from kernel_lsp.model.features import Answer, Query
 from kernel_lsp.model.finding import Finding, Severity
 from kernel_lsp.model.report import Report
+from kernel_lsp.model.shortfalls import Shortfalls
 from kernel_lsp.project.snapshot import Snapshot
 from kernel_lsp.unit import Unit
 from kernel_lsp.workbench import Workbench
@@ -32,8 +33,17 @@ def query(snapshot: Snapshot, question: Query, bench: Workbench) -> Answer:
 
 def _areas_for(unit: Unit) -> list[Area[Any]]:
     return [
-        area for area in all_areas() if unit.language in area.languages and (unit.readable or area.name == "general")
+        area
+        for area in surveying_areas()
+        if unit.language in area.languages and (unit.readable or area.name == "general")
     ]
+
+
+def _early_survey(area: Area[Any], unit: Unit) -> Survey[Any] | None:
+    if area.name == "general":
+        # Syntax errors need not wait until the rest of the file has been recovered and checked.
+        return Survey(Shortfalls(unit.shortfalls.syntax_errors))
+    return area.survey_source(unit)
 
 
 def _report(unit: Unit, *, final: bool) -> Report:
@@ -41,7 +51,7 @@ def _report(unit: Unit, *, final: bool) -> Report:
     tables = []
     for area in _areas_for(unit):
         unit.stop_if_cancelled()
-        survey = area.survey(unit) if final else area.survey_source(unit)
+        survey = area.survey(unit) if final else _early_survey(area, unit)
         if survey is None:
             continue
         findings += [finding for rule in area.rules for finding in rule.findings(survey.facts)]
@@ -54,5 +64,5 @@ def _report(unit: Unit, *, final: bool) -> Report:
         dict(unit.files.inputs),
         final=final,
         buildable=not any(finding.severity is Severity.ERROR for finding in findings),
-        complete=not unit.shortfalls.gaps,
+        complete=unit.is_complete,
     )

@@ -140,8 +140,8 @@ class Scheduler:
 
     def ask(self, snapshot: Snapshot, question: Query) -> "asyncio.Future[Answer]":
         lane = self._lane_for(snapshot)
-        # Editors ask for actions at every move of the cursor: only completion may interrupt a check.
-        if question.kind is QueryKind.COMPLETION:
+        # Editors ask for actions at every move of the cursor: only help with typing may interrupt a check.
+        if question.kind in (QueryKind.COMPLETION, QueryKind.SIGNATURES):
             lane.make_way()
         return lane.submit(
             Priority.QUERY, lambda worker, ticket: worker.call(jobs.query, snapshot, question, ticket=ticket)

@@ -34,6 +34,9 @@ class SymbolKind(StrEnum):
     STRUCT = "Struct"
     FIELD = "Field"
     PROPERTY = "Property"
+    ENUM = "Enum"
+    KEYWORD = "Keyword"
+    """For completions only."""
 
 
 class Symbol(NamedTuple):
@@ -51,11 +54,25 @@ class Completion(NamedTuple):
     insert: str | None = None
     replaces: Span | None = None
     """The text that `insert` takes the place of; by default the editor's own word."""
+    documentation: str = ""
+
+
+class CallSignature(NamedTuple):
+    label: str
+    parameters: tuple[str, ...]
+    """Each is a part of the label."""
+    active: int
+    documentation: str = ""
 
 
 class QueryKind(StrEnum):
     COMPLETION = "completion"
     ACTIONS = "actions"
+    SIGNATURES = "signatures"
+    HOVER = "hover"
+    DEFINITIONS = "definitions"
+    REFERENCES = "references"
+    SYMBOLS = "symbols"
     TEXT = "text"
     """A binary file in its format's text form."""
 
@@ -71,3 +88,8 @@ class Answer(NamedTuple):
     completions: tuple[Completion, ...] = ()
     fixes: tuple[Fix, ...] = ()
     texts: tuple[str, ...] = ()
+    signatures: tuple[CallSignature, ...] = ()
+    hovers: tuple[Hover, ...] = ()
+    definitions: tuple[Span, ...] = ()
+    references: tuple[Span, ...] = ()
+    symbols: tuple[Symbol, ...] = ()

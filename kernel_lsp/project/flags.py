@@ -23,6 +23,8 @@ _LANGUAGE_OF_X = {
     **dict.fromkeys(["c++", "c++-header"], Language.CPP),
     **dict.fromkeys(["cu", "cuda"], Language.CUDA),
     "hip": Language.HIP,
+    "cl": Language.OPENCL,
+    "clcpp": Language.OPENCL_CPP,
 }
 _GPU_ARCH_FLAGS = (
     *("--offload-arch", "--cuda-gpu-arch", "--amdgpu-target"),

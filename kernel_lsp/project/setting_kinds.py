@@ -55,6 +55,25 @@ def _triple(value: Any, _base: str) -> str:
     return str(value)
 
 
+def _count(value: Any, _base: str) -> int:
+    _expect(type(value) is int and value >= 0, "a whole number from 0 up", value)
+    return int(value)
+
+
+def _local_size(value: Any, _base: str) -> tuple[int, ...] | str:
+    if value == "dynamic":
+        return str(value)
+    sizes = [value] if type(value) is int else value
+    is_list = isinstance(sizes, list | tuple) and 1 <= len(sizes) <= 3
+    _expect(is_list and all(type(size) is int and size > 0 for size in sizes), '[X, Y, Z] or "dynamic"', value)
+    return (*sizes, 1, 1)[:3]
+
+
+def _extension(value: Any, _base: str) -> str:
+    _expect(re.fullmatch(r"[-+]?[A-Za-z_]\w*", _text(value), re.ASCII), "a list of names such as cl_khr_fp16", value)
+    return str(value)
+
+
 def _globs(value: Any, base: str) -> Globs:
     try:
         return Globs.checked(base, STRINGS.read(value, base))
@@ -84,6 +103,8 @@ def one_of(choices: type[StrEnum]) -> Kind:
     name = ", ".join(f'"{word}"' for word in words)
 
     def read(value: Any, _base: str) -> StrEnum:
+        # TOML reads a release without its quotes as a number.
+        value = str(value) if isinstance(value, float) else value
         _expect(value in words, f"one of {name}", value)
         return choices(value)
 
@@ -101,4 +122,11 @@ PATH = Kind("path", {"type": "string"}, _path)
 TRIPLE = Kind("string", {"type": "string"}, _triple)
 STRINGS = list_of(STRING, "list of strings")
 PATHS = list_of(PATH, "list of paths")
+COUNT = Kind("integer", {"type": "integer", "minimum": 0}, _count)
+EXTENSIONS = list_of(Kind("string", {"type": "string"}, _extension), "list of strings")
+LOCAL_SIZE = Kind(
+    '[X, Y, Z] or "dynamic"',
+    {"anyOf": [{"type": "array", "items": {"type": "integer", "minimum": 1}, "maxItems": 3}, {"enum": ["dynamic"]}]},
+    _local_size,
+)
 GLOBS = Kind("list of patterns", STRINGS.schema, _globs)

@@ -13,6 +13,7 @@ from kernel_lsp.project import setting_kinds as kinds
 from kernel_lsp.project.globs import Globs
 from kernel_lsp.project.intel import IntelPlatform
 from kernel_lsp.project.languages import Language
+from kernel_lsp.project.pocl import PoclVersion
 
 
 class Setting(NamedTuple):
@@ -70,6 +71,32 @@ class Settings:
     )
     compile_target: str | None = _setting(
         None, "compile.target", kinds.TRIPLE, "The host triple.", unset="the compile command's, else this machine's"
+    )
+    opencl_extensions: tuple[str, ...] = _setting(
+        (),
+        "opencl.extensions",
+        kinds.EXTENSIONS,
+        "OpenCL extensions and features to switch on beside Khronos's; `-NAME` switches one off.",
+    )
+    opencl_standalone: bool = _setting(
+        True, "opencl.standalone", kinds.BOOLEAN, "`false` leaves OpenCL's syntax errors and completion to clangd."
+    )
+    pocl_version: PoclVersion = _setting(
+        PoclVersion.V7, "pocl.version", kinds.one_of(PoclVersion), "The release whose work-item handler is shown."
+    )
+    pocl_method: str = _setting("auto", "pocl.method", kinds.STRING, "The value of `POCL_WORK_GROUP_METHOD`.")
+    pocl_local_size: tuple[int, ...] | str | None = _setting(
+        None,
+        "pocl.local-size",
+        kinds.LOCAL_SIZE,
+        "The local size of kernels that require none, for the choice of the handler.",
+        unset="a large group",
+    )
+    pocl_replication_threshold: int = _setting(
+        2, "pocl.replication-threshold", kinds.COUNT, "The value of `POCL_FULL_REPLICATION_THRESHOLD`."
+    )
+    builtins_libraries: tuple[str, ...] = _setting(
+        (), "builtins.libraries", kinds.PATHS, "Bitcode libraries that must define the built-ins in use."
     )
     intel_platform: IntelPlatform = _setting(
         IntelPlatform.PVC, "intel.platform", kinds.one_of(IntelPlatform), "The GPU that cache controls are checked for."

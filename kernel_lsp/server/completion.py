@@ -3,11 +3,15 @@
 from lsprotocol import types
 
 from kernel_lsp.model.features import Query, QueryKind
+from kernel_lsp.model.span import Span
 from kernel_lsp.model.text import printable
+from kernel_lsp.server.document import Document
+from kernel_lsp.server.opencl import is_opencl
 from kernel_lsp.server.positions import Ruler
 from kernel_lsp.server.session import Session
 
-OPTIONS = types.CompletionOptions(trigger_characters=["(", ",", '"', "{"])
+_BEFORE_A_MEMBER = (".", ">")
+OPTIONS = types.CompletionOptions(trigger_characters=["(", ",", '"', "{", *_BEFORE_A_MEMBER])
 
 
 async def complete(session: Session, params: types.CompletionParams) -> list[types.CompletionItem] | None:
@@ -15,7 +19,10 @@ async def complete(session: Session, params: types.CompletionParams) -> list[typ
     if document is None:
         return None
     ruler = Ruler(document.text, session.client.encoding)
-    answer = await session.ask(document, Query(QueryKind.COMPLETION, ruler.span(params.position)))
+    at = ruler.span(params.position)
+    if params.context and params.context.trigger_character and not _invites_completion(document, at):
+        return []
+    answer = await session.ask(document, Query(QueryKind.COMPLETION, at))
     items = []
     for rank, found in enumerate(answer.completions):
         inserted = printable(found.label if found.insert is None else found.insert)
@@ -24,9 +31,16 @@ async def complete(session: Session, params: types.CompletionParams) -> list[typ
                 label=printable(found.label),
                 kind=types.CompletionItemKind[found.kind],
                 detail=printable(found.detail) or None,
+                documentation=found.documentation.replace("`", "") or None,
                 sort_text=f"{rank:05}",
                 insert_text=None if found.replaces else inserted,
                 text_edit=types.TextEdit(ruler.range(found.replaces), inserted) if found.replaces else None,
             )
         )
     return items
+
+
+def _invites_completion(document: Document, at: Span) -> bool:
+    """In OpenCL a member's operator does; elsewhere the characters that open an annotation's arguments do."""
+    before = document.text.line(at.line)[: at.column - 1]
+    return before.endswith((".", "->")) if is_opencl(document) else not before.endswith(_BEFORE_A_MEMBER)

@@ -3,11 +3,12 @@
 from lsprotocol import types
 from pygls.exceptions import JsonRpcContentModified
 
-from kernel_lsp.model.features import Hover
+from kernel_lsp.model.features import Hover, Query, QueryKind
 from kernel_lsp.model.report import Report
 from kernel_lsp.model.span import Span
 from kernel_lsp.model.text import SourceText, printable
 from kernel_lsp.server.document import Document
+from kernel_lsp.server.opencl import ask_about_opencl
 from kernel_lsp.server.positions import Ruler
 from kernel_lsp.server.session import Session
 
@@ -22,7 +23,9 @@ async def hover(session: Session, params: types.HoverParams) -> types.Hover | No
     await document.until(lambda: document.text is not text or _look(document, at)[0])
     if document.text is not text:
         raise JsonRpcContentModified
-    _, found = _look(document, at)
+    _, reported = _look(document, at)
+    answer = await ask_about_opencl(session, document, Query(QueryKind.HOVER, at))
+    found = _joined([*answer.hovers, *filter(None, [reported])])
     if found is None:
         return None
     formats = session.client.can("text_document.hover.content_format") or [types.MarkupKind.Markdown]
@@ -50,7 +53,10 @@ def _look(document: Document, at: Span) -> tuple[bool, Hover | None]:
 
 
 def _hover_in(report: Report, at: Span) -> Hover | None:
-    found = [hover for table in report.tables if (hover := table.hover(at))]
+    return _joined([hover for table in report.tables if (hover := table.hover(at))])
+
+
+def _joined(found: list[Hover]) -> Hover | None:
     return Hover(found[0].span, "\n\n---\n\n".join(hover.markdown for hover in found)) if found else None
 
 

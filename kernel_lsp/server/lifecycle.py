@@ -16,7 +16,7 @@ from pygls.lsp.server import LanguageServer
 from kernel_lsp import __version__
 from kernel_lsp.engine.scheduler import Scheduler
 from kernel_lsp.engine.worker import Worker
-from kernel_lsp.server import code_actions, completion, hints, hover, navigation
+from kernel_lsp.server import code_actions, completion, hints, hover, navigation, signature_help
 from kernel_lsp.server.client import Client
 from kernel_lsp.server.commands import COMMANDS, Context, execute
 from kernel_lsp.server.diagnostics import Diagnostics
@@ -38,6 +38,7 @@ _REQUESTS: list[tuple[str, Callable[[Session, Any], Awaitable[object]], object]]
     (types.TEXT_DOCUMENT_INLAY_HINT, hints.inlay_hints, None),
     (types.TEXT_DOCUMENT_CODE_LENS, hints.code_lenses, None),
     (types.TEXT_DOCUMENT_COMPLETION, completion.complete, completion.OPTIONS),
+    (types.TEXT_DOCUMENT_SIGNATURE_HELP, signature_help.signature_help, signature_help.OPTIONS),
     (types.TEXT_DOCUMENT_CODE_ACTION, code_actions.code_actions, code_actions.OPTIONS),
 ]
 

@@ -1,13 +1,17 @@
 """Definitions, references and symbols."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 
 from lsprotocol import types
+from pygls.exceptions import JsonRpcContentModified
 
-from kernel_lsp.model.features import Symbol
+from kernel_lsp.model.features import Query, QueryKind, Symbol
 from kernel_lsp.model.span import Span
 from kernel_lsp.model.text import printable
+from kernel_lsp.server.document import Document
 from kernel_lsp.server.locations import Locator
+from kernel_lsp.server.opencl import ask_about_opencl
 from kernel_lsp.server.session import Session, tables_of
 
 
@@ -16,7 +20,9 @@ async def definition(session: Session, params: types.DefinitionParams) -> list[t
         return None
     locator = Locator(session)
     at = locator.ruler(document.path).span(params.position)
-    return _locations((span for table in tables_of(document) for span in table.definitions(at)), locator)
+    found = [span for table in tables_of(document) for span in table.definitions(at)]
+    found += (await ask_about_opencl(session, document, Query(QueryKind.DEFINITIONS, at))).definitions
+    return _locations(found, locator)
 
 
 async def references(session: Session, params: types.ReferenceParams) -> list[types.Location] | None:
@@ -26,6 +32,9 @@ async def references(session: Session, params: types.ReferenceParams) -> list[ty
     at = locator.ruler(document.path).span(params.position)
     uses = [span for table in tables_of(document) for span in table.references(at)]
     declarations = [span for table in tables_of(document) for span in table.definitions(at)]
+    answer = await ask_about_opencl(session, document, Query(QueryKind.REFERENCES, at))
+    uses += answer.references
+    declarations += answer.definitions
     if params.context.include_declaration:
         return _locations(declarations + uses, locator)
     return _locations((span for span in uses if span not in declarations), locator)
@@ -41,7 +50,7 @@ async def document_symbols(
     if not (document := await session.settled(params.text_document.uri)):
         return None
     locator = Locator(session)
-    symbols = dict.fromkeys(symbol for table in tables_of(document) for symbol in table.symbols(document.path))
+    symbols = await _symbols_of(session, document)
     if not session.client.can("text_document.document_symbol.hierarchical_document_symbol_support"):
         return [_information(symbol, locator) for symbol in symbols]
     return [
@@ -59,16 +68,19 @@ async def document_symbols(
 
 async def workspace_symbols(session: Session, params: types.WorkspaceSymbolParams) -> list[types.SymbolInformation]:
     """Searches the open documents."""
+    symbols: dict[Symbol, None] = {}
     for document in list(session.documents.values()):
         await document.until_final()
+        with suppress(JsonRpcContentModified):
+            symbols |= {} if document.closed else await _symbols_of(session, document)
     locator = Locator(session)
-    symbols = dict.fromkeys(
-        symbol
-        for document in session.documents.values()
-        for table in tables_of(document)
-        for symbol in table.symbols(document.path)
-    )
     return [_information(symbol, locator) for symbol in symbols if _spells(params.query, symbol.name)]
+
+
+async def _symbols_of(session: Session, document: Document) -> dict[Symbol, None]:
+    listed = [symbol for table in tables_of(document) for symbol in table.symbols(document.path)]
+    answer = await ask_about_opencl(session, document, Query(QueryKind.SYMBOLS, Span(document.path, 1, 1, 1, 1)))
+    return dict.fromkeys([*listed, *answer.symbols])
 
 
 def _spells(query: str, name: str) -> bool:

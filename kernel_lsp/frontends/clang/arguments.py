@@ -14,8 +14,8 @@ from kernel_lsp.project.sdk import find_sdks, is_sdk_folder
 from kernel_lsp.project.snapshot import Snapshot
 from kernel_lsp.project.toolchain import host_triple
 
-_HEADERS = os.path.join(os.path.dirname(__file__), "headers")
-_STAND_INS = os.path.join(_HEADERS, "include")
+HEADERS = os.path.join(os.path.dirname(__file__), "headers")
+_STAND_INS = os.path.join(HEADERS, "include")
 _INCLUDE_OPTIONS = ("-I", "-isystem", "-idirafter")
 _CLANG_LANGUAGE = {Language.C: "c", Language.CPP: "c++", Language.CUDA: "cuda", Language.HIP: "hip"}
 
@@ -57,11 +57,11 @@ def invocation(snapshot: Snapshot, side: Side) -> Invocation:
     # Errors in headers that are newer than libclang must not end its parse.
     libclang = ["-ferror-limit=0"]
     if libraries.cxx.is_bundled and language is not Language.C:
-        libclang += ["-include", os.path.join(_HEADERS, "libclang.h")]
+        libclang += ["-include", os.path.join(HEADERS, "libclang.h")]
     if language.is_gpu:
         on_device, arch = side is Side.DEVICE, snapshot.command.gpu_arch
-        driver += gpu_flags(language, on_device, driver_arch(language, arch), _HEADERS)
-        libclang += gpu_flags(language, on_device, libclang_arch(language, arch), _HEADERS)
+        driver += gpu_flags(language, on_device, driver_arch(language, arch), HEADERS)
+        libclang += gpu_flags(language, on_device, libclang_arch(language, arch), HEADERS)
         libclang += ["-Xclang", "-fcuda-allow-variadic-functions"]  # As clang 22 does; libcu++ has some.
 
     own = (folder for option in ("-iquote", "-I", "-isystem") for folder in values(flags, option))
@@ -69,7 +69,7 @@ def invocation(snapshot: Snapshot, side: Side) -> Invocation:
         driver=(*start, *driver, *end),
         libclang=(*start, *libclang, *end),
         search_path=tuple(dict.fromkeys((*own, *system, *values(flags, "-idirafter"), *last))),
-        system_folders=(*system, *last, _HEADERS, *_sdk_folders_in(flags)),
+        system_folders=(*system, *last, HEADERS, *_sdk_folders_in(flags)),
         target=target,
         cxx_library=libraries.cxx.name,
     )
@@ -87,7 +87,7 @@ def _project_flags(snapshot: Snapshot) -> Sequence[str]:
 
 def _system_folders(snapshot: Snapshot, libraries: Libraries) -> tuple[str, ...]:
     flags = snapshot.command.flags
-    wrappers = (os.path.join(_HEADERS, "wrappers"),) if snapshot.language.is_gpu else ()
+    wrappers = (os.path.join(HEADERS, "wrappers"),) if snapshot.language.is_gpu else ()
     cxx = () if snapshot.language is Language.C or "-nostdinc++" in flags else libraries.cxx.folders
     return (*wrappers, *cxx, bundled.builtin_headers(), *libraries.c.folders)
 

@@ -36,6 +36,8 @@ BODIES = frozenset({Kind.COMPOUND_STMT.value, Kind.CXX_TRY_STMT.value})
 # CXTranslationUnit_Flags that the bindings do not name.
 _PREAMBLE_ON_FIRST_PARSE = 0x04 | 0x100
 _KEEP_GOING = 0x200
+_RECORD_MACROS = 0x01
+_PREPROCESSING = range(500, 504)
 _EVALUATED_INTEGER, _EVALUATED_STRING = 1, 4
 _SKIP_CHILDREN, _VISIT_CHILDREN = 1, 2
 
@@ -100,8 +102,10 @@ def _index() -> Any:
     return cindex.Index.create()
 
 
-def parse(path: str, arguments: tuple[str, ...], texts: Mapping[str, bytes], *, preamble: bool = False) -> Any:
-    options = _KEEP_GOING | (_PREAMBLE_ON_FIRST_PARSE if preamble else 0)
+def parse(
+    path: str, arguments: tuple[str, ...], texts: Mapping[str, bytes], *, preamble: bool = False, macros: bool = False
+) -> Any:
+    options = _KEEP_GOING | (_PREAMBLE_ON_FIRST_PARSE if preamble else 0) | (_RECORD_MACROS if macros else 0)
     flags = [os.fsencode(flag) for flag in (*arguments, "-ferror-limit=0", "-fno-spell-checking") if flag != "-w"]
     try:
         return _index().parse(os.fsencode(path), flags, _unsaved(texts), options)
@@ -269,7 +273,7 @@ class Ast:
     def declarations(self, wanted: Callable[[str], bool], scope: Cursor | None = None) -> Iterator[Cursor]:
         """What is declared outside classes and functions, in the files that are `wanted`."""
         for cursor in (scope or self.translation_unit.cursor).get_children():
-            if not wanted(self.path(cursor)):
+            if kind_of(cursor) in _PREPROCESSING or not wanted(self.path(cursor)):
                 continue
             if kind_of(cursor) in NAMESPACES:
                 yield from self.declarations(wanted, cursor)

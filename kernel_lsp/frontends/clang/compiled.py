@@ -24,7 +24,7 @@ class Compiled(NamedTuple):
     @property
     def types_intact(self) -> bool:
         """Only bodies are missing, so every class is passed as in the real build."""
-        return all(cut.extent in (Extent.BODY, Extent.UNCLOSED_BODY) for cut in self.cuts)
+        return all(cut.extent.is_body for cut in self.cuts)
 
     @property
     def is_restructured(self) -> bool:

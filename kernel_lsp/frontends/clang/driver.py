@@ -24,6 +24,7 @@ class CompileError(NamedTuple):
     message: str
     places: tuple[Location, ...]
     """Its own place, then those of its notes. None for an error about the command line."""
+    notes: tuple[tuple[Location, str], ...] = ()
 
 
 class Outcome(NamedTuple):
@@ -95,7 +96,8 @@ def _errors(messages: str) -> tuple[CompileError, ...]:
     for path, line, column, level, message in _MESSAGE.findall(messages):
         places = (Location(os.path.normpath(path), int(line), int(column)),) if path else ()
         if level == "note" and errors:
-            errors[-1] = errors[-1]._replace(places=errors[-1].places + places)
+            notes = errors[-1].notes + tuple((place, message) for place in places)
+            errors[-1] = errors[-1]._replace(places=errors[-1].places + places, notes=notes)
         elif level == "error" and not message.startswith("too many errors"):
             errors.append(CompileError(message, places))
     return tuple(errors)

@@ -28,6 +28,10 @@ class Extent(Enum):
     DECLARATION = auto()
     DIRECTIVE = auto()
 
+    @property
+    def is_body(self) -> bool:
+        return self in (Extent.BODY, Extent.UNCLOSED_BODY)
+
 
 class Cut(NamedTuple):
     range: Range

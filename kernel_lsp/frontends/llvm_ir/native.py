@@ -28,13 +28,14 @@ def binding() -> Any:
     return llvm
 
 
-def parse(contents: str | bytes) -> Any:
-    """A `ModuleRef` from text or bitcode, in a context of its own so that type names stay as written."""
+def parse(contents: str | bytes, context: Any = None) -> Any:
+    """A `ModuleRef` from text or bitcode, by default in a context of its own so that type names stay as written."""
     llvm = binding()
+    context = llvm.create_context() if context is None else context
     try:
         if isinstance(contents, bytes):
-            return llvm.parse_bitcode(contents, llvm.create_context())
-        return llvm.parse_assembly(printable(contents).replace("\0", " "), llvm.create_context())
+            return llvm.parse_bitcode(contents, context)
+        return llvm.parse_assembly(printable(contents).replace("\0", " "), context)
     except (RuntimeError, UnicodeDecodeError) as error:
         said = _message_of(error)
         if place := re.search(r":(\d+):(\d+): error: (.*)", said):
@@ -55,18 +56,22 @@ def _message_of(error: Exception) -> str:
 
 
 def run_passes(text: str, passes: Iterable[str]) -> str:
-    """`passes` are named as llvmlite's `add_NAME_pass` methods."""
-    llvm = binding()
     module = parse(text)
-    manager = llvm.create_new_module_pass_manager()
-    for name in passes:
-        getattr(manager, f"add_{name}_pass")()
-    manager.run(module, llvm.create_pass_builder(_host_machine(), llvm.create_pipeline_tuning_options()))
+    apply_passes(module, passes)
     return str(module)
 
 
+def apply_passes(module: Any, passes: Iterable[str]) -> None:
+    """`passes` are named as llvmlite's `add_NAME_pass` methods."""
+    llvm = binding()
+    manager = llvm.create_new_module_pass_manager()
+    for name in passes:
+        getattr(manager, f"add_{name}_pass")()
+    manager.run(module, llvm.create_pass_builder(host_machine(), llvm.create_pipeline_tuning_options()))
+
+
 @cache
-def _host_machine() -> Any:
+def host_machine() -> Any:
     llvm = binding()
     llvm.initialize_native_target()
     return llvm.Target.from_default_triple().create_target_machine()

@@ -1,0 +1,42 @@
+"""What makes a module, and a function in it, OpenCL's."""
+
+import re
+
+from kernel_lsp.frontends.llvm_ir.module import Function, Module
+from kernel_lsp.unit import Unit
+
+BODY_PREFIX = "__clang_ocl_kern_imp_"
+"""clang emits each kernel twice: as itself, and under this prefix for other kernels to call."""
+
+_KERNEL_MARKS = ("spir_kernel", "!kernel_arg_addr_space")
+_VERSION = re.compile(r"!opencl\.ocl\.version\b")
+
+
+def is_opencl(unit: Unit, module: Module) -> bool:
+    if not unit.language.is_llvm:
+        return unit.language.is_opencl
+    if module.triple.startswith("spir") or any(mark in module.text for mark in _KERNEL_MARKS):
+        return True
+    # ROCm's device libraries bring the version along into HIP modules, whose kernels have no OpenCL metadata.
+    return bool(_VERSION.search(module.text)) and not re.search("amdgpu_kernel|ptx_kernel", module.text)
+
+
+def is_opencl_kernel(module: Module, function: Function) -> bool:
+    header = module.text[function.start : function.body_start or function.start]
+    return any(mark in header for mark in _KERNEL_MARKS) and not function.name.startswith(BODY_PREFIX)
+
+
+def hollow_functions(unit: Unit, module: Module) -> set[str]:
+    """Those whose bodies were taken out because they do not compile."""
+    defined = (function for function in module.functions.values() if function.is_definition)
+    places = [(place, each.name) for each in defined if (place := module.location(each.signature.metadata))]
+    hollow = set()
+    for cut in unit.ir().cuts:
+        if cut.extent.is_body:
+            line = unit.files.text(cut.range.path).position_of_byte(cut.range.start).line
+            above = [
+                (place.line, name) for place, name in places if place.path == cut.range.path and place.line <= line
+            ]
+            nearest = max(above, default=(0, ""))[0]
+            hollow |= {name for at, name in above if at == nearest}
+    return hollow

@@ -1,0 +1,96 @@
+"""The compiler's errors that are about a call to a built-in, said better."""
+
+import re
+from typing import NamedTuple
+
+from kernel_lsp.areas.builtin.catalogue import builtins, overloads_of
+from kernel_lsp.areas.builtin.nearest import nearest_name, nearest_overloads
+from kernel_lsp.areas.rule import Problem
+from kernel_lsp.frontends.clang.driver import CompileError
+from kernel_lsp.frontends.clang.opencl_arguments import standard_of, version_of
+from kernel_lsp.model.finding import Edit, Fix
+from kernel_lsp.model.span import Span
+from kernel_lsp.unit import Unit
+
+_UNDECLARED = re.compile(r"(?:use of undeclared identifier|call to undeclared function) '(\w+)'")
+_NO_OVERLOAD = re.compile(r"no matching function for call to '(\w+)'|call to '(\w+)' is ambiguous")
+_ARGUMENT = re.compile(
+    r"(?:conversion from|argument \()\s*'([^']+)'.*?(\d+)\w\w argument|(\d+)\w\w argument \('([^']+)'"
+)
+_COUNT = re.compile(r"but (\d+) w(?:as|ere) provided|but no arguments were provided")
+_OPENS_A_CALL = re.compile(r"\s*\(")
+
+
+class Rejected(NamedTuple):
+    problem: Problem
+    is_mistyped: bool
+
+
+def rejected_calls(unit: Unit) -> dict[CompileError, Rejected]:
+    """With clangd in charge of errors, there are none."""
+
+    def find() -> dict[CompileError, Rejected]:
+        errors = unit.as_written().errors if unit.reports_compile_errors else ()
+        return {error: rejected for error in errors if error.places and (rejected := _explain(unit, error))}
+
+    return unit.once(Rejected, find)
+
+
+def _explain(unit: Unit, error: CompileError) -> Rejected | None:
+    if not unit.is_own(error.places[0].path):
+        return None
+    span = unit.span_at(error.places[0])
+    source = unit.files.text(span.path)
+    if found := _NO_OVERLOAD.match(error.message):
+        name = found[1] or found[2]
+        return Rejected(Problem(span, _mistyped(name, error, bool(found[2]))), True) if name in builtins() else None
+    found = _UNDECLARED.match(error.message)
+    if found is None:
+        return None
+    is_written_here = source.slice(span) == found[1]
+    if found[1] in builtins() and (not is_written_here or _OPENS_A_CALL.match(source.text, source.offset(span.end))):
+        return Rejected(Problem(span, _unavailable(unit, found[1])), False)
+    is_call = is_written_here and _OPENS_A_CALL.match(source.text, source.offset(span.end))
+    misspelt = _misspelt(found[1], span) if is_call else None
+    return misspelt and Rejected(misspelt, False)
+
+
+def _unavailable(unit: Unit, name: str) -> str:
+    since, version = builtins()[name].since, version_of(unit.snapshot)
+    if version < since:
+        return (
+            f"`{name}` is a built-in from OpenCL C {since} on, but the file is compiled as "
+            f"{standard_of(unit.snapshot)}. Pass `-cl-std=CL{since}` or `-cl-std=CL3.0`"
+        )
+    return f"`{name}` is a built-in of an extension or feature that is switched off: see `opencl.extensions`"
+
+
+def _misspelt(name: str, span: Span) -> Problem | None:
+    """A name that is far from every built-in is an ordinary undeclared identifier."""
+    known = nearest_name(name, 1 if len(name) < 8 else 2) if len(name) > 3 else None
+    if known is None:
+        return None
+    message = f"`{name}` is neither declared nor a built-in, so the file does not compile; did you mean `{known}`?"
+    return Problem(span, message, (Fix(f"Change to `{known}`", (Edit(span, known),)),))
+
+
+def _mistyped(name: str, error: CompileError, is_ambiguous: bool) -> str:
+    given = _arguments(name, error)
+    call = f"`{name}({', '.join(given)})`" if given and set(given) != {"_"} else "this call"
+    nearest = nearest_overloads(name, given)
+    if is_ambiguous:
+        return f"this call fits several overloads of `{name}` equally: cast its arguments to match one, as in {nearest}"
+    return f"no overload of `{name}` fits {call}, so the file does not compile. The nearest: {nearest}"
+
+
+def _arguments(name: str, error: CompileError) -> list[str]:
+    """The types of the arguments, as far as the notes on the rejected overloads tell them. `_` for the others."""
+    types: dict[int, str] = {}
+    count = len(overloads_of(name)[0].parameters) if overloads_of(name) else 0
+    for _, note in error.notes:
+        if found := _ARGUMENT.search(note):
+            spelled = re.sub(r"__private ?|(?<=\*)(const|restrict| )+", "", found[1] or found[4]).strip()
+            types[int(found[2] or found[3])] = spelled.replace("__", "").replace("unsigned ", "u")
+        elif found := _COUNT.search(note):
+            count = int(found[1] or 0)
+    return [types.get(number, "_") for number in range(1, max([count, *types]) + 1)]

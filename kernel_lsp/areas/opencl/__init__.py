@@ -1,0 +1,34 @@
+"""OpenCL as a language: the compiler's errors, completion, signature help, hovers and navigation."""
+
+from typing import TYPE_CHECKING
+
+from kernel_lsp.areas.area import Area
+from kernel_lsp.model.features import Answer, Query
+from kernel_lsp.project.languages import Language
+
+if TYPE_CHECKING:
+    from kernel_lsp.unit import Unit
+
+
+class OpenclArea(Area[None]):
+    """It has no rules of its own: its errors are those of `syntax-error`."""
+
+    name = "opencl"
+    languages = frozenset(language for language in Language if language.is_opencl)
+    rules = ()
+
+    def survey_source(self, unit: "Unit") -> None:
+        self.survey(unit)
+
+    def survey(self, unit: "Unit") -> None:
+        from kernel_lsp.areas.opencl.errors import note_errors
+
+        unit.once(note_errors, lambda: note_errors(unit))
+
+    def answer(self, unit: "Unit", query: Query) -> Answer:
+        from kernel_lsp.areas.opencl.assist import answer
+
+        return answer(unit, query) if unit.settings.opencl_standalone else Answer()
+
+
+AREA = OpenclArea()

@@ -1,0 +1,26 @@
+"""Answers an editor's questions about an OpenCL file."""
+
+from kernel_lsp.areas.opencl.completion import complete
+from kernel_lsp.areas.opencl.names import definitions, hover, references
+from kernel_lsp.areas.opencl.outline import symbols
+from kernel_lsp.areas.opencl.signatures import signatures
+from kernel_lsp.model.features import Answer, Query, QueryKind
+from kernel_lsp.unit import Unit
+
+
+def answer(unit: Unit, query: Query) -> Answer:
+    at = query.span.start
+    match query.kind:
+        case QueryKind.COMPLETION:
+            return Answer(completions=tuple(complete(unit, at)))
+        case QueryKind.SIGNATURES:
+            return Answer(signatures=tuple(signatures(unit, at)))
+        case QueryKind.HOVER:
+            return Answer(hovers=tuple(filter(None, [hover(unit, at)])))
+        case QueryKind.DEFINITIONS:
+            return Answer(definitions=definitions(unit, at))
+        case QueryKind.REFERENCES:
+            return Answer(definitions=definitions(unit, at), references=references(unit, at))
+        case QueryKind.SYMBOLS:
+            return Answer(symbols=tuple(symbols(unit)))
+    return Answer()

@@ -1,0 +1,34 @@
+"""The compiler's errors, in its own words."""
+
+import re
+
+from kernel_lsp.areas.builtin.rejected import rejected_calls
+from kernel_lsp.frontends.clang.driver import CompileError
+from kernel_lsp.model.finding import Edit, Fix, Related
+from kernel_lsp.model.shortfalls import Obstacle
+from kernel_lsp.model.span import Span
+from kernel_lsp.unit import Unit
+
+_MOST_NOTES = 8
+_MISSING_SEMICOLON = re.compile(r"expected ';' (after|at end of) (?!top level)")
+
+
+def note_errors(unit: Unit) -> None:
+    if not unit.reports_compile_errors:
+        return
+    explained = rejected_calls(unit)
+    for error in unit.as_written().errors:
+        if error.message.startswith("clang crashed"):
+            unit.skip(unit.start, f"nothing was checked: {error.message}")
+        elif error not in explained:
+            unit.shortfalls.syntax_errors.append(_obstacle(unit, error))
+
+
+def _obstacle(unit: Unit, error: CompileError) -> Obstacle:
+    place = next((place for place in error.places if unit.is_own(place.path)), None)
+    span = unit.span_at(place) if place else unit.start
+    notes = [Related(unit.span_at(at), text) for at, text in error.notes if unit.is_own(at.path) and at != place]
+    fixes: tuple[Fix, ...] = ()
+    if place and _MISSING_SEMICOLON.match(error.message):
+        fixes = (Fix("Insert `;`", (Edit(Span.at(span.path, span.start), ";"),)),)
+    return Obstacle(span, error.message, tuple(dict.fromkeys(notes))[:_MOST_NOTES], fixes)

@@ -1,0 +1,99 @@
+"""Puts the facts of one file together."""
+
+import re
+
+from kernel_lsp.areas.area import Survey
+from kernel_lsp.areas.builtin.program import BODY_PREFIX, hollow_functions, is_opencl_kernel
+from kernel_lsp.areas.workitem.barriers import divergences
+from kernel_lsp.areas.workitem.facts import Divergence, Facts, Kernel, Region
+from kernel_lsp.areas.workitem.handler import Traits, choose
+from kernel_lsp.areas.workitem.loop_exits import LoopExits
+from kernel_lsp.areas.workitem.program import Body, Program
+from kernel_lsp.areas.workitem.regions import barriers_of, regions_of, saved_by
+from kernel_lsp.areas.workitem.table import WorkitemTable
+from kernel_lsp.flow.flatten import LARGEST_SIZE, TooLarge
+from kernel_lsp.frontends.llvm_ir.module import Function
+from kernel_lsp.model.report import Certainty
+from kernel_lsp.model.span import Span
+from kernel_lsp.unit import Unit
+
+_BARRIER_OR_NOISE = re.compile(
+    r'//[^\r\n]*|/\*.*?\*/|"(?:\\.|[^"\\\r\n])*"|\b(__syncthreads|__builtin_amdgcn_s_barrier|this_thread_block)',
+    re.DOTALL,
+)
+
+
+def survey(unit: Unit) -> Survey[Facts] | None:
+    if unit.language.is_gpu and not _mentions_a_barrier(unit):
+        return None
+    module = unit.device_module()
+    if module is None:
+        return None
+    program = Program(unit, module)
+    bodies = _bodies(program)
+    facts = Facts(divergences=_divergences(program, bodies))
+    if not program.is_opencl:
+        return Survey(facts)
+    is_exact = unit.language.is_llvm or unit.ir().certainty is Certainty.EXACT
+    # What a kernel would do with the parts that do not compile cannot be told.
+    unknown = set() if is_exact else program.calls.reaching(hollow_functions(unit, module))
+    unknown |= program.synchronizing - bodies.keys()
+    exits = LoopExits(program)
+    others = []
+    for name, function in module.functions.items():
+        if not function.is_definition or name.startswith(BODY_PREFIX):
+            continue
+        if not is_opencl_kernel(module, function):
+            others += [] if unit.language.is_binary else [program.name_span(function)]
+        elif name not in unknown:
+            unit.stop_if_cancelled()
+            facts.kernels.append(_kernel(program, function, bodies.get(name), exits))
+    certainty = Certainty.EXACT if is_exact else Certainty.RECOVERED
+    others = [span for span in others if span != unit.start]
+    return Survey(facts, WorkitemTable(tuple(facts.kernels), tuple(others), certainty))
+
+
+def _mentions_a_barrier(unit: Unit) -> bool:
+    """Spares other CUDA and HIP files a compile. Libraries' own barriers are taken to be used rightly."""
+    headers = [path for path in unit.ast.includes if unit.is_own(path)] if unit.ast else []
+    texts = (unit.files.text(path).text for path in (unit.path, *headers))
+    return any(any(_BARRIER_OR_NOISE.findall(text)) for text in texts if "sync" in text or "barrier" in text)
+
+
+def _bodies(program: Program) -> dict[str, Body]:
+    try:
+        return {name: Body(program, name) for name in program.roots}
+    except TooLarge:
+        program.unit.skip(
+            program.name_span(program.module.functions[program.roots[0]]),
+            "barriers and work-item handlers were not checked: with their calls inlined, the kernels are larger than "
+            f"the limit of {LARGEST_SIZE // 1_000_000} MB of IR",
+        )
+        return {}
+
+
+def _divergences(program: Program, bodies: dict[str, Body]) -> list[Divergence]:
+    """Kernels that share a callee, and instances of a template, repeat each other."""
+    found: dict[tuple[Span, Span, str], Divergence] = {}
+    for body in bodies.values():
+        program.unit.stop_if_cancelled()
+        if not body.graph.is_reducible:
+            program.unit.skip(
+                program.name_span(body.original),
+                f"the barriers of `{program.title(body.original)}` were not checked: a `goto` there enters a loop",
+            )
+            continue
+        for divergence in divergences(body):
+            key = divergence.span, divergence.condition, "" if divergence.span.line else divergence.subject
+            if key not in found or divergence.is_certain > found[key].is_certain:
+                found[key] = divergence
+    return list(found.values())
+
+
+def _kernel(program: Program, function: Function, body: Body | None, exits: LoopExits) -> Kernel:
+    barriers = barriers_of(body) if body else {}
+    required = program.sizes(function, "reqd_work_group_size")
+    choice = choose(program.unit.settings, Traits(required, bool(barriers), lambda: exits.of(body) if body else ()))
+    regions = regions_of(body, barriers) if body else (Region(None, (None,)),)
+    saved = saved_by(body, barriers) if body and barriers else ()
+    return Kernel(program.title(function), program.name_span(function), choice, regions, saved)

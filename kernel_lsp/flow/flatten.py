@@ -1,0 +1,101 @@
+"""Inlines calls and promotes variables, so that one pass over a function sees every call in its own context."""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Iterable
+from typing import NamedTuple
+
+from kernel_lsp.flow.calls import CallGraph
+from kernel_lsp.flow.graph import reverse_postorder
+from kernel_lsp.frontends.llvm_ir import passes
+from kernel_lsp.frontends.llvm_ir.lexer import NAME, unquoted
+from kernel_lsp.frontends.llvm_ir.model import Instruction, Location
+from kernel_lsp.frontends.llvm_ir.module import Function, Module, text_field
+from kernel_lsp.model.text import SourceText, encode
+
+# In characters of IR. Past the first, only small callees and those that matter are inlined.
+_ROOMY_SIZE = 4_000_000
+_SMALL_CALLEE = 4_000
+LARGEST_SIZE = 24_000_000
+_CALLEE = re.compile(rf"(@{NAME})\(", re.ASCII)
+_DEBUG_ATTACHMENT = re.compile(r",\s*!dbg\s+!(?:\d+|DILocation\([^)]*\))")
+_FIRST_NODE = 2_000_000_000
+
+
+class TooLarge(Exception):
+    """Inlining would exceed `LARGEST_SIZE`."""
+
+
+class Frame(NamedTuple):
+    function: str
+    """As the source names it."""
+    location: Location
+
+
+def flatten(calls: CallGraph, roots: Collection[str], essential: Collection[str], *, by_offset: bool = False) -> Module:
+    """A module in which `roots` have their callees inlined; the bodies of unrelated functions are gone.
+
+    With `by_offset`, the line of each instruction's debug location becomes its offset in the original text, plus 1.
+    Recursive functions stay calls, as do large ones that are not `essential` if there is too little room.
+    """
+    module = calls.module
+    needed = calls.reached_from(roots)
+    inlined = _choose(calls, roots, needed, essential)
+    pieces, nodes, done = [], [f'!{_FIRST_NODE} = distinct !DISubprogram(name: "")'], 0
+    for function in sorted(module.functions.values(), key=lambda function: function.start):
+        if function.body_start is None:
+            continue
+        if function.name not in needed:
+            pieces += [module.text[done : function.body_start], "{ unreachable }"]
+            done = function.end
+        elif by_offset:
+            for instruction in function.instructions:
+                number = _FIRST_NODE + len(nodes)
+                nodes.append(f"!{number} = !DILocation(line: {instruction.start + 1}, scope: !{_FIRST_NODE})")
+                pieces += [_DEBUG_ATTACHMENT.sub("", module.text[done : instruction.end]), f", !dbg !{number}"]
+                done = instruction.end
+    text = "".join(pieces) + "\n".join([module.text[done:], *(nodes if by_offset else ())])
+    return Module(SourceText(module.source.path, encode(passes.inline_and_promote(text, inlined, roots))))
+
+
+def _choose(calls: CallGraph, roots: Collection[str], needed: set[str], essential: Collection[str]) -> set[str]:
+    functions = calls.module.functions
+    order = reverse_postorder("", lambda name: calls.callees(name) if name else roots)[:0:-1]
+    counts = {name: _call_counts(calls.module, functions[name]) for name in order}
+    rank = {name: rank for rank, name in enumerate(order)}
+    recursive = {callee for name in order for callee in calls.callees(name) if rank[callee] >= rank[name]}
+    called = {callee for name in needed for callee in counts[name] if callee in needed}
+    candidates = {name for name in called - recursive if functions[name].is_definition}
+    for most, largest_callee in ((_ROOMY_SIZE, None), (LARGEST_SIZE, _SMALL_CALLEE)):
+        sizes: dict[str, int] = {}
+        chosen: set[str] = set()
+        for name in order:
+            inner = sum(sizes[callee] * count for callee, count in counts[name].items() if callee in chosen)
+            sizes[name] = functions[name].end - functions[name].start + inner
+            if name in candidates and (largest_callee is None or name in essential or sizes[name] <= largest_callee):
+                chosen.add(name)
+        if sum(sizes[name] for name in roots) <= most:
+            return chosen
+    raise TooLarge
+
+
+def _call_counts(module: Module, function: Function) -> Counter[str]:
+    names = _CALLEE.findall(module.text, function.body_start or function.end, function.end)
+    return Counter(unquoted(name)[1:] for name in names)
+
+
+def frames_of(module: Module, instruction: Instruction) -> list[Frame]:
+    """Where an instruction stands, then the call that it was inlined at, and so on outward."""
+    return list(_frames(module, instruction))
+
+
+def _frames(module: Module, instruction: Instruction) -> Iterable[Frame]:
+    reference = instruction.metadata.get("dbg")
+    while reference and (node := module.node(reference)):
+        scope = module.node(node.field("scope"))
+        while scope and scope.text != "!DISubprogram":
+            scope = module.node(scope.field("scope"))
+        line = node.field("line")
+        location = module.location({"dbg": reference}) or Location("", (line and line.integer) or 0)
+        yield Frame(text_field(scope, "name") if scope else "", location)
+        reference = node.field("inlinedAt")

@@ -1,0 +1,138 @@
+"""Which values and branches can differ between the threads of a group.
+
+The function should be flattened (`flow.flatten`): in SSA form, with a phi wherever a value leaves a loop. Arguments
+are uniform, and so is a load from a uniform address in shared memory, since races are taken not to happen.
+"""
+
+import heapq
+from collections.abc import Callable, Iterable
+
+from kernel_lsp.flow import forms, lanes
+from kernel_lsp.flow.forms import UNIFORM, Form
+from kernel_lsp.flow.graph import Graph
+from kernel_lsp.flow.lanes import State, varies
+from kernel_lsp.flow.memory import Memory
+from kernel_lsp.flow.splits import Split, split_at
+from kernel_lsp.frontends.llvm_ir.model import Instruction, Value
+
+Oracle = Callable[[Instruction, list[State]], Form | None]
+"""The result of a call or a load with these operands; None if it follows from the operands alone."""
+
+_MOST_CHANGES = 12
+
+
+class Uniformity:
+    def __init__(self, graph: Graph, memory: Memory, oracle: Oracle) -> None:
+        self.graph = graph
+        self.splits: dict[str, Split] = {}
+        """For each block whose branch can part the threads."""
+        self._memory = memory
+        self._oracle = oracle
+        self._definitions = graph.function.definitions
+        self._states: dict[str, State] = {}
+        self._changes: dict[str, int] = {}
+        self._causes: dict[Instruction, Instruction | None] = {}
+        """What first made each instruction vary."""
+        self._forced: dict[Instruction, Instruction] = {}
+        """Phis, reads and writes that vary whatever their operands, each with the branch or write that is why."""
+        self._queue = list(range(len(graph.instructions)))
+        self._queued = set(self._queue)
+        while self._queue:
+            index = heapq.heappop(self._queue)
+            self._queued.remove(index)
+            self._visit(graph.instructions[index])
+
+    def is_varying(self, instruction: Instruction) -> bool:
+        return instruction in self._causes
+
+    def path_to(self, instruction: Instruction) -> list[Instruction]:
+        """From the call or atomic where the difference arises to a varying instruction."""
+        path = [instruction]
+        while cause := self._causes[path[-1]]:
+            path.append(cause)
+        return path[::-1]
+
+    def _revisit(self, instructions: Iterable[Instruction]) -> None:
+        for index in map(self.graph.index.get, instructions):
+            if index is not None and index not in self._queued:
+                self._queued.add(index)
+                heapq.heappush(self._queue, index)
+
+    def _force(self, instructions: Iterable[Instruction], cause: Instruction) -> None:
+        fresh = [instruction for instruction in instructions if instruction not in self._forced]
+        self._forced.update(dict.fromkeys(fresh, cause))
+        self._revisit(fresh)
+
+    def _state(self, value: Value) -> State:
+        if value.text in self._states:
+            return self._states[value.text]
+        return UNIFORM if (number := value.integer) is None else forms.exactly(number)
+
+    def _visit(self, instruction: Instruction) -> None:
+        if instruction.labels and instruction.opcode in ("br", "switch", "indirectbr"):
+            self._visit_branch(instruction)
+            return
+        operands = self._incoming(instruction) if instruction.opcode == "phi" else instruction.operands
+        states = [self._state(operand) for operand in operands]
+        name = instruction.result or ""
+        state, is_source = self._evaluate(instruction, states)
+        if self._changes.get(name, 0) > _MOST_CHANGES:
+            state = None if varies(state) or instruction in self._causes else UNIFORM
+        if varies(state) and instruction not in self._causes:
+            sources = (self._definitions[each.text] for each, its in zip(operands, states, strict=True) if varies(its))
+            self._causes[instruction] = None if is_source else next(sources, self._forced.get(instruction))
+            self._force(self._memory.readers_for(instruction), instruction)
+        if name and self._states.get(name) != (settled := lanes.settled(state, name)):
+            self._states[name] = settled
+            self._changes[name] = self._changes.get(name, 0) + 1
+            self._revisit(self.graph.function.users.get(name, ()))
+
+    def _incoming(self, phi: Instruction) -> list[Value]:
+        """Those that are known so far: what comes round a loop is first hoped to agree with them."""
+        return [
+            operand
+            for operand, label in zip(phi.operands, phi.labels, strict=True)
+            if label in self.graph.blocks
+            and operand.text not in ("undef", "poison")
+            and (operand.text in self._states or operand.text not in self._definitions)
+        ]
+
+    def _evaluate(self, instruction: Instruction, states: list[State]) -> tuple[State | None, bool]:
+        """The state, None for one that just varies; and whether the instruction varies of itself."""
+        opcode = instruction.opcode
+        if opcode in ("atomicrmw", "cmpxchg") or (opcode == "load" and "atomic" in instruction.words):
+            return None, True
+        if (instruction.callee or opcode == "load") and (known := self._oracle(instruction, states)) is not None:
+            return known, bool(known.terms)
+        return (None if instruction in self._forced else lanes.evaluate(instruction, states)), False
+
+    def _visit_branch(self, branch: Instruction) -> None:
+        label = branch.block
+        if label in self.splits or len(self.graph.successors[label]) < 2:
+            return
+        condition = branch.operands[0]
+        if not varies(self._state(condition)):
+            return
+        self._causes[branch] = self._definitions[condition.text]
+        split = self.splits[label] = split_at(self.graph, label)
+        for join, sources in split.joins.items():
+            self._force((phi for phi in self._phis(join) if len(_operands_from(phi, sources)) > 1), branch)
+        for loop in split.loops:
+            for phi in (phi for _, target in loop.exits for phi in self._phis(target)):
+                made = (self._definitions.get(name) for name in _operands_from(phi, loop.blocks))
+                if any(source and source.block in loop.blocks for source in made):
+                    self._force([phi], branch)
+        writes = (write.instruction for writes in self._memory.writes.values() for write in writes)
+        self._force((write for write in writes if write.block in split.region), branch)
+
+    def _phis(self, label: str) -> list[Instruction]:
+        return [each for each in self.graph.blocks[label].instructions if each.opcode == "phi"]
+
+
+def _operands_from(phi: Instruction, sources: set[str]) -> set[str]:
+    """Compound constants share their `text`, so their place tells them apart."""
+    return {
+        f"{operand.start}" if operand.elements else operand.text
+        for operand, label in zip(phi.operands, phi.labels, strict=True)
+        if label in sources and operand.text not in ("undef", "poison")
+    }
