@@ -61,7 +61,7 @@ def analyze_here(path):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("opt", help="LLVM's `opt`, of release 22")
-    parser.add_argument("--runs", type=int, default=5)
+    parser.add_argument("--runs", type=int, default=3)
     arguments = parser.parse_args()
     print("| MB | Hinted loads | `opt` | `check` | Ratio | Peak MB |\n|---|---|---|---|---|---|")
     with tempfile.TemporaryDirectory() as folder:

@@ -36,9 +36,6 @@ UNLISTED = {
         "6240 OpCooperativeMatrixStoreOffsetINTEL id raw*",
         "6258 OpPredicatedLoadINTEL type result id id id MemoryAccess?",
         "6259 OpPredicatedStoreINTEL id id id MemoryAccess?",
-        # LLVM 22 writes these two under other numbers.
-        "6528 OpPredicatedLoadINTEL type result id id id MemoryAccess?",
-        "6529 OpPredicatedStoreINTEL id id id MemoryAccess?",
         "6449 OpCooperativeMatrixPrefetchINTEL id raw*",
     ],
     "Capability": ["6146 GlobalVariableDecorationsINTEL", "6257 PredicatedIOINTEL"],

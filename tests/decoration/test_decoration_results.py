@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 from support import write
 
+from kernel_lsp.areas.decoration.table import DecorationTable
 from kernel_lsp.model.span import Span
 from kernel_lsp.model.text import SourceText
 
@@ -155,7 +156,7 @@ def test_sycl_properties_that_are_not_yet_decorations_get_a_note(checker):
 
 def editor_table(checker, name, text):
     *_, report = checker.worker.reports(checker.snapshot(name, text), interactive=True)
-    (table,) = report.tables
+    (table,) = [table for table in report.tables if isinstance(table, DecorationTable)]
     return table, lambda line, column: Span(report.path, line, column, line, column)
 
 
@@ -190,7 +191,7 @@ attributes #0 = { nounwind }
     assert starts(table.references(at(2, 2))) == [(2, 1), (10, 38)]
     assert starts(table.references(at(15, 1))) == [(5, 25), (15, 1)]
     assert [symbol.name for symbol in table.symbols(at(1, 1).path)] == ["@f", "@other", "%pair", "@g", "!7"]
-    assert checker.report("a.ll").tables == ()
+    assert not any(isinstance(table, DecorationTable) for table in checker.report("a.ll").tables)
 
 
 def test_hover_on_an_attachment_spells_its_list_out(checker):

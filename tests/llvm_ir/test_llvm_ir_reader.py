@@ -125,6 +125,40 @@ def test_strings_give_their_bytes_back(contents):
     assert string_bytes(token) == contents
 
 
+@QUICK
+@given(
+    st.sampled_from(["void", "internal spir_func noundef i32", "ptr addrspace(1)", "<4 x float>", "{ i8, i8 }"]),
+    st.lists(
+        st.tuples(
+            st.sampled_from(
+                ["i1", "ptr", "ptr addrspace(3)", "float addrspace(1)*", "<2 x i64>", "%struct.S*", "i8**"]
+            ),
+            st.lists(st.sampled_from([" noundef", " align 16", " captures(none)", " range(i32 -1, 5)", " byval(%S)"])),
+        ),
+        max_size=3,
+    ),
+    st.sampled_from(["", " local_unnamed_addr #0 !dbg !4", ' section "a" align 8']),
+)
+def test_a_signature_reads_the_same_with_other_spacing(head, listed, tail):
+    def meaning(opening):
+        parameters = ", ".join(f"{kind}{''.join(words)} %p{at}" for at, (kind, words) in enumerate(listed))
+        signature = module_of(f"define {head} @f{opening}{parameters}){tail} {{\n}}\n").functions["f"].signature
+        assert [each.type for each in signature.parameters] == [kind for kind, _ in listed]
+        return (
+            signature.returns,
+            signature.words,
+            [*signature.metadata],
+            [each.attributes for each in signature.parameters],
+        )
+
+    assert meaning("(") == meaning(" ( ")
+
+
+def test_a_large_module_gets_llvms_verdict_too(checker):
+    (finding,) = checker.report("a.ll", "; filler\n" * 150_000 + "@a = global i32 @b\n").findings
+    assert (finding.code, finding.span.line) == ("syntax-error", 150_001)
+
+
 def test_deep_nesting_is_passed_over():
     module = module_of("!0 = " + "!{" * 5000 + "}" * 5000 + "\n!1 = !{i32 7}\n")
     assert module.node("!0").text == "!{"

@@ -44,7 +44,6 @@ def consumer_of(instruction: Instruction) -> Consumer | None:
     if instruction.callee is None:
         return _INSTRUCTIONS.get(instruction.opcode)
     consumer = consumer_named(instruction.callee_name or "")
-    # The block built-ins for images share their names with those for buffers.
     return consumer if consumer and consumer.pointer < len(instruction.operands) else None
 
 

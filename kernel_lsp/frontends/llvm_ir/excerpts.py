@@ -9,6 +9,7 @@ from operator import attrgetter
 from kernel_lsp.frontends.llvm_ir.body import parse_body
 from kernel_lsp.frontends.llvm_ir.lexer import NAME, unquoted
 from kernel_lsp.frontends.llvm_ir.model import Instruction, Value
+from kernel_lsp.frontends.llvm_ir.parser import SIMPLE_TYPE
 
 _STATEMENT = re.compile(
     rf"[ \t]*(?:%{NAME}[ \t]*=|(?:store|call|tail|musttail|notail|br|ret|switch|invoke|fence|unreachable)\b)", re.ASCII
@@ -19,10 +20,9 @@ _SEARCHES_BEFORE_INDEX = 64
 _START = attrgetter("start")
 
 # Loads, stores and one-index GEPs as LLVM prints them: most of what is asked for, read without the parser.
-_TYPE = r"(?:ptr(?: addrspace\(\d+\))?|(?:i\d+|float|double|half|<\d+ x \w+>)(?:(?: addrspace\(\d+\))?\*)?)"
-_OPERAND = rf"({_TYPE}) ([%@][-\w$.]+|-?\d+)"
+_OPERAND = rf"({SIMPLE_TYPE}) ([%@][-\w$.]+|-?\d+)"
 _COMMON_LINE = re.compile(
-    rf"[ \t]*(?:(%[-\w$.]+) = )?(load|store|getelementptr)((?: inbounds| nuw| volatile)*) (?:({_TYPE}), )?"
+    rf"[ \t]*(?:(%[-\w$.]+) = )?(load|store|getelementptr)((?: inbounds| nuw| volatile)*) (?:({SIMPLE_TYPE}), )?"
     rf"{_OPERAND}(?:, {_OPERAND})?(?:, align (\d+))?((?:, ![a-zA-Z][\w.]* !\d+)*)"
     r"[ \t\r]*\n(?!\s*[,;!]|\s*align\b)",
     re.ASCII,

@@ -11,6 +11,8 @@ from kernel_lsp.model.shortfalls import Obstacle
 from kernel_lsp.model.span import Span
 from kernel_lsp.model.text import SourceText, encode
 
+_WORTH_A_THREAD = 2**20
+
 
 class Loaded(NamedTuple):
     module: Module | None
@@ -19,12 +21,27 @@ class Loaded(NamedTuple):
 
 
 def load_text(source: SourceText) -> Loaded:
-    module = Module(source)
+    text = re.sub(r"\r(?!\n)", "\n", source.text) if has_lone_cr(source.text) else source.text
     try:
-        native.verify(native.parse(re.sub(r"\r(?!\n)", "\n", source.text) if has_lone_cr(source.text) else source.text))
+        if len(text) < _WORTH_A_THREAD:
+            module = Module(source)
+            _verify(text)
+        else:
+            from concurrent.futures import ThreadPoolExecutor
+
+            native.binding()
+            with ThreadPoolExecutor(1) as pool:  # LLVM does not hold the interpreter's lock.
+                verdict = pool.submit(_verify, text)
+                module = Module(source)
+                module.prepare(until=verdict.done)
+                verdict.result()
     except native.InvalidModule as error:
         return Loaded(module, Obstacle(_place(module, error), str(error)))
     return Loaded(module)
+
+
+def _verify(text: str) -> None:
+    native.verify(native.parse(text))
 
 
 def load_bitcode(path: str, data: bytes) -> Loaded:

@@ -4,7 +4,7 @@ import os
 import re
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from itertools import accumulate
 
@@ -109,6 +109,14 @@ class Module:
                 function = Function(self.text, name, entity.start(1), end, None)
                 self.functions.setdefault(function.name, function)
             entity = following
+
+    def prepare(self, until: Callable[[], bool]) -> None:
+        """Spends time that would be idle on what nearly every analysis asks for."""
+        self.span(0, 0)
+        for function in self.functions.values():
+            if until():
+                return
+            _ = function.signature, function.references
 
     def _first_global(self, start: int, end: int) -> re.Match[str] | None:
         return next((found for found in _GLOBAL.finditer(self.text, start, end) if found[1]), None)

@@ -31,6 +31,17 @@ _VALUE_WORDS = _CONSTANT_OPERATORS | {
     *("asm", "blockaddress", "dso_local_equivalent", "no_cfi", "ptrauth"),
 }
 
+SIMPLE_TYPE = r"(?:ptr(?: addrspace\(\d+\))?|(?:i\d+|float|double|half|<\d+ x \w+>)(?:(?: addrspace\(\d+\))?\*)?)"
+"""Types that LLVM prints just as `Parser.type` spells them."""
+_ATTRIBUTES = r"(?: align \d+| (?!addrspace|align )[a-z_]+(?:\([\w, -]*\))?)*+"
+_ATTRIBUTE_NAME = re.compile(r" ([a-z_]+)(?:\([^)]*\))?")
+_COMMON_PARAMETER = re.compile(rf"({SIMPLE_TYPE})({_ATTRIBUTES}) (%[-\w$.]+)", re.ASCII)
+_COMMON_HEADER = re.compile(
+    rf"define((?: [a-z_]+)*?) (void|{SIMPLE_TYPE}) @[-\w$.]+"
+    rf"\(((?:{SIMPLE_TYPE}{_ATTRIBUTES} %[-\w$.]+(?:, |(?=\))))*+)\)",
+    re.ASCII,
+)
+
 
 class Parser:
     """A cursor over the tokens in `text[start:end]`."""
@@ -199,6 +210,25 @@ class Parser:
 
 def parse_signature(text: str, start: int, end: int) -> Signature:
     """From `define` or `declare` up to the body."""
+    return _common_signature(text, start, end) or _any_signature(text, start, end)
+
+
+def _common_signature(text: str, start: int, end: int) -> Signature | None:
+    """Named parameters of simple types, as LLVM prints them. Several areas ask for every signature of a module."""
+    header = _COMMON_HEADER.match(text, start, end)
+    if header is None or any(map(_TYPE_WORD.fullmatch, words := header[1].split())):
+        return None
+    parameters = []
+    for found in _COMMON_PARAMETER.finditer(text, *header.span(3)):
+        attributes = tuple(_ATTRIBUTE_NAME.findall(found[2]))
+        if not _VALUE_WORDS.isdisjoint(attributes):
+            return None
+        parameters.append(Value(found[1], found[3], *found.span(3), (), attributes))
+    metadata = Parser(text, header.end(), end).trailer(words) if text[header.end() : end].strip() else {}
+    return Signature(header[2], tuple(parameters), False, frozenset(words), metadata)
+
+
+def _any_signature(text: str, start: int, end: int) -> Signature:
     parser = Parser(text, start, end)
     parser.take()
     leading: dict[str, Value] = {}
