@@ -16,8 +16,8 @@ if TYPE_CHECKING:
 
 
 class Survey(NamedTuple, Generic[Facts]):
-    facts: Facts
-    """What the rules read. It stays in the worker."""
+    facts: Facts | None
+    """What the rules read; None if they have nothing to check. It stays in the worker."""
     table: Table | None = None
 
 

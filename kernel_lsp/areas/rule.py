@@ -38,8 +38,8 @@ class Rule(Generic[Facts]):
     def summary(self) -> str:
         return self.page.partition("\n")[0]
 
-    def findings(self, facts: Facts) -> Iterator[Finding]:
-        for found in self.check(facts):
+    def findings(self, facts: Facts | None) -> Iterator[Finding]:
+        for found in () if facts is None else self.check(facts):
             severity = found.severity or self.severity
             yield Finding(self.code, severity, found.message, found.span, found.fixes, found.related, found.anchor)
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any
 
-from kernel_lsp.model.features import Hover, InlayHint, Lens, Symbol
+from kernel_lsp.model.features import Hover, InlayHint, Lens, Query, Symbol
 from kernel_lsp.model.finding import Finding, Severity
 from kernel_lsp.model.span import Span
 
@@ -38,6 +38,10 @@ class Table:
     def manifest(self) -> dict[str, Any]:
         """This area's keys of the manifest: exact results only, and empty with nothing to record."""
         return {}
+
+    def defers(self, query: Query) -> bool:
+        """Whether the area's `answer` has something for this query, which the table is too small to hold."""
+        return False
 
     def hover(self, at: Span) -> Hover | None:
         return None

@@ -31,8 +31,15 @@ FRAGMENT, ENTRY_VALUE, _STACK_VALUE, _SWAP, _ARGUMENT = (
 
 def operations(expression: Attribute) -> Iterator[tuple[int, list[int]]]:
     """As LLVM reads them: an argument too many becomes the next operation."""
-    elements = expression.get("operations", ())
-    numbers = [number for each in elements for number in (each.get("opcode", 0), *each.get("arguments", ()))]
+    steps: list[list[int]] = []
+    for each in expression.get("operations", ()):
+        step = [each.get("opcode", 0), *each.get("arguments", ())]
+        # Export merges neighbouring fragments.
+        if steps and step[0] == steps[-1][0] == FRAGMENT and len(step) == len(steps[-1]) == 3:
+            steps[-1][1] += step[1]
+        else:
+            steps.append(step)
+    numbers = [number for step in steps for number in step]
     at = 0
     while at < len(numbers):
         end = at + 1 + _ARGUMENTS.get(numbers[at], 0)

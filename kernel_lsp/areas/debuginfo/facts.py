@@ -29,15 +29,12 @@ class Site(NamedTuple):
     subprogram: Attribute | None
     operation: Operation
     placed: Placed | None
+    described: Attribute | None
+    """The variable or label of a debug intrinsic."""
 
     def attribute(self, name: str, kind: str) -> Attribute | None:
         value = self.operation.attributes.get(name)
         return value if type(value) is Attribute and value.kind == kind else None
-
-    @property
-    def described(self) -> Attribute | None:
-        """The variable or label of a debug intrinsic."""
-        return self.attribute("varInfo", "di_local_variable") or self.attribute("label", "di_label")
 
     @property
     def loop(self) -> Attribute | None:
@@ -53,7 +50,13 @@ class Facts:
         self.placer = Placer()
         self.subprograms = {function: attached_subprogram(function.location) for function in document.functions}
         self.sites = [
-            Site(function, subprogram, operation, self.placer.place(operation.location, subprogram))
+            Site(
+                function,
+                subprogram,
+                operation,
+                self.placer.place(operation.location, subprogram),
+                _described(operation),
+            )
             for function, subprogram in self.subprograms.items()
             for operation in function.operations
             if operation.name not in _NO_INSTRUCTION
@@ -100,22 +103,26 @@ class Facts:
     def exported(self) -> dict[Attribute, Function | Operation]:
         """With the first user of each. It is only worked out once a rule has a suspect."""
         users: dict[Attribute, Function | Operation] = {}
+        shallow: dict[Attribute, Function | Operation] = {}
         for root, user in self.roots():
             waiting = [root]
+            if root.kind == "di_global_variable_expression" and not _is_in_a_unit(root.get("var")):
+                shallow |= dict.fromkeys([root, *root.children()], user)
+                continue
             while waiting:
                 if (attribute := waiting.pop()) not in users:
                     users[attribute] = user
                     waiting += attribute.children()
-        return users
+        return shallow | users
 
     @cached_property
     def _owners(self) -> dict[Attribute, Attribute]:
-        whole = (each for each in self.used("di_subprogram", "di_composite_type") if not each.get("isRecSelf"))
+        whole = (each for each in self.used("di_subprogram", "di_composite_type") if not each.is_reference)
         return {each.get("recId"): each for each in whole if each.get("recId")}
 
     def resolved(self, attribute: Attribute) -> Attribute:
         """What a self-reference stands for."""
-        return self._owners.get(attribute.get("recId"), attribute) if attribute.get("isRecSelf") else attribute
+        return self._owners.get(attribute.get("recId"), attribute) if attribute.is_reference else attribute
 
     def subprogram_of(self, scope: Attribute) -> Attribute | None:
         while scope.kind in _BLOCKS:
@@ -147,6 +154,19 @@ class Facts:
             line = source_line(located.location) if located else None
         parts = [f"in {title(user)}" if isinstance(user, Function) else None, f"at {line}" if line else None]
         return f" ({', '.join(filter(None, parts))})" if any(parts) else ""
+
+
+def _described(operation: Operation) -> Attribute | None:
+    value = operation.attributes.get("varInfo") or operation.attributes.get("label")
+    return value if type(value) is Attribute and value.kind in ("di_local_variable", "di_label") else None
+
+
+def _is_in_a_unit(variable: Attribute) -> bool:
+    """Only then does a compile unit list the global, and LLVM's verifier look at its type."""
+    scope = variable.get("scope")
+    if scope and scope.kind in ("di_module", "di_common_block"):
+        scope = scope.get("scope")
+    return bool(scope and (scope.kind == "di_compile_unit" or scope.get("compileUnit")))
 
 
 def node_of(subprogram: Attribute | None) -> Hashable:

@@ -2,8 +2,8 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
 from functools import partial
+from typing import cast
 
 from kernel_lsp.areas.area import Survey
 from kernel_lsp.areas.debuginfo.facts import Facts, Subject
@@ -13,7 +13,6 @@ from kernel_lsp.frontends.mlir.container import MAGIC, Container
 from kernel_lsp.frontends.mlir.model import Attribute, Document, deep_nesting
 from kernel_lsp.frontends.mlir.text_reader import TextDocument, read_text
 from kernel_lsp.frontends.mlir.wire import Malformed, TooLarge
-from kernel_lsp.model.features import Symbol, SymbolKind
 from kernel_lsp.model.shortfalls import Obstacle
 from kernel_lsp.model.span import Span
 from kernel_lsp.model.text import SourceText, printable
@@ -47,14 +46,24 @@ def _of_bytecode(unit: Unit) -> Survey[Facts]:
     return Survey(facts, DebugInfoTable(producer, container.version, bytecode.layout_name, *_summary(document)))
 
 
+def text_document(unit: Unit) -> TextDocument:
+    """Kept for the questions that follow a check."""
+    kept = unit.bench.kept.setdefault(unit.path, {}) if unit.bench.interactive else {}
+    data, document = kept.get("mlir", (None, None))
+    if data != unit.snapshot.data:
+        document = read_text(unit.source.text)
+        kept["mlir"] = unit.snapshot.data, document
+    return cast(TextDocument, document)
+
+
 def _of_text(unit: Unit) -> Survey[Facts]:
     source = unit.source
-    document = read_text(source.text)
+    document = text_document(unit)
     unit.shortfalls.syntax_errors += [
         Obstacle(source.span(each.start, each.end), each.message) for each in document.errors
     ]
     facts = Facts(document, partial(span_in_text, source, document))
-    return Survey(facts, DebugInfoTable(None, None, None, *_summary(document), tuple(_outline(source, document))))
+    return Survey(facts, DebugInfoTable(None, None, None, *_summary(document)))
 
 
 def span_in_text(source: SourceText, document: TextDocument, subject: Subject, field: str | None = None) -> Span:
@@ -66,17 +75,6 @@ def span_in_text(source: SourceText, document: TextDocument, subject: Subject, f
 
 def _summary(document: Document) -> tuple[dict[str, int], tuple[tuple[str | None, str | None, int], ...]]:
     counts = dict(sorted(Counter([each.kind for each in document.used]).items()))
-    subprograms = [each for each in document.used if each.kind == "di_subprogram" and not each.get("isRecSelf")]
+    subprograms = [each for each in document.used if each.kind == "di_subprogram" and not each.is_reference]
     rows = ((each.get("name"), each.get("file"), each.get("line", 0)) for each in subprograms)
     return counts, tuple([(name, file and file.get("name"), line) for name, file, line in rows])
-
-
-def _outline(source: SourceText, document: TextDocument) -> Iterator[Symbol]:
-    for start, end, value, alias in document.definitions:
-        if isinstance(value, Attribute) and value.kind.startswith(("di_", "loop_")):
-            span, detail = source.span(start, end), f"{value.kind} {value.get('name', '')}".strip()
-            yield Symbol(f"#{alias}", SymbolKind.CONSTANT, span, span, detail)
-    for function in document.functions:
-        name = span_in_text(source, document, function)
-        extent = source.span(function.at, document.ends[function]) if function in document.ends else name
-        yield Symbol(f"@{function.name}", SymbolKind.FUNCTION, extent, name)

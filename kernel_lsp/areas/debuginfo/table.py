@@ -1,10 +1,10 @@
-"""A summary of a file's debug info, for `inspect` and the outline."""
+"""A summary of a file's debug info, for `inspect`."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from kernel_lsp.model.features import Symbol
+from kernel_lsp.model.features import Query
 from kernel_lsp.model.report import Table
 
 
@@ -16,7 +16,6 @@ class DebugInfoTable(Table):
     attributes: Mapping[str, int]
     subprograms: tuple[tuple[str | None, str | None, int], ...]
     """Name, file and line."""
-    outline: tuple[Symbol, ...] = ()
 
     def inspect(self) -> dict[str, Any]:
         summary = {
@@ -35,5 +34,5 @@ class DebugInfoTable(Table):
         for name, file, line in self.subprograms:
             yield f"subprogram {name or '(unnamed)'}" + (f" ({file}:{line})" if file else "")
 
-    def symbols(self, path: str) -> tuple[Symbol, ...]:
-        return self.outline
+    def defers(self, query: Query) -> bool:
+        return self.bytecode_version is None

@@ -208,7 +208,7 @@ class AttributeParser(Scanner):
     def _field_item(self, field: Field) -> Any:
         wanted, start = field.type, self.start()
         if wanted in (Plain.NUMBER, Plain.OPTIONAL_NUMBER):
-            return self.unsigned()
+            return self.unsigned(64 if wanted is Plain.NUMBER else 32)
         if isinstance(wanted, Enumeration):
             return self._enumerator(wanted)
         # Where only one kind can stand, its name may be left out.

@@ -30,6 +30,7 @@ class Code(IntEnum):
     FILE_RANGE = 22
 
 
+_FILE, _FUSED = int(Code.FILE), int(Code.FUSED)
 _INTEGER_TYPE, _INDEX_TYPE = 0, 1
 _SIGNEDNESS = ("i", "si", "ui", "i")
 
@@ -76,12 +77,15 @@ def _child(table: "Attributes", cursor: Cursor) -> Attribute:
 
 def _file(table: "Attributes", cursor: Cursor, code: int) -> dict[str, Any]:
     name = _name(table, cursor)
-    return {"name": name, "numbers": tuple(cursor.varints(2 if code == Code.FILE else cursor.count()))}
+    return {
+        "name": name,
+        "numbers": (cursor.varint(), cursor.varint()) if code == _FILE else tuple(cursor.varints(cursor.count())),
+    }
 
 
 def _fused(table: "Attributes", cursor: Cursor, code: int) -> dict[str, Any]:
     children = tuple([_child(table, cursor) for _ in range(cursor.count())]) or (UNKNOWN,)
-    return {"children": children} if code == Code.FUSED else {"children": children, "metadata": table.read(cursor)}
+    return {"children": children} if code == _FUSED else {"children": children, "metadata": table.read(cursor)}
 
 
 _LOCATION_READERS: dict[int, tuple[str, Callable[["Attributes", Cursor, int], dict[str, Any]]]] = {

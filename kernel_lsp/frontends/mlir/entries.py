@@ -13,6 +13,15 @@ from kernel_lsp.frontends.mlir.wire import Cursor, Malformed, varint
 from kernel_lsp.model.text import decode
 
 _IN_PROGRESS = Attribute("opaque", {})
+# Most fields are at their default, which is one byte.
+_DEFAULT_BYTE = {Storage.VARINT: 1, Storage.OPTIONAL: 1, Storage.BYTE: 0, Storage.LIST: 0}
+_VARINT, _OPTIONAL, _REQUIRED, _STRING, _BYTE = (
+    Storage.VARINT,
+    Storage.OPTIONAL,
+    Storage.REQUIRED,
+    Storage.STRING,
+    Storage.BYTE,
+)
 
 
 class Attributes:
@@ -22,6 +31,10 @@ class Attributes:
         self.values: list[Value | None] = [None] * self.count
         self.from_text: set[Attribute] = set()
         self.pool = Pool()
+        self._plans = {
+            kind: [(_DEFAULT_BYTE.get(slot.storage), slot.field.name, slot) for slot in slots]
+            for kind, slots in layout.encoding.items()
+        }
         self._identities = Identities(self.pool)
         self._dialects = [container.dialect_name(index) for index in range(len(container.dialects))]
 
@@ -95,8 +108,12 @@ class Attributes:
         raise user.error(f"has attribute {index} as a location, and that is none")
 
     def _decode(self, index: int) -> Value:
-        cursor, dialect = self.cursor(index), self.dialect(index)
-        if not self.is_native(index):
+        container = self.container
+        cursor = Cursor(
+            container.data, container.entry_starts[index], container.entry_starts[index + 1], "an attribute"
+        )
+        dialect = self._dialects[container.entry_dialects[index]]
+        if not container.entry_marks[index] & 1:
             return self._from_text(index, cursor, dialect)
         if dialect == "builtin":
             return builtin.decode(self, index, cursor)
@@ -107,31 +124,33 @@ class Attributes:
         kind = KIND_OF_CODE[cursor.index(len(KIND_OF_CODE), "the LLVM dialect's attribute code")]
         cursor.what = f"a `{kind}`"
         fields: dict[str, Any] = {}
-        for slot in self.layout.encoding[kind]:
-            value = self._slot(slot, cursor)
-            if value is not None:
-                fields[slot.field.name] = value
+        data, end = cursor.data, cursor.end
+        for default, name, slot in self._plans[kind]:
+            if cursor.at < end and data[cursor.at] == default:
+                cursor.at += 1
+            elif (value := self._slot(slot, cursor)) is not None:
+                fields[name] = value
         cursor.finish()
         return self.pool.make(kind, fields, start)
 
     def _slot(self, slot: Slot, cursor: Cursor) -> Any:
         """None for a default."""
         field, storage = slot
-        if storage is Storage.VARINT:
+        if storage is _VARINT:
             return cursor.varint() or None
-        if storage is Storage.OPTIONAL:
+        if storage is _OPTIONAL:
             if field.type is Plain.OPTIONAL_NUMBER:
                 stored = cursor.varint()
                 return stored >> 1 if stored else None
             value = self.read_optional(cursor)
             return None if value is None else _checked(value, field, cursor)
-        if storage is Storage.REQUIRED:
+        if storage is _REQUIRED:
             return _checked(self.read(cursor), field, cursor)
-        if storage is Storage.STRING:
+        if storage is _STRING:
             return self.read_string(cursor)
         if (flag := cursor.byte()) > 1:
             raise cursor.error(f"has {flag} in the place of the flag of `{field.name}`")
-        if storage is Storage.BYTE or not flag:
+        if storage is _BYTE or not flag:
             return bool(flag) or None
         if field.type is Plain.NUMBER:
             return tuple(cursor.varints(cursor.count())) or None

@@ -32,6 +32,8 @@ class EntryWriter:
         self.attributes = list(container.entries(0, table.count))
         self.types = list(container.entries(table.count, len(container.entry_marks)))
         self._dialects = {container.dialect_name(index): index for index in range(len(container.dialects))}
+        if "builtin" not in self._dialects:
+            raise UserError("the file does not list the builtin dialect, which every file needs")
         self._string_indexes = {string: index for index, string in reversed(list(enumerate(self.strings)))}
         self._indexes: dict[Hashable, int] = {}
         self._spelled_out = 0

@@ -21,9 +21,7 @@ class Identities:
         """`parsed`, from a pool of its own, as an attribute of ours."""
         labels: dict[Attribute, Hashable] = {}
         for owner in reachable([parsed]):
-            # In LLVM 19, a self-reference is a type with no tag.
-            is_reference = owner.get("isRecSelf") or (owner.kind == "di_composite_type" and not owner.get("tag"))
-            if owner.kind != "access_group" and not is_reference:
+            if owner.kind != "access_group" and not owner.is_reference:
                 labels |= {owner.get(role): _label(owner, role) for role in ("id", "recId") if owner.get(role)}
         adopted: Attribute = self._copy(parsed, labels, entry, at, {})
         if adopted in self._entries and adopted.get("id"):
@@ -43,8 +41,8 @@ class Identities:
             return self._pool.distinct(labels.get(value, (entry, value.get("identity"))), at)
         if value not in done:
             fields = {name: self._copy(item, labels, entry, at, done) for name, item in value.fields.items()}
-            if value.kind == "di_composite_type" and "recId" in fields and "tag" not in fields:
-                fields = {"recId": fields["recId"], "isRecSelf": True}
+            if value.is_reference:
+                fields["isRecSelf"] = True
             done[value] = self._pool.make(value.kind, fields, at)
         return done[value]
 

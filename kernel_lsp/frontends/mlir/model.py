@@ -32,6 +32,11 @@ class Attribute:
         self.kind, self.fields, self.at = kind, fields, at
         self.get: Callable[..., Any] = fields.get
 
+    @property
+    def is_reference(self) -> bool:
+        """To the enclosing attribute with its `recId`. LLVM 19 has no `isRecSelf`, and gives the id alone."""
+        return "isRecSelf" in self.fields or (len(self.fields) == 1 and "recId" in self.fields)
+
     def children(self) -> list["Attribute"]:
         found = []
         for value in self.fields.values():

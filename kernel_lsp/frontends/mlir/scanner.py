@@ -63,12 +63,12 @@ class Scanner:
         found = self.match(_NUMBER)
         return int(found[0], 16 if "x" in found[0] else 10) if found else None
 
-    def unsigned(self) -> int:
+    def unsigned(self, bits: int = 64) -> int:
         start, number = self.start(), self.optional_number()
-        if number is None or not -(1 << 63) <= number < 1 << 64:
+        if number is None or not -(1 << (bits - 1)) <= number < 1 << bits:
             self.at = start
-            raise self.expected("an integer of 64 bits at most")
-        return number % (1 << 64)
+            raise self.expected(f"an integer of {bits} bits at most")
+        return number % (1 << bits)
 
     def string(self) -> str:
         found = self.match(_STRING)

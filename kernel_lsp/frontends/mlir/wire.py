@@ -1,6 +1,7 @@
 """The numbers of MLIR bytecode. A varint's length is one more than the zero bits that its first byte ends with."""
 
 VARINT_LENGTH = bytes((byte & -byte).bit_length() if byte else 9 for byte in range(256))
+_from_bytes = int.from_bytes
 _SHORT = bytes(range(1, 256, 2))
 _HALVED = bytes(byte >> 1 for byte in range(256))
 
@@ -44,7 +45,7 @@ class Cursor:
             length = VARINT_LENGTH[first]
             if at + length <= self.end:
                 self.at = at + length
-                return int.from_bytes(self.data[at : at + length], "little") >> (length if first else 8)
+                return _from_bytes(self.data[at : at + length], "little") >> (length if first else 8)
         raise self.error("ends too early")
 
     def varints(self, count: int) -> list[int]:
@@ -68,7 +69,14 @@ class Cursor:
 
     def index(self, count: int, of: str, shift: int = 0) -> int:
         """`shift` is the number of flag bits below the index."""
-        index = self.varint()
+        at, data = self.at, self.data
+        length = VARINT_LENGTH[data[at]] if at < self.end else 9
+        if length == 1:
+            index, self.at = data[at] >> 1, at + 1
+        elif length < 9 and at + length <= self.end:
+            index, self.at = _from_bytes(data[at : at + length], "little") >> length, at + length
+        else:
+            index = self.varint()
         if index >= count:
             raise self.error(f"refers to {of} {index >> shift}, and there are only {count >> shift}")
         return index

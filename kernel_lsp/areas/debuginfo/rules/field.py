@@ -26,7 +26,9 @@ def check(facts: Facts) -> Iterator[Problem]:
     #file = #llvm.di_file<"a.c" in ".">
     #int = #llvm.di_basic_type<tag = DW_TAG_base_type, name = "int", sizeInBits = 32>
     #type = #llvm.di_composite_type<tag = DW_TAG_array_type, sizeInBits = 128>
-    #size = #llvm.di_global_variable<name = "size", file = #file, line = 1, type = #type>
+    #unit = #llvm.di_compile_unit<id = distinct[9]<>, sourceLanguage = DW_LANG_C11, file = #file,
+                                  isOptimized = true, emissionKind = Full>
+    #size = #llvm.di_global_variable<scope = #unit, name = "size", file = #file, line = 1, type = #type>
     llvm.mlir.global @size() {dbg_exprs = [#llvm.di_global_variable_expression<var = #size, expr = <>>]} : i32
     ```
 
@@ -36,7 +38,9 @@ def check(facts: Facts) -> Iterator[Problem]:
     #file = #llvm.di_file<"a.c" in ".">
     #int = #llvm.di_basic_type<tag = DW_TAG_base_type, name = "int", sizeInBits = 32>
     #type = #llvm.di_composite_type<tag = DW_TAG_array_type, baseType = #int, sizeInBits = 128>
-    #size = #llvm.di_global_variable<name = "size", file = #file, line = 1, type = #type>
+    #unit = #llvm.di_compile_unit<id = distinct[9]<>, sourceLanguage = DW_LANG_C11, file = #file,
+                                  isOptimized = true, emissionKind = Full>
+    #size = #llvm.di_global_variable<scope = #unit, name = "size", file = #file, line = 1, type = #type>
     llvm.mlir.global @size() {dbg_exprs = [#llvm.di_global_variable_expression<var = #size, expr = <>>]} : i32
     ```
     """
@@ -60,6 +64,11 @@ def _local_variable(each: Attribute) -> _Mistakes:
 def _global_variable(each: Attribute) -> _Mistakes:
     if each.get("isDefined") and each.get("type").kind == "di_null_type":
         yield "type", f"{title(each)} is defined, and has no type"
+
+
+def _lexical_block(each: Attribute) -> _Mistakes:
+    if each.get("column") and not each.get("line"):
+        yield "column", "a block has a `column` and no `line`"
 
 
 def _module(each: Attribute) -> _Mistakes:
@@ -104,6 +113,7 @@ _CHECKS = {
     "di_subprogram": _subprogram,
     "di_local_variable": _local_variable,
     "di_global_variable": _global_variable,
+    "di_lexical_block": _lexical_block,
     "di_module": _module,
     "di_derived_type": _derived_type,
     "di_composite_type": _composite_type,

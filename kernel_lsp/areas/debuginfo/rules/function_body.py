@@ -29,7 +29,7 @@ def check(facts: Facts) -> Iterator[Problem]:
     ```
     """
     for function, subprogram in facts.subprograms.items():
-        if subprogram is None or subprogram.get("isRecSelf") or function.has_body == is_definition(subprogram):
+        if subprogram is None or subprogram.is_reference or function.has_body == is_definition(subprogram):
             continue
         what = "has a body, and its subprogram is no" if function.has_body else "has no body, and its subprogram is a"
         way_out = "Add that flag and a `compileUnit`" if function.has_body else "Drop that flag and the `compileUnit`"

@@ -20,7 +20,9 @@ def check(facts: Facts) -> Iterator[Problem]:
     #self = #llvm.di_composite_type<recId = distinct[0]<>, isRecSelf = true>
     #next = #llvm.di_derived_type<tag = DW_TAG_pointer_type, baseType = #self>
     #type = #llvm.di_composite_type<tag = DW_TAG_structure_type, name = "list", elements = #next>
-    #size = #llvm.di_global_variable<name = "size", file = #file, line = 1, type = #type>
+    #unit = #llvm.di_compile_unit<id = distinct[9]<>, sourceLanguage = DW_LANG_C11, file = #file,
+                                  isOptimized = true, emissionKind = Full>
+    #size = #llvm.di_global_variable<scope = #unit, name = "size", file = #file, line = 1, type = #type>
     llvm.mlir.global @size() {dbg_exprs = [#llvm.di_global_variable_expression<var = #size, expr = <>>]} : i32
     ```
 
@@ -31,11 +33,13 @@ def check(facts: Facts) -> Iterator[Problem]:
     #self = #llvm.di_composite_type<recId = distinct[0]<>, isRecSelf = true>
     #next = #llvm.di_derived_type<tag = DW_TAG_pointer_type, baseType = #self>
     #type = #llvm.di_composite_type<recId = distinct[0]<>, tag = DW_TAG_structure_type, name = "list", elements = #next>
-    #size = #llvm.di_global_variable<name = "size", file = #file, line = 1, type = #type>
+    #unit = #llvm.di_compile_unit<id = distinct[9]<>, sourceLanguage = DW_LANG_C11, file = #file,
+                                  isOptimized = true, emissionKind = Full>
+    #size = #llvm.di_global_variable<scope = #unit, name = "size", file = #file, line = 1, type = #type>
     llvm.mlir.global @size() {dbg_exprs = [#llvm.di_global_variable_expression<var = #size, expr = <>>]} : i32
     ```
     """
-    if not any(each.get("isRecSelf") for each in facts.used("di_composite_type", "di_subprogram", "di_compile_unit")):
+    if not any(each.is_reference for each in facts.used("di_composite_type", "di_subprogram", "di_compile_unit")):
         return
     done: set[Attribute] = set()
     for root, _ in facts.roots():
@@ -53,8 +57,8 @@ def _dangling(root: Attribute, done: set[Attribute]) -> Iterator[Attribute]:
         name = attribute.get("recId")
         if is_leaving:
             del enclosing[name]
-        elif attribute.get("isRecSelf"):
-            if name not in enclosing:
+        elif attribute.is_reference:
+            if name not in enclosing or enclosing[name].kind != attribute.kind:
                 yield attribute
         elif attribute not in done and name not in enclosing:
             done.add(attribute)

@@ -71,11 +71,11 @@ def check(facts: Facts) -> Iterator[Problem]:
 
 def _is_declaration(facts: Facts, scope: Attribute) -> bool:
     scope = facts.resolved(scope)
-    return scope.kind == "di_subprogram" and not (is_definition(scope) or scope.get("isRecSelf"))
+    return scope.kind == "di_subprogram" and not (is_definition(scope) or scope.is_reference)
 
 
 def _may_retain(facts: Facts, subprogram: Attribute, node: Attribute) -> bool:
     if node.kind not in ("di_local_variable", "di_label", "di_imported_entity"):
         return False
     owner = facts.subprogram_of(node.get("scope"))
-    return owner is not None and bool(owner.get("isRecSelf") or node_of(owner) == node_of(subprogram))
+    return owner is not None and bool(owner.is_reference or node_of(owner) == node_of(subprogram))

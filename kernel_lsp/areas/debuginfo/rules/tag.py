@@ -32,7 +32,9 @@ def check(facts: Facts) -> Iterator[Problem]:
     ```mlir
     #file = #llvm.di_file<"a.c" in ".">
     #type = #llvm.di_derived_type<tag = DW_TAG_structure_type, name = "box">
-    #size = #llvm.di_global_variable<name = "size", file = #file, line = 1, type = #type>
+    #unit = #llvm.di_compile_unit<id = distinct[9]<>, sourceLanguage = DW_LANG_C11, file = #file,
+                                  isOptimized = true, emissionKind = Full>
+    #size = #llvm.di_global_variable<scope = #unit, name = "size", file = #file, line = 1, type = #type>
     llvm.mlir.global @size() {dbg_exprs = [#llvm.di_global_variable_expression<var = #size, expr = <>>]} : i32
     ```
 
@@ -41,13 +43,15 @@ def check(facts: Facts) -> Iterator[Problem]:
     ```mlir
     #file = #llvm.di_file<"a.c" in ".">
     #type = #llvm.di_composite_type<tag = DW_TAG_structure_type, name = "box">
-    #size = #llvm.di_global_variable<name = "size", file = #file, line = 1, type = #type>
+    #unit = #llvm.di_compile_unit<id = distinct[9]<>, sourceLanguage = DW_LANG_C11, file = #file,
+                                  isOptimized = true, emissionKind = Full>
+    #size = #llvm.di_global_variable<scope = #unit, name = "size", file = #file, line = 1, type = #type>
     llvm.mlir.global @size() {dbg_exprs = [#llvm.di_global_variable_expression<var = #size, expr = <>>]} : i32
     ```
     """
     for each in facts.used(*_ALLOWED):
         tag = each.get("tag", 0)
-        if tag in _ALLOWED[each.kind] or each.get("isRecSelf") or each not in facts.exported:
+        if tag in _ALLOWED[each.kind] or each.is_reference or each not in facts.exported:
             continue
         if each.kind == "di_derived_type" and tag == _VARIABLE and each.get("flags", 0) & FLAGS.numbers["StaticMember"]:
             continue

@@ -45,11 +45,15 @@ def check(facts: Facts) -> Iterator[Problem]:
     """
     for site in facts.sites:
         if other := _foreign(facts, site, site.placed):
+            # LLVM's verifier does not look at where a debug record is located.
+            is_record = site.described is not None
             message = (
                 f"{title(site.operation)} is located in {title(other)}, but stands in {title(site.function)}: "
-                "export fails. Use this function's scope, or a `callsite` if the code was inlined"
+                f"{'it describes nothing here' if is_record else 'export fails'}. "
+                "Use this function's scope, or a `callsite` if the code was inlined"
             )
-            yield facts.problem(site.operation, message, within=site.function, see=other)
+            severity = Severity.WARNING if is_record else None
+            yield facts.problem(site.operation, message, within=site.function, see=other, severity=severity)
     for site, loop in facts.loops:
         # With no scope of its own, a loop's location is left out.
         located = (facts.placer.place(location, None) for location in facts.loop_locations(loop))
@@ -78,6 +82,6 @@ def _foreign(facts: Facts, site: Site, placed: Placed | None) -> Attribute | Non
 
 def _differ(one: Attribute | None, other: Attribute | None) -> bool:
     """A missing or unresolved subprogram is another rule's."""
-    if one is None or other is None or one.get("isRecSelf") or other.get("isRecSelf"):
+    if one is None or other is None or one.is_reference or other.is_reference:
         return False
     return node_of(one) != node_of(other)
