@@ -9,13 +9,10 @@ from kernel_lsp.areas.decoration.direct import direct_call
 from kernel_lsp.areas.decoration.facts import Facts
 from kernel_lsp.areas.decoration.flow import follow
 from kernel_lsp.areas.decoration.from_llvm import LlvmProgram
-from kernel_lsp.areas.decoration.from_spirv import SpirvProgram
 from kernel_lsp.areas.decoration.program import Program
 from kernel_lsp.areas.decoration.sycl import note_unlowered_properties
 from kernel_lsp.areas.decoration.table import DecorationTable
 from kernel_lsp.frontends.llvm_ir.model import Location
-from kernel_lsp.frontends.spirv.assembly import read_assembly
-from kernel_lsp.frontends.spirv.binary import read_binary
 from kernel_lsp.frontends.spirv.model import Module
 from kernel_lsp.model.report import Certainty
 from kernel_lsp.model.span import Span
@@ -60,11 +57,16 @@ def _survey(unit: Unit) -> Survey[Facts] | None:
 
 
 def spirv_of(unit: Unit) -> Module:
+    from kernel_lsp.frontends.spirv.assembly import read_assembly
+    from kernel_lsp.frontends.spirv.binary import read_binary
+
     return unit.once(Module, lambda: (read_binary if unit.language.is_binary else read_assembly)(unit.source))
 
 
 def _program(unit: Unit) -> Program | None:
     if unit.language.is_spirv:
+        from kernel_lsp.areas.decoration.from_spirv import SpirvProgram
+
         module = spirv_of(unit)
         unit.shortfalls.syntax_errors += module.errors
         unit.shortfalls.gaps += module.gaps
