@@ -1,6 +1,7 @@
 # Sourced by the other scripts: keeps what the checkout has installed in step with what it declares.
 
-root=$(cd -- "$(dirname -- "$0")/.." && pwd)
+# The real path, so that a link to the checkout, such as Neovim's, shares its .venv.
+root=$(cd -P -- "$(dirname -- "$0")/.." && pwd -P)
 venv=$root/.venv
 tools=$root/.tools
 extension=$root/vscode-extension
