@@ -26,6 +26,8 @@ def encode(text: str) -> bytes:
 
 def printable(text: str) -> str:
     """`text` with the bytes that `decode` kept read as Latin-1, so that any stream accepts it."""
+    if text.isascii():
+        return text
     return re.sub("[\udc80-\udcff]", lambda byte: chr(ord(byte[0]) - 0xDC00), text)
 
 

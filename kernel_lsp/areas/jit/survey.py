@@ -36,7 +36,7 @@ def survey_source(unit: Unit) -> Survey[Facts] | None:
 
 
 def survey(unit: Unit) -> Survey[Facts] | None:
-    return _survey_module(unit) if unit.language.is_llvm else _survey_compiled(unit)
+    return unit.once(Facts, lambda: _survey_module(unit) if unit.language.is_llvm else _survey_compiled(unit))
 
 
 def scan_of(unit: Unit) -> Scan | None:
