@@ -39,7 +39,8 @@ def _gap(given: str, wanted: str) -> int:
         return 8 if given and wanted else 20
     element = 0 if one[1] == other[1] else 2 + ((one[1] in REALS) != (other[1] in REALS))
     is_common = other[1] in ("float", "int", "uint")
-    return element + (element > 0 and not is_common) + 5 * (one[2] != other[2]) + 8 * (one[3] != other[3])
+    steps = abs(int(one[2] or 1).bit_length() - int(other[2] or 1).bit_length())
+    return element + (element > 0 and not is_common) + (4 + steps) * (one[2] != other[2]) + 8 * (one[3] != other[3])
 
 
 def nearest_name(name: str, most_edits: int) -> str | None:

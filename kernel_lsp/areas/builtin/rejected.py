@@ -79,7 +79,10 @@ def _mistyped(name: str, error: CompileError, is_ambiguous: bool) -> str:
     call = f"`{name}({', '.join(given)})`" if given and set(given) != {"_"} else "this call"
     nearest = nearest_overloads(name, given)
     if is_ambiguous:
-        return f"this call fits several overloads of `{name}` equally: cast its arguments to match one, as in {nearest}"
+        return (
+            f"no overload of `{name}` has these argument types, and several are as near, so the file does not compile. "
+            f"Give it the types of one, such as {nearest}"
+        )
     return f"no overload of `{name}` fits {call}, so the file does not compile. The nearest: {nearest}"
 
 

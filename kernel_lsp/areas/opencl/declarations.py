@@ -3,7 +3,7 @@
 import re
 
 from kernel_lsp.areas.builtin.catalogue import INTEGERS, REALS, WIDTHS, Builtin, Signature
-from kernel_lsp.frontends.clang.ast import CLASSES, FUNCTIONS, Ast, Cursor, Kind, kind_of, spelling
+from kernel_lsp.frontends.clang.ast import CLASSES, FUNCTIONS, Ast, Cursor, Kind, TypeKind, kind_of, spelling
 from kernel_lsp.model.features import SymbolKind
 
 _LONGEST_MACRO = 600
@@ -36,6 +36,9 @@ def _typed(type_name: str, name: str) -> str:
 
 def parameters_of(function: Cursor) -> tuple[str, ...]:
     found = [child for child in function.get_children() if kind_of(child) == Kind.PARM_DECL.value]
+    if not found and function.type.kind == TypeKind.FUNCTIONPROTO:
+        # A built-in has no cursors for its parameters.
+        return tuple(plain_type(parameter.spelling) for parameter in function.type.argument_types())
     return tuple(_typed(parameter.type.spelling, spelling(parameter)) for parameter in found)
 
 

@@ -31,4 +31,6 @@ def _obstacle(unit: Unit, error: CompileError) -> Obstacle:
     fixes: tuple[Fix, ...] = ()
     if place and _MISSING_SEMICOLON.match(error.message):
         fixes = (Fix("Insert `;`", (Edit(Span.at(span.path, span.start), ";"),)),)
-    return Obstacle(span, error.message, tuple(dict.fromkeys(notes))[:_MOST_NOTES], fixes)
+    return Obstacle(
+        span, error.message.strip() or "an `#error` line is reached", tuple(dict.fromkeys(notes))[:_MOST_NOTES], fixes
+    )

@@ -2,7 +2,6 @@
 
 from functools import cached_property
 
-from kernel_lsp.areas.builtin.mangling import base_name
 from kernel_lsp.areas.workitem.program import Body, Program
 from kernel_lsp.flow.graph import Graph, Loop
 from kernel_lsp.frontends.llvm_ir import passes
@@ -11,11 +10,8 @@ from kernel_lsp.frontends.llvm_ir.module import Module
 from kernel_lsp.model.finding import Related
 from kernel_lsp.model.text import SourceText, encode
 
-# PoCL has linked these in, and they have become an instruction or two.
-_CHEAP = frozenset(
-    {"get_local_id", "get_global_id", "get_group_id", "get_local_size", "get_global_size", "get_num_groups"}
-    | {"get_work_dim", "get_global_offset", "min", "max", "abs", "fabs", "fmin", "fmax", "mul24", "mad24"}
-)
+# clang's default for OpenCL when the program is built, then PoCL's first stage.
+_LEVELS = (2, 1)
 
 
 class LoopExits:
@@ -25,8 +21,7 @@ class LoopExits:
     @cached_property
     def _optimized(self) -> Module:
         flat = self._program.flat
-        cheap = [name for name in flat.functions if base_name(name) in _CHEAP and name not in self._program.defined]
-        return Module(SourceText(flat.source.path, encode(passes.optimize_lightly(flat.text, cheap))))
+        return Module(SourceText(flat.source.path, encode(passes.optimize(flat.text, _LEVELS))))
 
     def of(self, body: Body) -> tuple[Related, ...]:
         """Empty if each outermost loop with a barrier has exactly one exiting block."""

@@ -149,6 +149,11 @@ def open_library(path: str) -> Library:
     return _library(path, version_of(path))
 
 
+def forget_libraries() -> None:
+    """Their indexes stay on disk."""
+    _library.cache_clear()
+
+
 @lru_cache(maxsize=32)
 def _library(path: str, version: str) -> Library:
     return Library(path, open_index(path, version))

@@ -1,7 +1,7 @@
 """The pipelines that prepare a module for analysis."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 
 from kernel_lsp.frontends.llvm_ir import native
 
@@ -24,18 +24,14 @@ def inline_and_promote(text: str, inlined: Collection[str], kept: Collection[str
     return str(module)
 
 
-def optimize_lightly(text: str, cheap: Collection[str]) -> str:
-    """`-O1` without unrolling, then loops in their simple form. Calls to `cheap` functions may be hoisted."""
+def optimize(text: str, levels: Iterable[int]) -> str:
+    """The default pipeline of each level in turn, without unrolling or vectorizing; then loops in their simple form."""
     llvm = native.binding()
-    for name in cheap:
-        declaration = re.compile(rf"^(declare .*@{re.escape(name)}\(.*\))[^()\n]*$", re.MULTILINE)
-        text = declaration.sub(r"\1 speculatable nounwind willreturn nosync memory(none)", text)
-        call = re.compile(rf"( call .*@{re.escape(name)}\(.*\)) #\d+")
-        text = call.sub(r"\1", text)
     module = native.parse(text)
-    tuning = llvm.create_pipeline_tuning_options(speed_level=1)
-    tuning.loop_unrolling = tuning.loop_vectorization = tuning.slp_vectorization = False
-    builder = llvm.create_pass_builder(native.host_machine(), tuning)
-    builder.getModulePassManager().run(module, builder)
+    for level in levels:
+        tuning = llvm.create_pipeline_tuning_options(speed_level=level)
+        tuning.loop_unrolling = tuning.loop_vectorization = tuning.slp_vectorization = False
+        builder = llvm.create_pass_builder(native.host_machine(), tuning)
+        builder.getModulePassManager().run(module, builder)
     native.apply_passes(module, ("simplify_cfg", "loop_simplify"))
     return str(module)
