@@ -65,6 +65,11 @@ async function statusSettingsAndRestart() {
   await code.status("not fully checked");
   await code.hover(code.find(".statusbar-item[id*=kernel-lsp]"), "tuning.h");
   await code.see(".squiggly-info");
+  await code.command("kernel-lsp: Explain Rule");
+  await code.editorShows("# not-checked");
+  await code.closeEditors();
+  await code.open("unchecked.cpp");
+  await code.status("not fully checked");
   fs.mkdirSync(inProject(".vscode"));
   fs.writeFileSync(inProject(".vscode/settings.json"), '{"kernel-lsp.severity": {"not-checked": "error"}}');
   await code.see(".squiggly-error");
@@ -78,6 +83,18 @@ async function statusSettingsAndRestart() {
   );
   await code.status(/kernel-lsp\s*$/);
   await code.command("View: Toggle Panel Visibility");
+}
+
+async function serverPath() {
+  const choose = (program) =>
+    fs.writeFileSync(inProject(".vscode/settings.json"), JSON.stringify({ "kernel-lsp.server.path": program }));
+  await code.open("scale.cpp");
+  choose("tools/absent");
+  await code.see(".notification-toast", "is not a program");
+  await code.status("no server");
+  choose("${workspaceFolder}/.venv/bin/kernel-lsp");
+  await code.status(/kernel-lsp\s*$/);
+  await code.command("Notifications: Clear All Notifications");
 }
 
 async function lensAndDiff() {
@@ -142,6 +159,7 @@ try {
     squiggleHoverFixAndSave,
     functionIr,
     statusSettingsAndRestart,
+    serverPath,
     lensAndDiff,
     bitcode,
     colours,
