@@ -33,10 +33,11 @@ FEW = {name: LOOPS[name] for name in ("no_barrier", "straight", "with_break")}
 
 
 def matrix(version, random_count):
-    """The kernels, method, threshold and local sizes of each run."""
+    """The kernels, method, threshold, local sizes and compiler flags of each run."""
     group = [[8, 1, 1]]
     if version == "7.1":
         yield LOOPS | random_kernels(random_count, with_varying_conditions=False), "auto", 2, group
+        yield LOOPS, "auto", 2, group, "-cl-opt-disable"
         yield FEW | {name: LOOPS[name] for name in ("fence_only", "copy_only", "in_callee")}, "cbs", 2, group
         yield from ((FEW, method, 2, [[1, 1, 1]]) for method in ("auto", "loops", "loopvec", "repl", "CBS"))
         return
@@ -63,10 +64,11 @@ def real_handlers(version, prefix, source, launches, variables):
 
 
 def compare(version, prefix, source, random_count):
-    for kernels, method, threshold, sizes in matrix(version, random_count):
+    for kernels, method, threshold, sizes, *flags in matrix(version, random_count):
         source.write_text(source_of(kernels))
         variables = {"POCL_WORK_GROUP_METHOD": method, "POCL_FULL_REPLICATION_THRESHOLD": str(threshold)}
         settings = {"pocl.version": version, "pocl.method": method, "pocl.replication-threshold": threshold}
+        variables["POCL_EXTRA_BUILD_FLAGS"], settings["compile.flags"] = " ".join(flags), flags
         ours = {
             (kernel["name"], str(size)): kernel["handler"]
             for size in sizes
@@ -79,7 +81,7 @@ def compare(version, prefix, source, random_count):
             for (name, size), real in zip(
                 pairs, real_handlers(version, prefix, source, launches, variables), strict=True
             ):
-                case = f"{version} {method}, threshold {threshold}, size {size}: {name}: {kernels[name]}"
+                case = f"{version} {method}, threshold {threshold}, size {size} {flags}: {name}: {kernels[name]}"
                 yield name in LOOPS, case, ours[name, str(size)], real
 
 

@@ -50,7 +50,7 @@ PLAIN = re.compile(
     | -cl-std=(?i:cl(1\.[012]|2\.0|3\.0|c\+\+(1\.0|2021)?))
     | -cl-(single-precision-constant|fast-relaxed-math|finite-math-only|uniform-work-group-size)
     | -cl-(mad-enable|no-signed-zeros|unsafe-math-optimizations|denorms-are-zero|fp32-correctly-rounded-divide-sqrt)
-    | -cl-ext=[-+]\w+(,[-+]\w+)*
+    | -cl-opt-disable | -cl-ext=[-+]\w+(,[-+]\w+)*
     """,
     re.VERBOSE,
 )

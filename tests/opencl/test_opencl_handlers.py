@@ -40,6 +40,14 @@ def test_choice(checker, version, method, more, expected, warnings):
     assert [finding.code for finding in report.findings] == warnings
 
 
+def test_without_optimization_a_last_break_is_a_second_exit(checker):
+    text = "kernel void k(int n, int m) { for (int r = 0; r < n; r++) { barrier(1); if (r >= m) break; } }"
+    handlers = [
+        checker.inspect("k.cl", text, flags=flags)["kernels"][0]["handler"] for flags in ([], ["-cl-opt-disable"])
+    ]
+    assert handlers == ["LOOPS", "CBS"]
+
+
 def test_regions_and_saved_values(run):
     write(
         "k.cl",

@@ -15,7 +15,7 @@ _VERSION = re.compile(r"!opencl\.ocl\.version\b")
 def is_opencl(unit: Unit, module: Module) -> bool:
     if not unit.language.is_llvm:
         return unit.language.is_opencl
-    if module.triple.startswith("spir") or any(mark in module.text for mark in _KERNEL_MARKS):
+    if module.triple.startswith("spir") or any(mark in module.text for mark in (*_KERNEL_MARKS, "spir_func")):
         return True
     # ROCm's device libraries bring the version along into HIP modules, whose kernels have no OpenCL metadata.
     return bool(_VERSION.search(module.text)) and not re.search("amdgpu_kernel|ptx_kernel", module.text)

@@ -15,6 +15,7 @@ from kernel_lsp.areas.builtin.uses import Use, undefined_symbols, uses_of
 from kernel_lsp.areas.rule import Problem
 from kernel_lsp.flow.calls import CallGraph
 from kernel_lsp.flow.layout import pointer_bits
+from kernel_lsp.frontends.clang.opencl_arguments import is_device_target
 from kernel_lsp.frontends.llvm_ir.demangle import qualified_name
 from kernel_lsp.frontends.llvm_ir.function_types import FunctionType, type_of_function
 from kernel_lsp.frontends.llvm_ir.module import Module
@@ -96,7 +97,10 @@ class Resolver:
     def _judge(self, symbol: str) -> Origin:
         """For a symbol that no library defines."""
         name, parameters = base_name(symbol), parameters_of(symbol)
-        builtin = builtins().get(name) if self._is_opencl and symbol in self._module.functions else None
+        is_for_a_gpu = name != symbol and self._libraries.can_judge and is_device_target(self._module.triple)
+        builtin = (
+            builtins().get(name) if (self._is_opencl or is_for_a_gpu) and symbol in self._module.functions else None
+        )
         if builtin and self._unit.language.is_llvm and not self._is_standard(symbol):
             return Origin.NOWHERE
         if is_from_the_driver(symbol):

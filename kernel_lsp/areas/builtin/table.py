@@ -58,8 +58,9 @@ class BuiltinTable(Table):
 def _sentence(supply: Supply) -> str:
     verdict = _VERDICT[supply.origin].format(library=f"`{supply.library}`" if supply.library else "a library")
     text = f"`{spelled(supply.symbol)}` {verdict}."
-    if supply.pulls_in:
-        text += f" It pulls in {_listed(supply.pulls_in)}."
+    # PoCL's functions forward to namesakes with a prefix.
+    if others := [symbol for symbol in supply.pulls_in if spelled(symbol) != spelled(supply.symbol)]:
+        text += f" It pulls in {_listed(others)}."
     return text + (f" Nothing supplies {_listed(supply.lacks)}." if supply.lacks else "")
 
 

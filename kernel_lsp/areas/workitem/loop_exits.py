@@ -21,7 +21,8 @@ class LoopExits:
     @cached_property
     def _optimized(self) -> Module:
         flat = self._program.flat
-        return Module(SourceText(flat.source.path, encode(passes.optimize(flat.text, _LEVELS))))
+        levels = () if "-cl-opt-disable" in self._program.unit.snapshot.command.flags else _LEVELS
+        return Module(SourceText(flat.source.path, encode(passes.optimize(flat.text, levels))))
 
     def of(self, body: Body) -> tuple[Related, ...]:
         """Empty if each outermost loop with a barrier has exactly one exiting block."""

@@ -94,11 +94,13 @@ class Program:
 
     def _synchronizations(self, graph: Graph) -> Iterator[tuple[Instruction, Synchronizer]]:
         for call in graph.instructions:
-            if (name := call.callee_name) is None or name not in self.synchronizing:
+            name, found = call.callee_name, None
+            if name is None:
                 continue
-            if name in self.synchronizers:
-                found = at_call(self.synchronizers[name], call)
-            else:
+            # LLVM renames the intrinsics of its earlier releases as it reads them.
+            if name not in self.defined and (direct := self._synchronizer(name)):
+                found = at_call(direct, call)
+            elif name in self.synchronizing:
                 inner = (self.synchronizers.get(callee) for callee in sorted(self.calls.reached_from([name])))
                 found = min(filter(None, inner), key=lambda each: (not each.is_barrier, each.scope is not Scope.GROUP))
             if found:

@@ -2,6 +2,7 @@
 
 import re
 from enum import StrEnum
+from functools import lru_cache
 from typing import NamedTuple
 
 from kernel_lsp.areas.builtin.mangling import base_name
@@ -34,6 +35,7 @@ _SPIRV_BARRIER = "__spirv_ControlBarrier"
 _SCOPE_OF_SPIRV: dict[int | None, Scope] = {2: Scope.GROUP, 3: Scope.SUB_GROUP}
 
 
+@lru_cache(maxsize=4096)
 def synchronizer_named(symbol: str) -> Synchronizer | None:
     name = base_name(symbol)
     # clang lowers the pipe functions to names with two underscores.

@@ -15,6 +15,7 @@ from kernel_lsp.cli.options import add_project_options, project_of
 from kernel_lsp.cli.status import Exit
 from kernel_lsp.cli.terminal import complain, show, styled
 from kernel_lsp.engine.cache import default_folder
+from kernel_lsp.frontends.clang.opencl_arguments import standard_of, target_of
 from kernel_lsp.project import toolchain
 from kernel_lsp.project.globs import Globs
 from kernel_lsp.project.loader import Project
@@ -74,6 +75,8 @@ def _file(project: Project, snapshot: Snapshot) -> Iterator[Row]:
     command = snapshot.command
     yield "path", snapshot.path + (" (excluded)" if project.is_excluded(snapshot.path) else "")
     yield "language", snapshot.language
+    if snapshot.language.is_opencl:
+        yield "compiled as", f"{standard_of(snapshot)} for {target_of(snapshot)}"
     yield "flags from", command.origin or "nowhere: there is no compile command for it, and no flag is set"
     yield "flags", shlex.join(command.flags) or "none"
     if command.dropped:

@@ -9,10 +9,11 @@ from kernel_lsp.project.flag_values import last_value, occurrences, values
 from kernel_lsp.project.languages import Language
 from kernel_lsp.project.snapshot import Snapshot
 
-DEFAULT_TARGET = "spir64-unknown-unknown"
+_DEFAULT_TARGET = "spir64-unknown-unknown"
 _DEVICE_TARGET = re.compile(r"(spir(64)?|spirv(32|64)|nvptx(64)?|amdgcn)(-.*)?")
 # A compile command may also hold flags for the host, which a device target refuses.
 _FOR_THE_DEVICE = ("-D", "-U", "-I", "-cl-", "-Wno-")
+_NOT_PASSED_ON = ("-cl-std=", "-cl-opt-disable")
 _WITH_PATHS = ("-isystem", "-iquote", "-idirafter", "-include", "-imacros")
 
 _INTEL_SUB_GROUPS = (
@@ -27,7 +28,7 @@ _EXTENSIONS_OF_PREFIX = {
         for kind in ("int8", "accumulate_int8", "accumulate_int16", "accumulate_saturate_int8")
     ),
 }
-# clang switches all of these on for SPIR, which would select every vendor's branch of a portable kernel at once.
+# Switching these on with the rest would select every vendor's branch of a portable kernel at once.
 _OFF_BY_DEFAULT = (
     *_INTEL_SUB_GROUPS,
     *_EXTENSIONS_OF_PREFIX["amd_"],
@@ -68,10 +69,15 @@ def is_device_target(triple: str | None) -> bool:
     return bool(_DEVICE_TARGET.fullmatch(triple or ""))
 
 
+def target_of(snapshot: Snapshot) -> str:
+    """A triple for the host says nothing about the device."""
+    given = snapshot.command.target
+    return given if given and is_device_target(given) else _DEFAULT_TARGET
+
+
 def opencl_invocation(snapshot: Snapshot, used_extensions: Sequence[str] = ()) -> Invocation:
     flags = list(_device_flags(snapshot.command.flags))
-    standard, given = standard_of(snapshot), snapshot.command.target
-    target = given if given and is_device_target(given) else DEFAULT_TARGET
+    standard, target = standard_of(snapshot), target_of(snapshot)
     is_cpp = "++" in standard
     start = ["-x", "clcpp" if is_cpp else "cl", f"--target={target}", f"-cl-std={standard}", "-nostdinc", "-nogpulib"]
     start += ["-cl-no-stdinc", "-Xclang", "-fdeclare-opencl-builtins", *_extension_flags(snapshot, used_extensions)]
@@ -98,13 +104,13 @@ def _device_flags(flags: Sequence[str]) -> Iterator[str]:
     for position, flag in enumerate(flags):
         if flag.startswith("-cl-ext="):
             yield from ("-Xclang", flag)
-        elif position in paths or (flag.startswith(_FOR_THE_DEVICE) and not flag.startswith("-cl-std=")):
+        elif position in paths or (flag.startswith(_FOR_THE_DEVICE) and not flag.startswith(_NOT_PASSED_ON)):
             yield flag
 
 
 def _extension_flags(snapshot: Snapshot, used: Sequence[str]) -> list[str]:
     chosen = [name if name[0] in "+-" else f"+{name}" for name in (*used, *snapshot.settings.opencl_extensions)]
-    switches = [*(f"-{name}" for name in _OFF_BY_DEFAULT), *chosen]
+    switches = ["+all", *(f"-{name}" for name in _OFF_BY_DEFAULT), *chosen]
     # clang defines no macro for an extension that it does not know.
     last = {switch[1:]: switch[0] for switch in chosen}
     macros = [f"-D{name}=1" for name, sign in last.items() if sign == "+" and name != "all"]
