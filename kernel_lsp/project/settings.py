@@ -14,6 +14,7 @@ from kernel_lsp.project.globs import Globs
 from kernel_lsp.project.intel import IntelPlatform
 from kernel_lsp.project.languages import Language
 from kernel_lsp.project.pocl import PoclVersion
+from kernel_lsp.project.proteus import ProteusVersion
 
 
 class Setting(NamedTuple):
@@ -72,6 +73,15 @@ class Settings:
     compile_target: str | None = _setting(
         None, "compile.target", kinds.TRIPLE, "The host triple.", unset="the compile command's, else this machine's"
     )
+    proteus_version: ProteusVersion = _setting(
+        ProteusVersion.JULY_2026,
+        "proteus.version",
+        kinds.one_of(ProteusVersion),
+        "The release that is assumed where no header of Proteus is found.",
+    )
+    proteus_trace: str | None = _setting(
+        None, "proteus.trace", kinds.PATH, "A run's output, with Proteus's trace in it."
+    )
     opencl_extensions: tuple[str, ...] = _setting(
         (),
         "opencl.extensions",
@@ -100,6 +110,21 @@ class Settings:
     )
     intel_platform: IntelPlatform = _setting(
         IntelPlatform.PVC, "intel.platform", kinds.one_of(IntelPlatform), "The GPU that cache controls are checked for."
+    )
+    preview_advice: bool = _setting(
+        False,
+        "preview.advice",
+        kinds.BOOLEAN,
+        "Whether `check` and `inspect` work out what each parameter controls. Editors do so when idle in any case.",
+    )
+    preview_values: tuple[tuple[str, tuple[str, ...]], ...] = _setting(
+        (),
+        "preview.values",
+        kinds.table_of(kinds.STRING, kinds.STRINGS),
+        'The values that a preview puts into each function: `{blur = ["radius=2", "blockDim=64"]}`.',
+    )
+    preview_assembly: bool = _setting(
+        False, "preview.assembly", kinds.BOOLEAN, "Whether an editor's preview compares assembly instead of LLVM IR."
     )
     manifest_directory: str | None = _setting(
         None, "manifest.directory", kinds.PATH, "Where manifests go.", unset="`.kernel-lsp/manifests`"

@@ -1,0 +1,97 @@
+"""A file's IR as an optimized build hands it to Proteus, and the errors that would stop that build."""
+
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from functools import cached_property
+
+from kernel_lsp.areas.jit import AREA as JIT
+from kernel_lsp.areas.jit.facts import Facts
+from kernel_lsp.areas.jit.survey import survey
+from kernel_lsp.areas.jit.targets import Target
+from kernel_lsp.frontends.clang.arguments import Side
+from kernel_lsp.frontends.clang.driver import CompileError, compile_to_ir
+from kernel_lsp.frontends.llvm_ir import native
+from kernel_lsp.frontends.llvm_ir.module import Module
+from kernel_lsp.model.errors import UserError
+from kernel_lsp.model.finding import Finding, Severity
+from kernel_lsp.model.text import SourceText
+from kernel_lsp.project.languages import Language
+from kernel_lsp.project.snapshot import Snapshot
+from kernel_lsp.unit import Unit
+from kernel_lsp.workbench import Workbench
+
+# Unlike the IR that the checks read, this has aliasing and lifetime information, and its functions may be inlined.
+_FOR_THE_OPTIMIZER = ("-Xclang", "-O3", "-Xclang", "-disable-llvm-passes", "-fomit-frame-pointer")
+
+
+class Build:
+    """One run of clang for each side. The source is parsed as well only for what the IR does not tell."""
+
+    def __init__(self, snapshot: Snapshot) -> None:
+        self.unit = unit = Unit(snapshot, Workbench(records_inputs=False))
+        if not (unit.language.is_c_family or unit.language.is_llvm):
+            raise UserError("Proteus specializes only C, C++, CUDA, HIP and LLVM IR, so this file has no preview")
+        if not unit.readable:
+            raise UserError(unit.shortfalls.gaps[0].message)
+        self.modules: dict[Side, Module] = {}
+        self.errors = self._load() if unit.language.is_llvm else self._compile()
+        self.targets: dict[tuple[Side, str | None], Target] = {}
+        if not self.errors:
+            self._read_annotations()
+
+    def _load(self) -> list[Finding]:
+        if module := self.unit.module:
+            self.modules[Side.DEVICE if module.triple.startswith(("nvptx", "amdgcn")) else Side.HOST] = module
+        errors = self.unit.shortfalls.syntax_errors
+        return [Finding("syntax-error", Severity.ERROR, error.message, error.span) for error in errors]
+
+    def _compile(self) -> list[Finding]:
+        unit = self.unit
+        commands = {side: (*unit.invocation(side).driver, *_FOR_THE_OPTIMIZER) for side in unit.sides}
+        with ThreadPoolExecutor(len(commands)) as threads:
+            running = {
+                side: threads.submit(compile_to_ir, unit.path, command, unit.texts, unit.bench.cancelled)
+                for side, command in commands.items()
+            }
+            native.binding()  # Loaded while clang runs.
+        for side, future in running.items():
+            outcome = future.result()
+            if outcome.ir is None:
+                return list(map(self._finding, outcome.errors))
+            self.modules[side] = Module(SourceText(unit.path, outcome.ir))
+        return []
+
+    def _finding(self, error: CompileError) -> Finding:
+        place = next((place for place in error.places if self.unit.is_own(place.path)), None)
+        return Finding(
+            "syntax-error", Severity.ERROR, error.message, self.unit.span_at(place) if place else self.unit.start
+        )
+
+    def _read_annotations(self) -> None:
+        is_suspect = False
+        for side, module in self.modules.items():
+            facts = self._facts_of(module)
+            self.targets.update({(side, target.symbol): target for target in (facts.targets if facts else ())})
+            is_suspect = is_suspect or bool(_errors(facts))
+        if is_suspect:
+            self.errors = _errors(self.source_facts)
+
+    def _facts_of(self, module: Module) -> Facts | None:
+        if self.unit.language.is_llvm:
+            return self.source_facts
+        snapshot = replace(self.unit.snapshot, data=module.source.data, language=Language.LLVM_IR)
+        as_ir = Unit(snapshot, self.unit.bench)
+        as_ir.module = module
+        found = survey(as_ir)
+        return found.facts if found else None
+
+    @cached_property
+    def source_facts(self) -> Facts | None:
+        """As `check` sees the file, at the price of compiling it again."""
+        found = survey(self.unit)
+        return found.facts if found else None
+
+
+def _errors(facts: Facts | None) -> list[Finding]:
+    findings = (finding for rule in JIT.rules for finding in rule.findings(facts))
+    return list(dict.fromkeys(finding for finding in findings if finding.severity is Severity.ERROR))

@@ -1,0 +1,96 @@
+"""What changed between two censuses, line by line."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator
+
+from kernel_lsp.actions.preview.census import NOWHERE, Census, SourceLoop
+from kernel_lsp.actions.preview.result import Change, LineCount
+from kernel_lsp.frontends.llvm_ir.model import Location
+
+Line = tuple[str, int]
+
+
+def changes(before: Census, after: Census, is_own: Callable[[str], bool]) -> tuple[Change, ...]:
+    loops = [change for change in _loops(before, after) if is_own(change.path)]
+    # A loop's own tests go with it, and say nothing more.
+    headers = {loop.start[:2] for loop in before.loops}
+    branches = [change for change in _branches(before, after) if change[:2] not in headers]
+    found = (*loops, *branches, *_divisions(before, after), *_loads(before, after))
+    return tuple(sorted(dict.fromkeys(found), key=lambda change: change[:2]))
+
+
+def line_counts(before: Census, after: Census) -> tuple[LineCount, ...]:
+    old, new = _per_line(before), _per_line(after)
+    return tuple(LineCount(*line, old[line], new[line]) for line in sorted({*old, *new}))
+
+
+def _per_line(census: Census) -> Counter[Line]:
+    counts: Counter[Line] = Counter()
+    for place, count in census.code["instruction"].items():
+        counts[place.path, place.line] += count
+    return counts
+
+
+def _loops(before: Census, after: Census) -> Iterator[Change]:
+    for loop, copies in before.loops.items():
+        at = (loop.start.path, loop.start.line)
+        left = after.loops[loop] + sum(_is_of(loop, places, before.loops) for places in after.unnamed_loops)
+        if not left and any(map(loop.holds, after.work)):
+            yield Change(*at, "loop-unrolled", "loop unrolled: straight-line code does its work")
+        elif not left:
+            yield Change(*at, "loop-removed", "loop removed")
+        elif loop in after.vectorized and loop not in before.vectorized:
+            yield Change(*at, "loop-vectorized", "loop vectorized")
+        elif left < copies:
+            yield Change(*at, "loop-simplified", f"loop kept, in {left} of its {copies} versions")
+
+
+def _is_of(loop: SourceLoop, places: list[Location], loops: Iterable[SourceLoop]) -> bool:
+    """Whether it is the innermost loop around some of the places. A loop with no place at all could be any."""
+    inner = [other for other in loops if other != loop and loop.holds(other.start)]
+    return not places or any(loop.holds(place) and not any(each.holds(place) for each in inner) for place in places)
+
+
+def _gone(before: Census, after: Census, kind: str) -> dict[Line, list[Location]]:
+    """Places, and not instructions, since unrolling multiplies those."""
+    gone = defaultdict(list)
+    for place in before.code[kind]:
+        if place != NOWHERE and not after.code[kind][place]:
+            gone[place.path, place.line].append(place)
+    return gone
+
+
+def _or_moved(before: Census, after: Census, kind: str) -> str:
+    return " or moved" if after.code[kind][NOWHERE] > before.code[kind][NOWHERE] else ""
+
+
+def _some(count: int, one: str, many: str) -> str:
+    return one if count == 1 else f"{count} {many}"
+
+
+def _branches(before: Census, after: Census) -> Iterator[Change]:
+    def on_line(census: Census, line: Line, kind: str) -> int:
+        return sum(place[:2] == line for place in census.code[kind])
+
+    for line in _gone(before, after, "branch"):
+        folded = on_line(before, line, "branch") - on_line(after, line, "branch")
+        # With all of its comparisons still there, the decision has only taken another form.
+        tests = on_line(after, line, "comparison")
+        if folded > 0 and (not tests or tests < on_line(before, line, "comparison")):
+            yield Change(*line, "branch-folded", f"{_some(folded, 'branch', 'branches')} folded")
+
+
+def _divisions(before: Census, after: Census) -> Iterator[Change]:
+    for line, places in _gone(before, after, "division").items():
+        what = _some(len(places), "division", "divisions")
+        if any(after.code["constant division"][place] for place in places):
+            message = f"{what} by a constant now, which needs no divide instruction"
+        else:
+            message = f"{what} reduced to cheaper operations, or folded{_or_moved(before, after, 'division')}"
+        yield Change(*line, "division-reduced", message)
+
+
+def _loads(before: Census, after: Census) -> Iterator[Change]:
+    for line, places in _gone(before, after, "load").items():
+        message = f"{_some(len(places), 'load', 'loads')} removed{_or_moved(before, after, 'load')}"
+        yield Change(*line, "load-removed", message)

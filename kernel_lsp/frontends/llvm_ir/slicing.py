@@ -1,0 +1,65 @@
+"""Cuts one function out of a module, with all that it needs."""
+
+import re
+from collections.abc import Iterable
+
+from kernel_lsp.frontends.llvm_ir.lexer import NAME, unquoted
+from kernel_lsp.frontends.llvm_ir.module import Module
+
+_GLOBAL = re.compile(rf'(@{NAME})|"[^"]*"', re.ASCII)
+_IN_METADATA = re.compile(rf"^!\d+ = .*\bptr (?:addrspace\(\d+\) )?(@{NAME})", re.MULTILINE | re.ASCII)
+_LINKAGE = r"(?:(?:private|internal|linkonce_odr|weak_odr|external|dso_local|hidden|protected) )*"
+_DEFINE = re.compile(rf"define {_LINKAGE}(?!available_externally|weak |linkonce )")
+_COMDAT = re.compile(rf' comdat(?:\(\$(?:{NAME})\))?(?= |$)|("[^"]*")', re.ASCII)
+_HIDDEN_VARIABLE = re.compile(r"= (?:private|internal) ")
+
+Replacement = tuple[int, int, str]
+
+
+def replaced(text: str, replacements: Iterable[Replacement]) -> str:
+    """The ranges must not overlap."""
+    pieces, done = [], 0
+    for start, end, new in sorted(replacements):
+        pieces += [text[done:start], new]
+        done = end
+    return "".join(pieces) + text[done:]
+
+
+def sliced(module: Module, root: str) -> str:
+    """A module that exports only `root`, so that the optimizer may inline and drop the functions that it calls."""
+    needed = reachable(module, [root, *(unquoted(name)[1:] for name in _IN_METADATA.findall(module.text))])
+    edits: list[Replacement] = []
+    for name, function in module.functions.items():
+        if name not in needed:
+            edits.append((function.start, function.end, ""))
+        elif function.body_start is not None:
+            header = _COMDAT.sub(r"\1", module.text[function.start : function.body_start])
+            is_exported = name == root or module.is_kernel(function)
+            header = _DEFINE.sub("define " if is_exported else "define internal ", header, count=1)
+            edits.append((function.start, function.body_start, header))
+    for name in module.variable_names:
+        start, end = module.ranges[f"@{name}"]
+        if name not in needed:
+            edits.append((start, end, ""))
+        elif (variable := module.variable(name)) and not (variable.is_constant or variable.is_alias):
+            # The code that was cut may write to it, so the optimizer must not take its first value for good.
+            declared = module.text[start:end]
+            if "addrspace(3)" not in declared:
+                edits.append((start, end, _HIDDEN_VARIABLE.sub("= ", declared, count=1)))
+    return replaced(module.text, edits)
+
+
+def reachable(module: Module, roots: Iterable[str]) -> dict[str, None]:
+    """The globals that `roots` lead to, nearest first."""
+    order = list(dict.fromkeys(roots))
+    found = dict.fromkeys(order)
+    for name in order:
+        named = list(module.references(name))
+        if (function := module.functions.get(name)) and function.body_start is not None:
+            # The personality routine stands before the body.
+            header = _GLOBAL.findall(module.text, function.name_range[1], function.body_start)
+            named += [unquoted(each)[1:] for each in header if each]
+        fresh = [each for each in dict.fromkeys(named) if each not in found]
+        found.update(dict.fromkeys(fresh))
+        order += fresh
+    return found
