@@ -3,10 +3,10 @@
 import os
 import re
 from collections.abc import Iterable, Mapping
-from functools import lru_cache
 
 from kernel_lsp.model.digest import digest
 from kernel_lsp.model.text import SourceText
+from kernel_lsp.project.fingerprint import fingerprint
 
 _INCLUDED_NAME = re.compile(
     r'(?:#[ \t]*(?:include(?:_next)?|import)|__has_include(?:_next)?\s*\()[ \t]*([<"])([^>"\r\n\0]+)'
@@ -41,7 +41,7 @@ class Files:
             return True
         if path not in self.inputs:
             overlay = self.overlays.get(path)
-            self.inputs[path] = _digest_on_disk(path) if overlay is None else digest(overlay)
+            self.inputs[path] = fingerprint(path) if overlay is None else digest(overlay)
         return self.inputs[path] is not None
 
     def note_includes(self, paths: Iterable[str], search_path: tuple[str, ...], system: tuple[str, ...]) -> None:
@@ -76,17 +76,3 @@ def _contents(path: str) -> bytes | None:
     except OSError:
         pass
     return None
-
-
-def _digest_on_disk(path: str) -> str | None:
-    try:
-        status = os.stat(path)
-    except OSError:
-        return None
-    return _digest_of_version(path, status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
-
-
-@lru_cache(maxsize=16384)
-def _digest_of_version(path: str, *_version: int) -> str | None:
-    data = _contents(path)
-    return None if data is None else digest(data)

@@ -69,6 +69,16 @@ class Unit:
         """The same file with another text, for questions of the kind "what if"."""
         return Unit(replace(self.snapshot, data=data), replace(self.bench, interactive=False))
 
+    @cached_property
+    def other_builds(self) -> list["Unit"]:
+        """The file in the project's other configurations. What they read and what they skip is recorded here."""
+        units = []
+        for language, command in self.snapshot.other_builds if self.readable else ():
+            snapshot = replace(self.snapshot, language=language, command=command, other_builds=())
+            units.append(Unit(snapshot, replace(self.bench, interactive=False)))
+            units[-1].files.inputs, units[-1].shortfalls = self.files.inputs, self.shortfalls
+        return units
+
     def once(self, key: object, make: Callable[[], Result]) -> Result:
         """Lets an area keep work between its two surveys, or share it with another."""
         if key not in self._made:

@@ -21,8 +21,8 @@ def examples(section):
     return [(name, text, config) for name, text in found]
 
 
-# Only a binary file shows these, so tests of their own do.
-WITHOUT_EXAMPLE = {"debuginfo-identity-lost"}
+# These need more than one text file, so tests of their own show them.
+WITHOUT_EXAMPLE = {"debuginfo-identity-lost", "jit-no-plugin", "jit-trace-recompiles"}
 
 
 @pytest.mark.parametrize("code", sorted(all_rules().keys() - WITHOUT_EXAMPLE))

@@ -3,11 +3,13 @@
 import importlib
 import pkgutil
 from abc import ABC, abstractmethod
+from collections.abc import Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING, Generic, NamedTuple
 
 from kernel_lsp.areas.rule import Facts, Rule
 from kernel_lsp.model.features import Answer, Query
+from kernel_lsp.model.finding import Finding
 from kernel_lsp.model.report import Table
 from kernel_lsp.project.languages import Language
 
@@ -43,6 +45,16 @@ class Area(ABC, Generic[Facts]):
     @abstractmethod
     def survey(self, unit: "Unit") -> Survey[Facts] | None:
         """All that can be told; None if the file holds nothing for this area."""
+
+    def findings(self, survey: Survey[Facts]) -> Iterator[Finding]:
+        if survey.facts is not None:
+            yield from (
+                self.placed(found, survey.facts) for rule in self.rules for found in rule.findings(survey.facts)
+            )
+
+    def placed(self, finding: Finding, facts: Facts) -> Finding:
+        """Lets an area show a finding somewhere else than its rule put it."""
+        return finding
 
     def answer(self, unit: "Unit", query: Query) -> Answer:
         return Answer()

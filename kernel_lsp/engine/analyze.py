@@ -4,11 +4,12 @@ from collections.abc import Iterator
 from typing import Any
 
 from kernel_lsp.areas.area import Area, Survey
+from kernel_lsp.areas.jit.builds import survey_builds
 from kernel_lsp.areas.registry import surveying_areas
 from kernel_lsp.engine.selection import shown_findings
 from kernel_lsp.model.features import Answer, Query
 from kernel_lsp.model.finding import Finding, Severity
-from kernel_lsp.model.report import Report
+from kernel_lsp.model.report import Report, Table
 from kernel_lsp.model.shortfalls import Shortfalls
 from kernel_lsp.project.snapshot import Snapshot
 from kernel_lsp.unit import Unit
@@ -48,13 +49,15 @@ def _early_survey(area: Area[Any], unit: Unit) -> Survey[Any] | None:
 
 def _report(unit: Unit, *, final: bool) -> Report:
     findings: list[Finding] = []
-    tables = []
+    tables: list[Table] = []
+    if final and unit.other_builds:
+        findings, tables = survey_builds(unit)
     for area in _areas_for(unit):
         unit.stop_if_cancelled()
         survey = area.survey(unit) if final else _early_survey(area, unit)
         if survey is None:
             continue
-        findings += [finding for rule in area.rules for finding in rule.findings(survey.facts)]
+        findings += area.findings(survey)
         if survey.table is not None:
             tables.append(survey.table)
     return Report(

@@ -13,11 +13,10 @@ from typing import Any
 import kernel_lsp
 from kernel_lsp.actions.atomic import write_atomically
 from kernel_lsp.model.digest import digest
-from kernel_lsp.model.errors import UserError
 from kernel_lsp.model.report import Report, Table
 from kernel_lsp.project import toolchain
 from kernel_lsp.project.disk import MEGABYTE, read_bytes
-from kernel_lsp.project.loader import LARGEST_SOURCE
+from kernel_lsp.project.fingerprint import fingerprint
 from kernel_lsp.project.snapshot import Snapshot
 
 LARGEST_CACHE = 256 * MEGABYTE
@@ -92,10 +91,7 @@ class Cache:
 
     def _digest(self, path: str) -> str | None:
         if path not in self._digests:
-            try:
-                self._digests[path] = digest(read_bytes(path, LARGEST_SOURCE))
-            except UserError:
-                self._digests[path] = None
+            self._digests[path] = fingerprint(path)
         return self._digests[path]
 
 

@@ -7,10 +7,12 @@ from typing import TypeVar
 from kernel_lsp.project.database import Found
 from kernel_lsp.project.disk import Disk, names_in
 from kernel_lsp.project.languages import Language, is_header, language_of_name
+from kernel_lsp.project.proteus import LambdaApi, Plugin
 from kernel_lsp.project.settings import Settings
 from kernel_lsp.project.snapshot import Command
 
 _ARCH_PREFIX = {Language.CUDA: "sm_", Language.HIP: "gfx"}
+_MOST_BUILDS = 4
 Value = TypeVar("Value")
 
 
@@ -69,6 +71,8 @@ def merge_command(language: Language, settings: Settings, entry: Found | None, e
     standard = _last(each.c_standard if language is Language.C else each.cpp_standard for each in said)
     if standard and language.is_c_family:
         flags.append(f"-std={standard}")
+    if language.is_c_family and settings.proteus_version.api is not LambdaApi.TYPED:
+        flags.append(f"-D__KLSP_LAMBDAS_{settings.proteus_version.api.name}")  # For the stand-in header.
     for path in settings.compile_prepend:
         flags += ["-include", path]
     prefix = _ARCH_PREFIX.get(language)
@@ -82,7 +86,32 @@ def merge_command(language: Language, settings: Settings, entry: Found | None, e
         gpu_arch=_last(each[0] for each in archs if each),
         origin="; ".join(part.origin for part in parts),
         dropped=tuple(dict.fromkeys(flag for each in said for flag in each.dropped)),
+        plugin=_plugin(parts),
     )
+
+
+def _plugin(parts: Sequence[Found]) -> Plugin:
+    if any(part.flags.annotates_all for part in parts):
+        return Plugin.ANNOTATES_ALL
+    if any(part.flags.loads_proteus for part in parts):
+        return Plugin.LOADED
+    return Plugin.ABSENT if any(part.is_a_build for part in parts) else Plugin.UNKNOWN
+
+
+def other_builds(
+    builds: Sequence[tuple[Language | None, Found | None]], settings: Settings, extras: Sequence[Found]
+) -> tuple[tuple[Language, Command], ...]:
+    """Of all a file's builds, those after the first that differ in their language or in a macro of Proteus."""
+    distinct: dict[object, tuple[Language, Command]] = {}
+    for language, entry in builds:
+        if language:
+            command = merge_command(language, settings, entry, extras)
+            distinct.setdefault((language, proteus_macros(command)), (language, command))
+    return tuple(distinct.values())[1:_MOST_BUILDS]
+
+
+def proteus_macros(command: Command) -> tuple[str, ...]:
+    return tuple(sorted({flag[2:] for flag in command.flags if flag.startswith("-D") and "PROTEUS" in flag}))
 
 
 def _last(values: Iterable[Value | None]) -> Value | None:

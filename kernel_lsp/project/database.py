@@ -17,6 +17,7 @@ from kernel_lsp.project.languages import is_header, language_of_name
 _COMMANDS = "compile_commands.json"
 _FLAGS = "compile_flags.txt"
 _LARGEST = 512 * MEGABYTE
+_MOST_ENTRIES = 16
 _BUILD_FOLDER = re.compile(r"_?build.*|cmake-build-.*|out", re.IGNORECASE)
 _USES_PROTEUS = re.compile(r"ProteusPass|-D\w*PROTEUS")
 
@@ -37,6 +38,10 @@ class Found(NamedTuple):
     flags: Flags
     origin: str
     borrowed: bool = False
+    is_a_build: bool = False
+    """It is this file's own entry, and so tells all that the compiler is given."""
+    others: tuple["Found", ...] = ()
+    """The file's other entries."""
 
 
 class Database:
@@ -44,13 +49,13 @@ class Database:
         self.path = path
         self.problem: str | None = None
         self._disk = disk
-        self._for_all: Found | None = None
+        self.for_all: Found | None = None
         self._by_stem: dict[str, list[Entry]] = defaultdict(list)
         try:
             text = disk.text(path, _LARGEST)
             if path.endswith(".txt"):
                 words = [line.strip() for line in text.splitlines()]
-                self._for_all = Found(read_flags(words, os.path.dirname(path), disk), path)
+                self.for_all = Found(read_flags(words, os.path.dirname(path), disk), path)
             else:
                 self._index(json.loads(text))
         except (UserError, ValueError, RecursionError) as error:
@@ -77,15 +82,15 @@ class Database:
         folder = os.path.join(os.path.dirname(self.path), folder)
         return Entry(os.path.normpath(os.path.join(folder, str(source))), folder, command or "")
 
-    def own(self, path: str) -> Found | None:
-        if self._for_all:
-            return self._for_all
+    def own(self, path: str) -> list[tuple[Entry, Found]]:
         namesakes = self._by_stem.get(_stem(path), [])
         entries = [entry for entry in namesakes if entry.source == path]
         if namesakes and not entries:
             real = os.path.realpath(path)
             entries = [entry for entry in namesakes if os.path.realpath(entry.source) == real]
-        return Found(self._read_best(entries), self.path) if entries else None
+        return [
+            (entry, Found(self._read_best([entry]), self.path, is_a_build=True)) for entry in entries[:_MOST_ENTRIES]
+        ]
 
     def borrowed(self, path: str, within: str | None) -> Found | None:
         """From a source of the same name (`a.cpp` for `a.h`), else from the nearest, in the same language if it can."""
@@ -129,6 +134,14 @@ class Database:
         return read_command(words, entry.source, entry.folder, self._disk)
 
 
+def _best(entries: list[tuple[Entry, Found]]) -> Found | None:
+    """The order of entries must not matter between CUDA and HIP, or a manifest would change with each configure."""
+    entries.sort(key=lambda each: each[1].flags.language or "")
+    entries.sort(key=lambda each: each[0].merit, reverse=True)
+    alike = [found for entry, found in entries if entry.merit == entries[0][0].merit]
+    return alike[0]._replace(others=tuple(alike[1:])) if alike else None
+
+
 def _stem(path: str) -> str:
     return os.path.splitext(os.path.basename(path))[0]
 
@@ -148,7 +161,8 @@ class Databases:
         problems: list[str] = []
         for folder, databases in self._places(path, configured):
             is_ours = folder is None or boundary is None or is_within(folder, boundary)
-            found = next(filter(None, (database.own(path) for database in databases)), None)
+            found = _best([each for database in databases for each in database.own(path)])
+            found = found or next(filter(None, (database.for_all for database in databases)), None)
             if is_ours:
                 found = found or next(filter(None, (database.borrowed(path, folder) for database in databases)), None)
                 problems += [database.problem for database in databases if database.problem]

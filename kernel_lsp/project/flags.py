@@ -18,6 +18,8 @@ _LARGEST_RESPONSE_FILE = 2 * MEGABYTE
 _LAUNCHER = re.compile(r"(s?ccache|distcc|icecc|buildcache|env|time|nice|cmake|-E|--|\w+=.*)(\.exe)?")
 _CROSS_COMPILER = re.compile(r"(\w+-(?:\w+-)?linux-\w+)-(?:gcc|g\+\+|cc|c\+\+|clang|clang\+\+)(?:-[\d.]+)?")
 _CPP_COMPILER = re.compile(r"\+\+|cxx|^(mpi)?CC$|icp[cx]")
+_PROTEUS_PLUGIN = re.compile(r"-fpass-plugin=.*proteus[^/\\]*$", re.IGNORECASE)
+_ANNOTATE_ALL = re.compile(r"-mllvm=--?force-proteus-jit-annotate-all(?:=(\w+))?")
 _LANGUAGE_OF_X = {
     **dict.fromkeys(["c", "c-header"], Language.C),
     **dict.fromkeys(["c++", "c++-header"], Language.CPP),
@@ -50,6 +52,8 @@ class Flags:
     optimization: str | None = None
     target: str | None = None
     gpu_archs: list[str] = field(default_factory=list)
+    loads_proteus: bool = False
+    annotates_all: bool = False
 
 
 def split_command(command: str) -> list[str]:
@@ -130,8 +134,9 @@ class _Reader:
         if word.startswith("-Wp,"):
             return self._insert(word.split(",")[1:])
         if allowed.TAKES_A_VALUE.fullmatch(word):
-            self._next()
+            self._note_proteus(f"{word}={self._next()}")
             return False
+        self._note_proteus(word)
         name, equals, value = word.partition("=")
         if name in _FLAGS_WITH_VALUES:
             value = value if equals else self._next()
@@ -140,6 +145,12 @@ class _Reader:
         else:
             return False
         return bool(value) and "\0" not in value and self._take_value(name, value)
+
+    def _note_proteus(self, flag: str) -> None:
+        """What a plugin's flags say is kept, though they never reach clang."""
+        self._flags.loads_proteus |= bool(_PROTEUS_PLUGIN.match(flag))
+        if forced := _ANNOTATE_ALL.fullmatch(flag):
+            self._flags.annotates_all = forced[1] in (None, "1", "true")
 
     def _take_value(self, name: str, value: str) -> bool:
         flags = self._flags

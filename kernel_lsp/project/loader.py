@@ -4,7 +4,7 @@ import os
 from collections.abc import Mapping, Sequence
 
 from kernel_lsp.model.errors import UserError
-from kernel_lsp.project.commands import choose_language, configured_language, merge_command
+from kernel_lsp.project.commands import choose_language, configured_language, merge_command, other_builds
 from kernel_lsp.project.database import Databases, Found
 from kernel_lsp.project.disk import MEGABYTE, Disk, folders_upward, read_bytes, refuse_past
 from kernel_lsp.project.flags import read_flags
@@ -75,7 +75,10 @@ class Project:
         except UserError as error:
             raise UserError(f"{given}: {error}") from None
         command = merge_command(language, settings, entry, extras)
-        return Snapshot(path, data, language, self.root(path), settings, command, dict(overlays))
+        entries = entry.others if entry else ()
+        builds = [(choose_language(path, settings, each, extras, language_hint, self._disk), each) for each in entries]
+        others = other_builds([(language, entry), *builds], settings, extras) if builds else ()
+        return Snapshot(path, data, language, self.root(path), settings, command, dict(overlays), others)
 
     def problems(self, path: str) -> list[str]:
         """What is wrong with the settings and the database of a file. Snapshots are made from the rest."""

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from kernel_lsp.project.languages import Language
+from kernel_lsp.project.proteus import Plugin
 from kernel_lsp.project.settings import Settings
 
 
@@ -22,6 +23,7 @@ class Command:
     """Where the flags came from, for `doctor`."""
     dropped: tuple[str, ...] = ()
     """The flags that were given and do not reach clang, for `doctor`."""
+    plugin: Plugin = Plugin.UNKNOWN
 
 
 @dataclass(frozen=True)
@@ -36,3 +38,5 @@ class Snapshot:
     command: Command = field(default_factory=Command)
     overlays: Mapping[str, bytes] = field(default_factory=dict)
     """The unsaved text of other open files, by path."""
+    other_builds: tuple[tuple[Language, Command], ...] = ()
+    """The other configurations that the project compiles this file in, where they differ for Proteus."""

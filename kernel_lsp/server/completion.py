@@ -6,8 +6,8 @@ from kernel_lsp.model.features import Query, QueryKind
 from kernel_lsp.model.span import Span
 from kernel_lsp.model.text import printable
 from kernel_lsp.server.document import Document
-from kernel_lsp.server.opencl import is_opencl
 from kernel_lsp.server.positions import Ruler
+from kernel_lsp.server.questions import is_opencl
 from kernel_lsp.server.session import Session
 
 _BEFORE_A_MEMBER = (".", ">")

@@ -8,8 +8,8 @@ from kernel_lsp.model.report import Report
 from kernel_lsp.model.span import Span
 from kernel_lsp.model.text import SourceText, printable
 from kernel_lsp.server.document import Document
-from kernel_lsp.server.opencl import ask_about_opencl
 from kernel_lsp.server.positions import Ruler
+from kernel_lsp.server.questions import ask_if_answerable
 from kernel_lsp.server.session import Session
 
 
@@ -24,7 +24,7 @@ async def hover(session: Session, params: types.HoverParams) -> types.Hover | No
     if document.text is not text:
         raise JsonRpcContentModified
     _, reported = _look(document, at)
-    answer = await ask_about_opencl(session, document, Query(QueryKind.HOVER, at))
+    answer = await ask_if_answerable(session, document, Query(QueryKind.HOVER, at))
     found = _joined([*answer.hovers, *filter(None, [reported])])
     if found is None:
         return None

@@ -19,9 +19,9 @@ from kernel_lsp.engine.worker import Worker
 from kernel_lsp.server import code_actions, completion, hints, hover, navigation, signature_help
 from kernel_lsp.server.client import Client
 from kernel_lsp.server.commands import COMMANDS, Context, execute
-from kernel_lsp.server.diagnostics import Diagnostics
 from kernel_lsp.server.manifests import Manifests
 from kernel_lsp.server.session import Session
+from kernel_lsp.server.source_findings import DiagnosticsWithSources
 from kernel_lsp.server.status import keep_informed
 from kernel_lsp.server.transport import Protocol, read_in_background
 from kernel_lsp.server.watcher import Watcher
@@ -49,7 +49,7 @@ class _Server(LanguageServer):
     def __init__(self, scheduler: Scheduler) -> None:
         super().__init__("kernel-lsp", __version__, protocol_cls=Protocol)
         session = self._session = Session(Client(self), scheduler)
-        self._diagnostics = Diagnostics(session)
+        self._diagnostics = DiagnosticsWithSources(session)
         self._watcher = Watcher(session)
         self._manifests = Manifests(session)
         hints.keep_fresh(session)

@@ -11,7 +11,7 @@ from kernel_lsp.model.span import Span
 from kernel_lsp.model.text import printable
 from kernel_lsp.server.document import Document
 from kernel_lsp.server.locations import Locator
-from kernel_lsp.server.opencl import ask_about_opencl
+from kernel_lsp.server.questions import ask_if_answerable
 from kernel_lsp.server.session import Session, tables_of
 
 
@@ -21,7 +21,7 @@ async def definition(session: Session, params: types.DefinitionParams) -> list[t
     locator = Locator(session)
     at = locator.ruler(document.path).span(params.position)
     found = [span for table in tables_of(document) for span in table.definitions(at)]
-    found += (await ask_about_opencl(session, document, Query(QueryKind.DEFINITIONS, at))).definitions
+    found += (await ask_if_answerable(session, document, Query(QueryKind.DEFINITIONS, at))).definitions
     return _locations(found, locator)
 
 
@@ -32,7 +32,7 @@ async def references(session: Session, params: types.ReferenceParams) -> list[ty
     at = locator.ruler(document.path).span(params.position)
     uses = [span for table in tables_of(document) for span in table.references(at)]
     declarations = [span for table in tables_of(document) for span in table.definitions(at)]
-    answer = await ask_about_opencl(session, document, Query(QueryKind.REFERENCES, at))
+    answer = await ask_if_answerable(session, document, Query(QueryKind.REFERENCES, at))
     uses += answer.references
     declarations += answer.definitions
     if params.context.include_declaration:
@@ -79,7 +79,7 @@ async def workspace_symbols(session: Session, params: types.WorkspaceSymbolParam
 
 async def _symbols_of(session: Session, document: Document) -> dict[Symbol, None]:
     listed = [symbol for table in tables_of(document) for symbol in table.symbols(document.path)]
-    answer = await ask_about_opencl(session, document, Query(QueryKind.SYMBOLS, Span(document.path, 1, 1, 1, 1)))
+    answer = await ask_if_answerable(session, document, Query(QueryKind.SYMBOLS, Span(document.path, 1, 1, 1, 1)))
     return dict.fromkeys([*listed, *answer.symbols])
 
 

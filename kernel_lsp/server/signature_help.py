@@ -4,8 +4,8 @@ from lsprotocol import types
 
 from kernel_lsp.model.features import CallSignature, Query, QueryKind
 from kernel_lsp.model.text import printable
-from kernel_lsp.server.opencl import ask_about_opencl
 from kernel_lsp.server.positions import Ruler
+from kernel_lsp.server.questions import ask_if_answerable
 from kernel_lsp.server.session import Session
 
 OPTIONS = types.SignatureHelpOptions(trigger_characters=["(", ","], retrigger_characters=[")"])
@@ -16,7 +16,7 @@ async def signature_help(session: Session, params: types.SignatureHelpParams) ->
     if document is None:
         return None
     at = Ruler(document.text, session.client.encoding).span(params.position)
-    signatures = (await ask_about_opencl(session, document, Query(QueryKind.SIGNATURES, at))).signatures
+    signatures = (await ask_if_answerable(session, document, Query(QueryKind.SIGNATURES, at))).signatures
     if not signatures:
         return None
     fitting = next((index for index, each in enumerate(signatures) if each.active < len(each.parameters)), 0)

@@ -6,9 +6,9 @@ from weakref import WeakKeyDictionary
 
 from lsprotocol import types
 
-from kernel_lsp.engine.inputs import DiskDigests
 from kernel_lsp.engine.scheduler import Priority
 from kernel_lsp.model.digest import digest
+from kernel_lsp.project.fingerprint import fingerprint
 from kernel_lsp.project.languages import LANGUAGE_OF_SUFFIX
 from kernel_lsp.server.document import Document
 from kernel_lsp.server.session import Session
@@ -28,7 +28,6 @@ class Watcher:
 
     def __init__(self, session: Session) -> None:
         self._session = session
-        self._disk = DiskDigests()
         self._due = asyncio.Event()
         self._acted_on: WeakKeyDictionary[Document, dict[str, str | None]] = WeakKeyDictionary()
 
@@ -53,7 +52,8 @@ class Watcher:
         self._session.configuration.refresh()
         reports = {document: document.final for document in self._session.documents.values() if document.final}
         expected = {document: _read_from_disk(document) for document in reports}
-        digests = await asyncio.to_thread(self._disk.of, {path for inputs in expected.values() for path in inputs})
+        paths = {path for inputs in expected.values() for path in inputs}
+        digests = await asyncio.to_thread(lambda: {path: fingerprint(path) for path in paths})
         for document, inputs in expected.items():
             if document.final is not reports[document]:
                 continue

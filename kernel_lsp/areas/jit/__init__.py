@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 from kernel_lsp.areas.area import Area, Survey
 from kernel_lsp.model.features import Answer, Query
+from kernel_lsp.model.finding import Finding
 from kernel_lsp.project.languages import Language
 
 if TYPE_CHECKING:
@@ -24,6 +25,11 @@ class JitArea(Area["Facts"]):
         from kernel_lsp.areas.jit.survey import survey
 
         return survey(unit)
+
+    def placed(self, finding: Finding, facts: "Facts") -> Finding:
+        from kernel_lsp.areas.jit.libraries import on_users_lambda
+
+        return on_users_lambda(finding, facts)
 
     def answer(self, unit: "Unit", query: Query) -> Answer:
         from kernel_lsp.areas.jit.assist import answer

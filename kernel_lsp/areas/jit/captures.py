@@ -4,8 +4,10 @@ import re
 from enum import Enum, auto
 
 from kernel_lsp.areas.jit.constants import ConstantType, type_of
+from kernel_lsp.frontends.llvm_ir.demangle import demangle
 from kernel_lsp.frontends.llvm_ir.model import Instruction
 from kernel_lsp.frontends.llvm_ir.module import Function, Module
+from kernel_lsp.project.proteus import LambdaApi
 
 # Proteus tells the type in C++, where a `short` and an enumeration match no case.
 _SUPPORTED_TYPE = re.compile(r"12jit_variableI(?:P|(?:[bcahijlmxyfdew]|D[iu])E)")
@@ -15,21 +17,36 @@ class Fate(Enum):
     REGISTERED = auto()
     """Captured by a lambda that is registered, or that the pass cannot follow."""
     UNREGISTERED = auto()
-    """The pass aborts."""
     UNREGISTERED_UNSEEN = auto()
     """The value is converted on its way into the closure, which hides the closure from the pass."""
     NOT_STORED = auto()
-    """The pass aborts, as it does on the next."""
     IN_OTHER_AGGREGATE = auto()
     IN_VARIABLE = auto()
 
-    @property
-    def aborts(self) -> bool:
+    def aborts(self, api: LambdaApi) -> bool:
+        if api is LambdaApi.PENDING:
+            return self is Fate.NOT_STORED
+        if api is LambdaApi.WRAPPED:
+            return self not in (Fate.REGISTERED, Fate.NOT_STORED)
         return self in (Fate.UNREGISTERED, Fate.NOT_STORED, Fate.IN_OTHER_AGGREGATE)
 
 
-def captured_type(call: Instruction) -> ConstantType | None:
-    return type_of(call.type) if _SUPPORTED_TYPE.search(call.callee_name or "") else None
+def captured_type(call: Instruction, api: LambdaApi) -> ConstantType | None:
+    """The newest pass goes by the type in the IR."""
+    return type_of(call.type) if api is LambdaApi.WRAPPED or _SUPPORTED_TYPE.search(call.callee_name or "") else None
+
+
+def registered_names(module: Module) -> list[str]:
+    """The closures' types, as they stand in demangled symbols."""
+    names = []
+    for readable in map(demangle, filter(_is_registrar, module.functions)):
+        arguments, depth = readable.partition("::register_lambda<")[2], 0
+        for end, sign in enumerate(arguments):
+            depth += (sign == "<") - (sign == ">")
+            if depth < 0:
+                names.append(arguments[:end].rstrip(" &").removesuffix(" const"))
+                break
+    return names
 
 
 def registered_closures(module: Module) -> frozenset[str]:

@@ -1,11 +1,13 @@
 """Puts into words what the pass will do with a function, an index or a capture."""
 
+import os
 from collections.abc import Iterator
 
 from kernel_lsp.areas.jit.constants import Constant, ConstantType, type_name
 from kernel_lsp.areas.jit.layout import Layout, Role, Slot
 from kernel_lsp.areas.jit.targets import Closure, Form, Request, Target
 from kernel_lsp.frontends.clang.arguments import Side
+from kernel_lsp.frontends.proteus_trace import Run
 from kernel_lsp.model import markdown
 from kernel_lsp.model.markdown import code
 
@@ -26,7 +28,7 @@ def where_it_runs(target: Target) -> str:
     return f"{target.side} {kind}"
 
 
-def function_hover(target: Target, is_early: bool) -> str:
+def function_hover(target: Target, is_early: bool, run: Run | None) -> str:
     lines = [f"{code(_display_name(target))}: {_status(target, is_early)}", ""]
     constants = target.constants
     if constants:
@@ -38,10 +40,22 @@ def function_hover(target: Target, is_early: bool) -> str:
         lines += ["No argument becomes a constant.", ""]
     if shifts := target.layout.shifts_before(len(target.layout.slots)):
         lines += [f"Indexes count IR arguments: {markdown.sentence('; '.join(shifts))}.", ""]
+    if run:
+        lines += [
+            f"In the traced run: {run.counts}.",
+            *(f"- {_seen(target, run, arg)}" for arg in sorted(run.values)),
+            "",
+        ]
     if target.symbol:
         stub = f", launched by the host through {code(target.stub)}" if target.stub else ""
         lines.append(f"Symbol {code(target.symbol)}{stub}.")
     return "\n".join(lines).strip()
+
+
+def _seen(target: Target, run: Run, argument: int) -> str:
+    slot = target.layout.slot(argument + 1)
+    name = markdown.sentence(target.layout.describe(slot)) if slot else f"index {argument + 1}"
+    return f"{name}: {markdown.plain(run.values_in_words(argument))}"
 
 
 def _display_name(target: Target) -> str:
@@ -74,7 +88,7 @@ def _slot_in_words(layout: Layout, slot: Slot) -> str:
     return markdown.sentence(layout.describe(slot)) + declared
 
 
-def slot_hover(target: Target, index: int) -> str | None:
+def slot_hover(target: Target, index: int, run: Run | None) -> str | None:
     """For the argument that an index selects, or that holds a parameter."""
     layout = target.layout
     slot = layout.slot(index)
@@ -93,6 +107,8 @@ def slot_hover(target: Target, index: int) -> str | None:
         lines.append(f"Indexes count IR arguments: {markdown.sentence('; '.join(shifts))}.")
     if slot.role is Role.PARAMETER and any(constant.type is ConstantType.PTR for constant in constants):
         lines.append("The address is the constant, not what it points to.")
+    if run and index - 1 in run.values:
+        lines.append(f"In the traced run, {_seen(target, run, index - 1)}.")
     return "\n\n".join(lines)
 
 
@@ -104,17 +120,35 @@ def request_indexes(request: Request) -> list[int]:
     )
 
 
-def closure_hover(closure: Closure) -> str:
+def closure_summary(closure: Closure) -> str:
+    folded = (
+        ", ".join(dict.fromkeys(call.name for call in closure.captures if call.type)) if closure.is_registered else ""
+    )
+    kernels = ", ".join(dict.fromkeys(kernel.name for kernel in closure.kernels if kernel.is_annotated))
+    return f"{f'folds {folded}' if folded else 'compiled at run time'} in {kernels}"
+
+
+def closure_hover(closure: Closure, runners: list[tuple[Target, Run | None]]) -> str:
     rows = {call.name: type_name(call.type) if call.type else "no supported type" for call in closure.captures}
     lines = [f"**Lambda**, {'registered with' if closure.is_registered else 'not registered with'} Proteus.", ""]
     if rows:
         lines += [markdown.table(["Capture", "Folded as"], [[code(name), kind] for name, kind in rows.items()]), ""]
-    return "\n".join([*lines, *_where_closure_runs(closure)]).strip()
+    lines += dict.fromkeys(_where_closure_runs(closure))
+    for target, run in runners:
+        slots = filter(None, (target.layout.slot(constant.arg + 1) for constant in target.constants))
+        if names := ", ".join(dict.fromkeys(markdown.sentence(target.layout.describe(slot)) for slot in slots)):
+            lines.append(f"{code(target.declaration.name)} also specializes its own {names}.\n")
+        if run:
+            lines.append(f"In the traced run: {run.counts}.\n")
+    return "\n".join(lines).strip()
 
 
 def _where_closure_runs(closure: Closure) -> Iterator[str]:
     for kernel in closure.kernels:
         verdict = "which Proteus compiles at run time" if kernel.is_annotated else "which is not annotated"
-        yield f"Runs in the kernel {code(kernel.name)}, {verdict}.\n"
-    if Side.HOST in closure.sides:
-        yield "Runs on the host."
+        place = code(f"{os.path.basename(kernel.span.path)}:{kernel.span.line}")
+        yield f"Runs in the kernel {code(kernel.name)} ({place}), {verdict}.\n"
+    if closure.region:
+        yield f"Runs on the host, inside {markdown.sentence(closure.region.title)}: only that is specialized.\n"
+    elif Side.HOST in closure.sides:
+        yield "Runs on the host.\n"

@@ -5,14 +5,17 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from kernel_lsp.areas.jit.nesting import NestedCall
 from kernel_lsp.areas.jit.program import Program
 from kernel_lsp.areas.jit.sites import Declaration, Stray
 from kernel_lsp.areas.jit.targets import Closure, Form, Request, Target, VariableCall
 from kernel_lsp.areas.jit.tracing import Failure, Trace
 from kernel_lsp.frontends.clang.arguments import Side
+from kernel_lsp.frontends.proteus_trace import Run
 from kernel_lsp.model.finding import Severity
 from kernel_lsp.model.span import Span
 from kernel_lsp.model.text import SourceText
+from kernel_lsp.project.proteus import LambdaApi, Plugin
 
 
 class Abort(NamedTuple):
@@ -59,6 +62,25 @@ class Facts:
     """The IR is of the whole file, so what it lacks is really absent."""
     declarations_intact: bool = True
     """At most some bodies were left out of it."""
+    api: LambdaApi = LambdaApi.TYPED
+    plugin: Plugin = Plugin.UNKNOWN
+    overridden: list[Target] = field(default_factory=list)
+    """What the annotations ask for, where the build makes the pass ignore them."""
+    nested_calls: list[NestedCall] = field(default_factory=list)
+    runs: dict[str, Run] = field(default_factory=dict)
+    """By symbol, from `proteus.trace`."""
+    trace_problem: str | None = None
+    is_library: Callable[[str], bool] = lambda _path: False
+
+    @property
+    def first_annotation(self) -> Span | None:
+        """Where a note on all of them stands."""
+        spans = [each.declaration.span for each in self.targets] + [each.declaration.span for each in self.closures]
+        return min(spans, key=lambda span: (span.path != self.path, span.sort_key), default=None)
+
+    def abort_on(self, call: VariableCall) -> Abort | None:
+        unoptimized, optimized = call.unoptimized.aborts(self.api), call.optimized.aborts(self.api)
+        return self.abort(unoptimized=unoptimized, optimized=optimized) if unoptimized or optimized else None
 
     def requests(self, *forms: Form) -> Iterator[tuple[Target, Request]]:
         for target in self.targets:

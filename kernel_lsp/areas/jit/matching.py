@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from kernel_lsp.areas.jit.constants import Constant, type_of
 from kernel_lsp.areas.jit.layout import Layout, layout_from_ir, layout_from_source
-from kernel_lsp.areas.jit.program import Entry, Program, is_lambda_call, is_stub
+from kernel_lsp.areas.jit.program import Entry, Program, is_lambda_call, is_stub, is_wrapper_call
 from kernel_lsp.areas.jit.sites import JIT, Attribute, CallKind, CallSite, Declaration, Item
 from kernel_lsp.areas.jit.targets import Form, Request, Target, requests_of
 from kernel_lsp.areas.jit.tracing import Failure, Trace, trace_call
@@ -53,8 +53,13 @@ class Matcher:
         for name in dict.fromkeys((*listed, *calls)):
             function = self._module.functions.get(self._aliased(name))
             # A stub's own annotation is ignored, but without its kernel it is just a function with no body.
-            if function and not (is_stub(function.name) and function.is_definition):
+            if function and not (is_stub(function.name) and function.is_definition) and not is_wrapper_call(name):
                 yield self._target(function, name, calls.get(name, []), types_intact)
+
+    def bare_kernels(self, *, types_intact: bool) -> Iterator[Target]:
+        """Every kernel, as if it had `annotate("jit")` and nothing else."""
+        for kernel in self.program.kernels:
+            yield self._target(kernel, kernel.name, [], types_intact)._replace(requests=())
 
     def _aliased(self, name: str) -> str:
         variable = self._module.variable(name)

@@ -17,6 +17,7 @@ from kernel_lsp.model.text import SourceText, encode
 _EARLY_SIMPLIFICATION = ("simplify_cfg", "sroa", "sccp")
 # The pass wants "'lambda" and ")::operator()" in the demangled name.
 _LAMBDA_CALL = re.compile(r"Ul.*E\d*_cl")
+_WRAPPER_CALL = re.compile(r"_ZNK?7proteus6detail20LambdaFunctorWrapperI.*cl[IE]")
 
 
 class Entry(NamedTuple):
@@ -126,10 +127,34 @@ class Program:
                         queue.append(name)
         return reached
 
+    def reach_outside(self, regions: set[str]) -> set[str]:
+        """What can be called from other files or at start-up, without going through one of `regions`."""
+        functions = self.module.functions.items()
+        visible = [
+            name for name, function in functions if function.is_definition and not _is_local(self.module, function)
+        ]
+        reached = {"llvm.global_ctors", *visible}
+        queue = list(reached)
+        for holder in queue:
+            for name in () if holder in regions else self.module.references(holder):
+                if name not in reached:
+                    reached.add(name)
+                    queue.append(name)
+        return reached
+
     @cached_property
     def kernels(self) -> list[Function]:
         functions: Iterable[Function] = self.module.functions.values()
         return [function for function in functions if function.is_definition and self.module.is_kernel(function)]
+
+
+def _is_local(module: Module, function: Function) -> bool:
+    """Or emitted again by each file that uses it."""
+    return bool(re.search(r"\b(internal|private|linkonce_odr)\b", module.text[function.start : function.name_range[0]]))
+
+
+def is_wrapper_call(symbol: str) -> bool:
+    return bool(_WRAPPER_CALL.match(symbol))
 
 
 def is_stub(symbol: str) -> bool:

@@ -33,6 +33,7 @@ _TEMPLATES = frozenset(
 )
 _SCOPES = CLASSES | {_LAMBDA}
 _CALL_KINDS = {kind.value: kind for kind in CallKind}
+_LAMBDA_START = re.compile(rb"[(,=]\s*\[")
 _API_HEADERS = ("JitInterface.h", "JitInterface.hpp")
 
 
@@ -50,7 +51,9 @@ class Scan:
             for path in ast.includes
             if os.path.basename(path) in _API_HEADERS and os.path.basename(os.path.dirname(path)) == "proteus"
         )
-        self._is_own = is_own
+        self._is_own, self._main = is_own, main
+        headers = (path for path in own[1:] if not path.startswith(self._api_folders))
+        self._has_annotated_library = self.words.any and any(map(self.words.occur, headers))
         self.declarations: list[Declaration] = []
         self.strays: list[Stray] = []
         self._registered: set[Location] = set()
@@ -87,6 +90,8 @@ class Scan:
 
     def _visit_function(self, cursor: Cursor, closure: Cursor | None = None) -> None:
         has_words = self.words.occur(*self.ast.expanded_range(cursor if closure is None else closure))
+        # A library's annotated kernel may run any lambda of the file.
+        has_words = has_words or (self._has_annotated_library and self._may_hold_a_lambda(cursor))
         if not (has_words or has_attributes(cursor) or closure is not None):
             return
         parameters = children(cursor, Kind.PARM_DECL)
@@ -96,6 +101,10 @@ class Scan:
         calls = self._visit_code(body, parameters) if has_words and body is not None else ()
         if calls or closure is not None or children(cursor, Kind.ANNOTATE_ATTR):
             self.declarations.append(self._describe(cursor, closure)._replace(calls=calls))
+
+    def _may_hold_a_lambda(self, cursor: Cursor) -> bool:
+        path, start, end = self.ast.expanded_range(cursor)
+        return path == self._main and bool(_LAMBDA_START.search(self.ast.text_of(path).data, start, end))
 
     def _visit_code(self, code: Cursor, parameters: list[Cursor]) -> tuple[CallSite, ...]:
         calls = []

@@ -2,13 +2,17 @@
 
 import os
 from collections.abc import Iterator
+from dataclasses import replace
 
 from kernel_lsp.areas.area import Survey
 from kernel_lsp.areas.jit.closures import closures, variable_calls
 from kernel_lsp.areas.jit.facts import Annotated, Facts
 from kernel_lsp.areas.jit.layout import layout_from_source
 from kernel_lsp.areas.jit.matching import Matcher, target_from_source
+from kernel_lsp.areas.jit.nesting import nested_calls
 from kernel_lsp.areas.jit.program import Program, is_stub
+from kernel_lsp.areas.jit.release import api_of
+from kernel_lsp.areas.jit.run import runs_of, trace_of
 from kernel_lsp.areas.jit.scan import Scan
 from kernel_lsp.areas.jit.sites import Declaration, Stray
 from kernel_lsp.areas.jit.table import JitTable
@@ -19,10 +23,14 @@ from kernel_lsp.frontends.clang.recovery import missing_headers
 from kernel_lsp.frontends.llvm_ir.demangle import qualified_name
 from kernel_lsp.frontends.llvm_ir.model import Location
 from kernel_lsp.frontends.llvm_ir.module import Module
+from kernel_lsp.frontends.proteus_trace import Run, Trace
 from kernel_lsp.model.finding import Edit
 from kernel_lsp.model.report import Certainty
 from kernel_lsp.model.span import Span
 from kernel_lsp.model.text import SourceText, encode
+from kernel_lsp.project.flag_values import values
+from kernel_lsp.project.globs import is_within
+from kernel_lsp.project.proteus import Plugin
 from kernel_lsp.unit import Unit
 
 
@@ -31,6 +39,8 @@ def survey_source(unit: Unit) -> Survey[Facts] | None:
     if scan is None or not scan.words.any:
         return None
     facts = _source_facts(unit, scan)
+    if facts.plugin is Plugin.ANNOTATES_ALL:
+        return None
     facts.targets = [target_from_source(declaration) for declaration in _in_force(unit, facts.declarations)]
     return Survey(facts, JitTable(unit.path, tuple(facts.targets), is_early=True))
 
@@ -51,19 +61,26 @@ def _survey_module(unit: Unit) -> Survey[Facts] | None:
     if unit.module is None:
         return None
     program = Program(unit.module, lambda _location, start, end: unit.span_in_module(start, end))
-    facts = Facts(unit.path, unit.files.text, unit.snapshot.command.optimization)
+    facts = _source_facts(unit, None)
     facts.is_exact = not unit.shortfalls.syntax_errors
     matcher = Matcher(program, [], unit.start)
     _add_ir_facts(facts, [matcher], list(matcher.targets()), unit.start)
     if not (facts.targets or facts.annotated or facts.variable_calls):
         return None
     certainty = Certainty.EXACT if facts.is_exact else Certainty.RECOVERED
-    return Survey(facts, JitTable(unit.path, tuple(facts.targets), (), certainty, unit.module.triple))
+    facts.runs, facts.trace_problem = _traced(unit, facts.targets)
+    return Survey(facts, JitTable(unit.path, tuple(facts.targets), (), certainty, unit.module.triple, runs=facts.runs))
+
+
+def _traced(unit: Unit, targets: list[Target]) -> tuple[dict[str, Run], str | None]:
+    trace, problem = trace_of(unit) if targets else (Trace(), None)
+    return runs_of(trace, targets), problem
 
 
 def _survey_compiled(unit: Unit) -> Survey[Facts] | None:
     scan = scan_of(unit)
-    if scan and not scan.words.any:
+    is_forced = unit.snapshot.command.plugin is Plugin.ANNOTATES_ALL
+    if scan and not (scan.words.any or (is_forced and unit.language.is_gpu)):
         # Nothing to compile for, unless a header that was not found has an annotation.
         unit.shortfalls.gaps += [cut.obstacle for cut in missing_headers(scan.ast, unit.is_own)]
         return None
@@ -77,16 +94,21 @@ def _survey_compiled(unit: Unit) -> Survey[Facts] | None:
     intact = all(side.types_intact for side in compiled)
     facts.declarations_intact = intact
     emitted = [target for matcher in matchers for target in matcher.targets(types_intact=intact)]
+    if is_forced:
+        facts.overridden = [each for each in emitted if not (scan and scan.is_proteus_own(each.declaration.span.path))]
+        emitted = [target for matcher in matchers for target in matcher.bare_kernels(types_intact=intact)]
     _add_ir_facts(facts, matchers, emitted, unit.start)
+    if is_forced:
+        facts.declarations, facts.strays, facts.annotated = [], [], []
     facts.targets += _unemitted(unit, facts)
+    facts.runs, facts.trace_problem = _traced(unit, facts.targets)
     everything = tuple(facts.targets)
     if scan:
         _drop_proteus_own(facts, scan)
     host = unit.invocation()
     certainty = Certainty.EXACT if facts.is_exact else Certainty.RECOVERED
-    return Survey(
-        facts, JitTable(unit.path, everything, tuple(facts.closures), certainty, host.target, host.cxx_library)
-    )
+    table = JitTable(unit.path, everything, tuple(facts.closures), certainty, host.target, host.cxx_library)
+    return Survey(facts, replace(table, plugin=facts.plugin, runs=facts.runs))
 
 
 def matcher_for(unit: Unit, module: Module, declarations: list[Declaration]) -> Matcher:
@@ -100,7 +122,12 @@ def matcher_for(unit: Unit, module: Module, declarations: list[Declaration]) -> 
 
 
 def _source_facts(unit: Unit, scan: Scan | None) -> Facts:
-    facts = Facts(unit.path, unit.files.text, unit.snapshot.command.optimization)
+    command = unit.snapshot.command
+    facts = Facts(unit.path, unit.files.text, command.optimization, api=api_of(unit), plugin=command.plugin)
+    libraries = values(command.flags, "-isystem")
+    facts.is_library = lambda path: (
+        not is_within(path, unit.snapshot.root) or any(is_within(path, each) for each in libraries)
+    )
     if scan:
         facts.declarations = [each for each in scan.declarations if not scan.is_proteus_own(each.span.path)]
         facts.strays = [stray for stray in scan.strays if not scan.is_proteus_own(stray.attribute.span.path)]
@@ -114,9 +141,10 @@ def _add_ir_facts(facts: Facts, matchers: list[Matcher], targets: list[Target], 
     facts.targets = [target._replace(stub=stubs.get(target.symbol or "")) for target in targets]
     facts.annotated = [row for matcher in matchers for row in _annotated(matcher, facts.strays)]
     if host:
-        facts.variable_calls = list(variable_calls(host, facts.declarations, whole_file))
-    if any(declaration.captures or declaration.is_registered for declaration in facts.declarations):
-        facts.closures = list(closures(matchers, facts.variable_calls, targets))
+        facts.variable_calls = list(variable_calls(host, facts.declarations, facts.api, whole_file))
+        facts.nested_calls = list(nested_calls(host, targets, facts.api))
+    if any(declaration.is_lambda for declaration in facts.declarations):
+        facts.closures = list(closures(matchers, facts.variable_calls, targets, facts.path))
 
 
 def _annotated(matcher: Matcher, strays: list[Stray]) -> Iterator[Annotated]:

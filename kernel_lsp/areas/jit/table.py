@@ -1,8 +1,8 @@
 """The specializations of one file, as `inspect`, manifests and editors show them."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
 from typing import Any
 
 from kernel_lsp.areas.jit import explain
@@ -10,12 +10,18 @@ from kernel_lsp.areas.jit.layout import Role
 from kernel_lsp.areas.jit.sites import Declaration
 from kernel_lsp.areas.jit.targets import Closure, Request, Target
 from kernel_lsp.frontends.clang.arguments import Side
+from kernel_lsp.frontends.proteus_trace import Run
 from kernel_lsp.model.features import Hover, InlayHint, Lens, Symbol, SymbolKind
 from kernel_lsp.model.report import Certainty, Table
 from kernel_lsp.model.span import Span
+from kernel_lsp.project.proteus import Plugin
 
 _MOST_INSTANCES_SHOWN = 5
 _RECOVERED = "*Recovered from a file that does not compile as it stands.*"
+_BUILD_NOTES = {
+    Plugin.ABSENT: "*This file's compile command does not load Proteus's pass, so none of this happens in that build.*",
+    Plugin.ANNOTATES_ALL: "*The build has `-force-proteus-jit-annotate-all`, which overrides the annotations.*",
+}
 
 
 @dataclass(frozen=True)
@@ -27,6 +33,8 @@ class JitTable(Table):
     triple: str = ""
     cxx_library: str = ""
     is_early: bool = False
+    plugin: Plugin = Plugin.UNKNOWN
+    runs: Mapping[str, Run] = field(default_factory=dict)
 
     @property
     def specializations(self) -> list[Target]:
@@ -44,6 +52,8 @@ class JitTable(Table):
             row["header"] = declaration.span.path
         if target.stub:
             row["stub"] = target.stub
+        if (run := self.runs.get(target.symbol or "")) and run.ranks:
+            row["trace"] = {"specializations": run.specializations, "launches": run.launches, "ranks": run.ranks}
         if declaration.is_lambda:
             calls = (
                 call for closure in self.closures if closure.declaration == declaration for call in closure.captures
@@ -86,14 +96,27 @@ class JitTable(Table):
             shown[_MOST_INSTANCES_SHOWN:] = [f"And {len(shown) - _MOST_INSTANCES_SHOWN} more instantiations."]
         if self.certainty is not Certainty.EXACT:
             shown.append(_RECOVERED)
+        if self.plugin in _BUILD_NOTES:
+            shown.append(_BUILD_NOTES[self.plugin])
         return Hover(span, "\n\n---\n\n".join(shown))
+
+    def _run(self, target: Target) -> Run | None:
+        return self.runs.get(target.symbol or "")
+
+    def _runners_of(self, closure: Closure) -> list[tuple[Target, Run | None]]:
+        symbols = {runner.symbol for runner in closure.runners}
+        return [(target, self._run(target)) for target in self.targets if target.symbol in symbols]
 
     def _requests_at(self, at: Span) -> list[tuple[Target, Request]]:
         return [(target, request) for target in self.targets for request in target.requests if request.span.touches(at)]
 
     def _on_request(self, at: Span) -> tuple[Span, list[str]] | None:
         found = self._requests_at(at)
-        slots = (explain.slot_hover(target, index) for target, each in found for index in explain.request_indexes(each))
+        slots = (
+            explain.slot_hover(target, index, self._run(target))
+            for target, each in found
+            for index in explain.request_indexes(each)
+        )
         texts = [text for text in slots if text]
         return (found[0][1].span, texts) if texts else None
 
@@ -104,18 +127,18 @@ class JitTable(Table):
             for number, parameter in enumerate(target.layout.parameters)
             if parameter.span.touches(at)
             for index in target.layout.indexes_of(number)
-            if (text := explain.slot_hover(target, index))
+            if (text := explain.slot_hover(target, index, self._run(target)))
         ]
         return (found[0][0], [text for _, text in found]) if found else None
 
     def _on_function(self, at: Span) -> tuple[Span, list[str]] | None:
         found = [
-            (span, explain.function_hover(target, self.is_early))
+            (span, explain.function_hover(target, self.is_early, self._run(target)))
             for target in self.targets
             if (span := _handle_at(target.declaration, at))
         ]
         found += [
-            (span, explain.closure_hover(closure))
+            (span, explain.closure_hover(closure, self._runners_of(closure)))
             for closure in self.closures
             if (span := _handle_at(closure.declaration, at))
         ]
@@ -129,6 +152,9 @@ class JitTable(Table):
                 spans.append(target.layout.parameters[slot.parameter].span)
             elif slot:
                 spans.append(target.declaration.span)
+        spans += [
+            each.span for closure in self.closures if closure.declaration.span.touches(at) for each in closure.runners
+        ]
         return dict.fromkeys(spans)
 
     def references(self, at: Span) -> Iterator[Span]:
@@ -160,6 +186,16 @@ class JitTable(Table):
     def lenses(self, path: str) -> Iterator[Lens]:
         for declaration, targets in self._by_declaration(path).items():
             yield Lens(declaration.span, f"Proteus: {_summary(targets)}")
+            yield from (Lens(declaration.span, run.counts) for run in map(self._run, targets) if run)
+        for closure in self._library_closures(path):
+            yield Lens(closure.declaration.span, f"Proteus: {explain.closure_summary(closure)}")
+            yield from (Lens(closure.declaration.span, run.counts) for _, run in self._runners_of(closure) if run)
+
+    def _library_closures(self, path: str) -> list[Closure]:
+        """The lambdas that are compiled as a part of a kernel, and have no lens of their own."""
+        listed = self._by_declaration(path)
+        compiled = (each for each in self.closures if any(kernel.is_annotated for kernel in each.kernels))
+        return [each for each in compiled if each.declaration.span.path == path and each.declaration not in listed]
 
     def symbols(self, path: str) -> Iterator[Symbol]:
         for declaration, targets in self._by_declaration(path).items():

@@ -84,23 +84,35 @@ class VariableCall(NamedTuple):
     name: str = ""
 
 
-class Kernel(NamedTuple):
+class Runner(NamedTuple):
+    """A kernel or a host function that a lambda runs in."""
+
     name: str
+    symbol: str
     span: Span
     is_annotated: bool
 
+    @property
+    def title(self) -> str:
+        return self.name if self.name == "another lambda" else f"`{self.name}`"
+
 
 class Closure(NamedTuple):
-    """A lambda that is emitted, and registered or with `jit_variable` captures."""
+    """A lambda that is emitted, and that Proteus has to do with."""
 
     declaration: Declaration
     captures: tuple[VariableCall, ...]
     is_registered: bool
     sides: frozenset[Side]
-    kernels: tuple[Kernel, ...] = ()
+    kernels: tuple[Runner, ...] = ()
     """Those that call it."""
-    has_compiled_caller: bool = False
-    """A host function that is compiled at run time reaches it."""
+    region: Runner | None = None
+    """On the host, it runs only inside functions that are compiled at run time, such as this one."""
+    runs_in_wrapper: bool = False
+
+    @property
+    def runners(self) -> tuple[Runner, ...]:
+        return (*self.kernels, self.region) if self.region else self.kernels
 
 
 def requests_of(attributes: tuple[Attribute, ...], calls: list[Request], layout: Layout) -> tuple[Request, ...]:

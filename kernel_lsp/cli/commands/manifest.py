@@ -23,6 +23,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
     mode = parser.add_mutually_exclusive_group()
     mode.add_argument("--stdout", action="store_true", help="print one file's manifest, and write nothing")
     mode.add_argument("--check", action="store_true", help="write nothing, and exit with 1 if a manifest is stale")
+    mode.add_argument(
+        "--verify", metavar="JSON", help="name what in a manifest, ours or Proteus's, no longer fits one file"
+    )
     add_analysis_options(parser, many_files=True)
 
 
@@ -30,6 +33,8 @@ def run(arguments: argparse.Namespace) -> int:
     batch = Batch(arguments)
     if arguments.stdout:
         return _print_one(batch, arguments.paths)
+    if arguments.verify:
+        return _verify(batch, arguments.verify, arguments.paths)
     batch.add(arguments.paths)
     if batch.settings_are_broken:
         raise UserError("no manifest is written or checked until the settings and compile commands can be read")
@@ -69,6 +74,23 @@ def _print_one(batch: Batch, paths: Sequence[str]) -> int:
     if reason := manifest.obstacle(report):
         tell(f"{paths[0]} {reason}, so this manifest may be incomplete; `kernel-lsp check` says why")
     return batch.status(failed=_has_errors(report))
+
+
+def _verify(batch: Batch, recorded: str, paths: Sequence[str]) -> int:
+    from kernel_lsp.actions.verify import misfits, read_manifest
+    from kernel_lsp.engine.pool import run_in_worker
+
+    if len(paths) != 1:
+        raise UserError("--verify matches a manifest to one file: name exactly one")
+    content = read_manifest(recorded)
+    batch.add(paths)
+    if len(batch.snapshots) != 1:
+        raise UserError(f"{paths[0]} is not one source file")
+    total, found = run_in_worker(misfits, *batch.snapshots.values(), content)
+    for line in found:
+        show(line)
+    tell(f"{count(total, 'symbol')} matched against {paths[0]}: {count(len(found), 'misfit') if found else 'all fit'}.")
+    return batch.status(failed=bool(found))
 
 
 def _vanished(batch: Batch, paths: Sequence[str]) -> Iterator[Snapshot]:

@@ -45,7 +45,7 @@ def check(facts: Facts) -> Iterator[Problem]:
                 kernel = closure.kernels[0]
                 message = f'this lambda runs in `{kernel.name}`, which has no `annotate("jit")`: no capture is folded'
                 yield Problem(declaration.span, message, related=(Related(kernel.span, "the kernel"),))
-        elif closure.sides == {Side.HOST} and not (declaration.is_annotated or closure.has_compiled_caller):
+        elif closure.sides == {Side.HOST} and not (declaration.is_annotated or closure.region):
             edit = edits.add_attribute(facts.text_of(declaration.span.path), declaration, f'"{JIT}"')
             fixes = (Fix("Annotate the lambda", (edit,)),) if edit else ()
             message = 'this lambda is registered but has no `annotate("jit")`, so no capture is folded'

@@ -14,7 +14,7 @@ def check(facts: Facts) -> Iterator[Problem]:
     """`jit_variable` is called outside a lambda's capture list.
 
     The pass follows the result into a closure. It aborts if the result is unused or goes into another struct. In a
-    plain variable it builds and nothing is folded, which is a warning.
+    plain variable it builds and nothing is folded, which is a warning. Which of these abort varies by release.
 
     ## Example
 
@@ -42,8 +42,7 @@ def check(facts: Facts) -> Iterator[Problem]:
         if call.unoptimized not in _MISPLACED:
             continue
         start = "the result of `jit_variable` does not go straight into a lambda's capture"
-        if call.unoptimized.aborts or call.optimized.aborts:
-            abort = facts.abort(unoptimized=call.unoptimized.aborts, optimized=call.optimized.aborts)
+        if abort := facts.abort_on(call):
             yield Problem(call.span, f"{start}: {abort.sentence}. {_ADVICE}", severity=abort.severity)
         else:
             yield Problem(call.span, f"{start}, so it is not reliably folded. {_ADVICE}", severity=Severity.WARNING)

@@ -3,6 +3,7 @@ from collections.abc import Iterator
 from kernel_lsp.areas.jit.facts import Facts
 from kernel_lsp.areas.rule import Problem, rule
 from kernel_lsp.model.finding import Severity
+from kernel_lsp.project.proteus import LambdaApi
 
 
 @rule("jit-variable-type", Severity.WARNING)
@@ -10,7 +11,8 @@ def check(facts: Facts) -> Iterator[Problem]:
     """`jit_variable` is given a type that Proteus does not fold.
 
     It folds `bool`, 8-, 32- and 64-bit integers, floating-point numbers and pointers. Anything else, such as a `short`
-    or an enumeration, builds without a word.
+    or an enumeration, builds without a word. The lambda redesign (`c4627911`) folds enumerations, and
+    aborts on a `short`.
 
     ## Example
 
@@ -35,6 +37,10 @@ def check(facts: Facts) -> Iterator[Problem]:
     ```
     """
     for call in facts.variable_calls:
-        if call.type is None and not call.unoptimized.aborts:
+        if call.type is None and not facts.abort_on(call):
             name = f"`{call.name}`" if call.name else "this value"
-            yield Problem(call.span, f"{name} has a type that Proteus cannot fold. Convert it to `int` first")
+            aborts = facts.api is LambdaApi.WRAPPED
+            message = (
+                f"{name} has a type that Proteus cannot fold{': its pass aborts' * aborts}. Convert it to `int` first"
+            )
+            yield Problem(call.span, message, severity=Severity.ERROR if aborts else None)

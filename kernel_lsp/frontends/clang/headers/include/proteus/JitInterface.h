@@ -42,6 +42,28 @@ void clearJITPassPlugins();
 
 __KLSP_MARKERS(__attribute__((noinline)))
 
+#ifdef __KLSP_LAMBDAS_WRAPPED
+template <class T> static __attribute__((noinline)) T jit_variable(T value) noexcept { return value; }
+
+namespace detail {
+template <uint64_t Id, class Lambda> struct LambdaFunctorWrapper {
+  Lambda lambda;
+  template <class... Arguments>
+#if defined(__CUDACC__) || defined(__HIP__)
+  __attribute__((host, device))
+#endif
+  decltype(auto) operator()(Arguments &&...arguments) const noexcept {
+    return lambda(static_cast<Arguments &&>(arguments)...);
+  }
+};
+} // namespace detail
+
+template <class T> [[nodiscard]] auto register_lambda(T &&lambda) noexcept {
+  std::decay_t<T> closure = lambda;
+  __proteus_take_address(&closure);
+  return detail::LambdaFunctorWrapper<0, std::decay_t<T>>{closure};
+}
+#else
 // The pass fills in the arguments after the first.
 template <class T>
 static __attribute__((noinline)) T jit_variable(T value, int position = -1, int offset = -1,
@@ -52,10 +74,13 @@ static __attribute__((noinline)) T jit_variable(T value, int position = -1, int 
 
 // The pass learns the closure's type from the one local that has it.
 template <class T> static __attribute__((noinline)) T &&register_lambda(T &&lambda, const char *symbol = "") noexcept {
+#ifndef __KLSP_LAMBDAS_PENDING
   std::decay_t<T> closure = lambda;
   __proteus_take_address(&closure);
+#endif
   return static_cast<T &&>(lambda);
 }
+#endif
 
 #if defined(__CUDACC__) || defined(__HIP__)
 __KLSP_MARKERS(__attribute__((noinline, device)))

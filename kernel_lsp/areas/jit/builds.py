@@ -1,0 +1,36 @@
+"""A file that the project builds in several configurations, such as CUDA and HIP."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from kernel_lsp.areas.jit import AREA
+from kernel_lsp.model.finding import Finding
+from kernel_lsp.model.report import Table
+from kernel_lsp.project.commands import proteus_macros
+
+if TYPE_CHECKING:
+    from kernel_lsp.unit import Unit
+
+
+@dataclass(frozen=True)
+class BuildsTable(Table):
+    builds: tuple[dict[str, Any], ...]
+
+    def manifest(self) -> dict[str, Any]:
+        return {"configurations": list(self.builds)}
+
+
+def survey_builds(unit: "Unit") -> tuple[list[Finding], list[Table]]:
+    """The findings of the other configurations, and a table of all. A file without annotations has neither."""
+    findings: list[Finding] = []
+    builds = []
+    for each in (unit, *unit.other_builds):
+        survey = AREA.survey(each) if each.language in AREA.languages else None
+        if survey and each is not unit:
+            findings += AREA.findings(survey)
+        if survey and survey.table and (recorded := survey.table.manifest()):
+            builds.append(
+                {"language": each.language.value, "macros": list(proteus_macros(each.snapshot.command)), **recorded}
+            )
+    builds.sort(key=lambda build: (build["language"], build["macros"]))
+    return findings, [BuildsTable(tuple(builds))] if builds else []
