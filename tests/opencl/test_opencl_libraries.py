@@ -1,6 +1,7 @@
 """Checking against libraries, and linking with them."""
 
 import json
+import random
 import re
 import subprocess
 import sys
@@ -86,6 +87,17 @@ def test_check(checker, libraries, needed, unresolved, finding):
     assert (builtins["needed"], builtins["unresolved"]) == (needed, unresolved)
     said = [f"{each.code}: {each.message}" for each in report.findings]
     assert (len(said) == 1 and re.match(finding, said[0])) if finding else said == []
+
+
+def test_no_damage_to_a_library_costs_the_report(checker, bitcode):
+    generator = random.Random(4)
+    for number in range(8):
+        write(
+            f"{number}.bc",
+            bytes(byte ^ (index > 40 and generator.random() < 0.02) for index, byte in enumerate(bitcode)),
+        )
+    codes = checker.codes("blend.ll", config={"builtins.libraries": [f"{number}.bc" for number in range(8)]})
+    assert codes == ["builtin-library-unusable"] * 8
 
 
 def test_a_changed_library_is_read_again(run):

@@ -18,7 +18,7 @@ MARK = "kernel_lsp.builtin"
 _MARK_NODE = "!2000000000"
 _PLAIN_NAME = re.compile(r"[-A-Za-z$._][-\w$.]*|\d+", re.ASCII)
 # Local values are left out by their digits; named ones are told from types by looking them up.
-_REFERENCE = re.compile(rf'@{NAME}|[!#]\d+|%(?!\d){NAME}|"[^"]*"', re.ASCII)
+_REFERENCE = re.compile(rf'@{NAME}|!\d+|#\d+|%(?!\d){NAME}|"[^"]*"', re.ASCII)
 _NUMBERED_TYPE = re.compile(r"%\d+")
 # The linker would drop these if the module itself does not call them yet.
 _DISCARDABLE = re.compile(rf"\A(define|@{NAME} =) (?:linkonce(?:_odr)?|available_externally) ")

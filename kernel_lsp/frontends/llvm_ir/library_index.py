@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from contextlib import closing, suppress
 
 from kernel_lsp.frontends.llvm_ir import native
+from kernel_lsp.frontends.llvm_ir.disassembler import disassemble
 from kernel_lsp.frontends.llvm_ir.lexer import NAME
 from kernel_lsp.model.digest import digest
 from kernel_lsp.model.text import decode
@@ -102,13 +103,17 @@ def _printed(path: str) -> str:
     if not (is_text or data.startswith(_BITCODE_MAGIC)):
         raise UnreadableLibrary("is not LLVM bitcode. Give a `.bc` file, or text in a `.ll` file")
     try:
-        module = native.parse(decode(data).removeprefix("\ufeff") if is_text else data)
-        native.verify(module)
+        text = _normalized(decode(data).removeprefix("\ufeff")) if is_text else disassemble(data)
     except native.InvalidModule as error:
         raise UnreadableLibrary(f"is damaged, or from a later LLVM: {error}. Install or build it anew") from None
-    text = str(module)
     # One function's debug info leads to that of the whole library.
     return _DEBUG_INFO.sub("", text) if "!DICompileUnit" in text else text
+
+
+def _normalized(text: str) -> str:
+    module = native.parse(text)
+    native.verify(module)
+    return str(module)
 
 
 def _entities(text: str) -> Iterator[tuple[str, str, str]]:
