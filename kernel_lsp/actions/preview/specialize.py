@@ -34,13 +34,14 @@ _INDEX = {
 
 def original(subject: Subject) -> Module:
     """The function with what it needs, less the calls that only mark arguments."""
-    text = _MARKER_CALL.sub("", sliced(subject.module, subject.function.name))
+    text = _MARKER_CALL.sub("", sliced(subject.module, [subject.function.name]))
     return Module(SourceText(subject.module.source.path, encode(text)))
 
 
 def specialized(module: Module, symbol: str, values: Values) -> str:
     function = module.functions[symbol]
-    arguments, definitions, edits = {}, [], []
+    arguments, definitions = {}, []
+    edits: list[Replacement] = []
     for given, literal in values.constants:
         if given.position is not None:
             name = f"@kernel_lsp.constant.{given.position}"
@@ -65,9 +66,10 @@ def _captured(operator: Function, number: int, literal: Literal) -> Iterator[Rep
     closures = {this, "%this1"}
     for load in operator.instructions:
         address = operator.definitions.get(load.operands[0].text) if load.opcode == "load" else None
-        if address and address.opcode == "getelementptr" and address.operands[0].text in closures:
-            if [index.integer for index in address.operands[1:]] == [0, number]:
-                yield load.start, load.end, f"{load.result} = bitcast {load.type} {literal.text} to {load.type}"
+        if address is None or address.opcode != "getelementptr" or address.operands[0].text not in closures:
+            continue
+        if [index.integer for index in address.operands[1:]] == [0, number]:
+            yield load.start, load.end, f"{load.result} = bitcast {load.type} {literal.text} to {load.type}"
 
 
 def _reading(call: re.Match[str], values: Values) -> str:

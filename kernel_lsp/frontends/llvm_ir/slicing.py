@@ -1,7 +1,7 @@
-"""Cuts one function out of a module, with all that it needs."""
+"""Cuts functions out of a module, with all that they need."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from kernel_lsp.frontends.llvm_ir.lexer import NAME, unquoted
 from kernel_lsp.frontends.llvm_ir.module import Module
@@ -25,16 +25,16 @@ def replaced(text: str, replacements: Iterable[Replacement]) -> str:
     return "".join(pieces) + text[done:]
 
 
-def sliced(module: Module, root: str) -> str:
-    """A module that exports only `root`, so that the optimizer may inline and drop the functions that it calls."""
-    needed = reachable(module, [root, *(unquoted(name)[1:] for name in _IN_METADATA.findall(module.text))])
+def sliced(module: Module, roots: Collection[str]) -> str:
+    """A module that exports only `roots`, so that the optimizer may inline and drop the functions that they call."""
+    needed = reachable(module, [*roots, *(unquoted(name)[1:] for name in _IN_METADATA.findall(module.text))])
     edits: list[Replacement] = []
     for name, function in module.functions.items():
         if name not in needed:
             edits.append((function.start, function.end, ""))
         elif function.body_start is not None:
             header = _COMDAT.sub(r"\1", module.text[function.start : function.body_start])
-            is_exported = name == root or module.is_kernel(function)
+            is_exported = name in roots or module.is_kernel(function)
             header = _DEFINE.sub("define " if is_exported else "define internal ", header, count=1)
             edits.append((function.start, function.body_start, header))
     for name in module.variable_names:

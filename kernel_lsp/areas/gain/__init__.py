@@ -1,0 +1,31 @@
+"""What Proteus's specializations gain: which parameters are worth fixing, and which calls compile too often."""
+
+from typing import TYPE_CHECKING
+
+from kernel_lsp.areas.area import Area, Survey
+from kernel_lsp.model.features import Answer, Query, QueryKind
+from kernel_lsp.project.languages import Language
+
+if TYPE_CHECKING:
+    from kernel_lsp.areas.gain.facts import Facts
+    from kernel_lsp.unit import Unit
+
+
+class GainArea(Area["Facts"]):
+    name = "gain"
+    languages = frozenset(language for language in Language if language.is_c_family or language.is_llvm)
+
+    def survey(self, unit: "Unit") -> "Survey[Facts] | None":
+        from kernel_lsp.areas.gain.survey import is_advice_wanted, survey
+
+        return survey(unit, with_advice=is_advice_wanted(unit.settings))
+
+    def answer(self, unit: "Unit", query: Query) -> Answer:
+        from kernel_lsp.areas.gain.survey import survey
+
+        found = survey(unit, with_advice=True) if query.kind is QueryKind.HOVER else None
+        hover = found.table.hover(query.span) if found and found.table else None
+        return Answer(hovers=(hover,) if hover else ())
+
+
+AREA = GainArea()
