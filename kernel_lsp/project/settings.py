@@ -117,11 +117,8 @@ class Settings:
         kinds.BOOLEAN,
         "Whether `check` and `inspect` work out what each parameter controls. Editors do so when idle in any case.",
     )
-    preview_values: tuple[tuple[str, tuple[str, ...]], ...] = _setting(
-        (),
-        "preview.values",
-        kinds.table_of(kinds.STRING, kinds.STRINGS),
-        'The values that a preview puts into each function: `{blur = ["radius=2", "blockDim=64"]}`.',
+    preview_values: tuple[str, ...] = _setting(
+        (), "preview.values", kinds.STRINGS, 'Values for previews: `["blur.radius=2", "blur.blockDim=64"]`.'
     )
     preview_assembly: bool = _setting(
         False, "preview.assembly", kinds.BOOLEAN, "Whether an editor's preview compares assembly instead of LLVM IR."

@@ -14,6 +14,7 @@ from kernel_lsp.frontends.llvm_ir.slicing import reachable
 NOWHERE = Location("", 0)
 """The optimizer takes the place from code that it hoists or merges."""
 _INTEGER_DIVISIONS = frozenset({"sdiv", "udiv", "srem", "urem"})
+_FARTHEST_USE = 8
 _NO_CODE = ("llvm.assume", "llvm.experimental.noalias")
 
 
@@ -36,6 +37,8 @@ class Census:
         self.functions = [function for function in reached if function and function.is_definition]
         self.code: dict[str, Counter[Location]] = defaultdict(Counter)
         """For each kind of instruction, how many stand at each place."""
+        self.moved: Counter[str] = Counter()
+        """How many of those have lost their own place, and are counted where their result is used."""
         self.loops: Counter[SourceLoop] = Counter()
         self.vectorized: set[SourceLoop] = set()
         self.unnamed_loops: list[list[Location]] = []
@@ -59,13 +62,26 @@ class Census:
         places = self.places_of(instruction)
         return places[0] if places and places[0].line else NOWHERE
 
+    def _place_of_use(self, function: Function, instruction: Instruction) -> Location:
+        for _ in range(_FARTHEST_USE):
+            if not (users := function.users.get(instruction.result or "")):
+                break
+            if place := next((place for place in map(self.place_of, users) if place != NOWHERE), None):
+                return place
+            instruction = users[0]
+        return NOWHERE
+
     def _count(self, function: Function) -> None:
         for instruction in function.instructions:
             if instruction.callee and (is_marker(instruction) or (instruction.callee_name or "").startswith(_NO_CODE)):
                 continue
             place = self.place_of(instruction)
             self.code["instruction"][place] += 1
-            self.code[_kind(instruction)][place] += 1
+            kind = _kind(instruction)
+            if place == NOWHERE and kind in ("load", "division", "constant division"):
+                self.moved[kind] += 1
+                place = self._place_of_use(function, instruction)
+            self.code[kind][place] += 1
             if instruction.opcode not in ("br", "phi"):
                 self.work.update(self.places_of(instruction))
         graph = Graph(function)

@@ -1,6 +1,6 @@
 """What changed between two censuses, line by line."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 
 from kernel_lsp.actions.preview.census import NOWHERE, Census, SourceLoop
@@ -51,17 +51,17 @@ def _is_of(loop: SourceLoop, places: list[Location], loops: Iterable[SourceLoop]
     return not places or any(loop.holds(place) and not any(each.holds(place) for each in inner) for place in places)
 
 
-def _gone(before: Census, after: Census, kind: str) -> dict[Line, list[Location]]:
+def _gone(before: Census, after: Census, kind: str) -> Counter[Line]:
     """Places, and not instructions, since unrolling multiplies those."""
-    gone = defaultdict(list)
-    for place in before.code[kind]:
-        if place != NOWHERE and not after.code[kind][place]:
-            gone[place.path, place.line].append(place)
-    return gone
+    return _places_per_line(before, kind) - _places_per_line(after, kind)
+
+
+def _places_per_line(census: Census, kind: str) -> Counter[Line]:
+    return Counter((place.path, place.line) for place in census.code[kind] if place != NOWHERE)
 
 
 def _or_moved(before: Census, after: Census, kind: str) -> str:
-    return " or moved" if after.code[kind][NOWHERE] > before.code[kind][NOWHERE] else ""
+    return " or moved" if after.moved[kind] > before.moved[kind] else ""
 
 
 def _some(count: int, one: str, many: str) -> str:
@@ -69,21 +69,18 @@ def _some(count: int, one: str, many: str) -> str:
 
 
 def _branches(before: Census, after: Census) -> Iterator[Change]:
-    def on_line(census: Census, line: Line, kind: str) -> int:
-        return sum(place[:2] == line for place in census.code[kind])
-
-    for line in _gone(before, after, "branch"):
-        folded = on_line(before, line, "branch") - on_line(after, line, "branch")
+    tests_gone, tests_left = _gone(before, after, "comparison"), _places_per_line(after, "comparison")
+    for line, folded in _gone(before, after, "branch").items():
         # With all of its comparisons still there, the decision has only taken another form.
-        tests = on_line(after, line, "comparison")
-        if folded > 0 and (not tests or tests < on_line(before, line, "comparison")):
+        if tests_gone[line] or not tests_left[line]:
             yield Change(*line, "branch-folded", f"{_some(folded, 'branch', 'branches')} folded")
 
 
 def _divisions(before: Census, after: Census) -> Iterator[Change]:
-    for line, places in _gone(before, after, "division").items():
-        what = _some(len(places), "division", "divisions")
-        if any(after.code["constant division"][place] for place in places):
+    by_constants = _places_per_line(after, "constant division") - _places_per_line(before, "constant division")
+    for line, count in _gone(before, after, "division").items():
+        what = _some(count, "division", "divisions")
+        if by_constants[line]:
             message = f"{what} by a constant now, which needs no divide instruction"
         else:
             message = f"{what} reduced to cheaper operations, or folded{_or_moved(before, after, 'division')}"
@@ -91,6 +88,6 @@ def _divisions(before: Census, after: Census) -> Iterator[Change]:
 
 
 def _loads(before: Census, after: Census) -> Iterator[Change]:
-    for line, places in _gone(before, after, "load").items():
-        message = f"{_some(len(places), 'load', 'loads')} removed{_or_moved(before, after, 'load')}"
+    for line, count in _gone(before, after, "load").items():
+        message = f"{_some(count, 'load', 'loads')} removed{_or_moved(before, after, 'load')}"
         yield Change(*line, "load-removed", message)

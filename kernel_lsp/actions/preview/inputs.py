@@ -4,9 +4,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from kernel_lsp.actions.preview.build import Build
-from kernel_lsp.actions.preview.subject import Subject
+from kernel_lsp.actions.preview.subject import Subject, is_lambda
 from kernel_lsp.areas.jit.constants import Constant, ConstantType
-from kernel_lsp.areas.jit.program import is_lambda_call
 from kernel_lsp.areas.jit.survey import matcher_for
 from kernel_lsp.flow.launches import stem
 from kernel_lsp.frontends.clang.arguments import Side
@@ -57,7 +56,7 @@ def _captures(build: Build, subject: Subject) -> Iterator[Input]:
     markers = [name for name in host.functions if "12jit_variable" in name] if host else []
     # On the host, Proteus replaces only the captures of the function that it compiles.
     run = reachable(subject.module, [subject.function.name]) if subject.is_kernel else [subject.function.name]
-    operators = [name for name in run if is_lambda_call(name) and name in subject.module.functions]
+    operators = [name for name in run if is_lambda(name) and name in subject.module.functions]
     if host is None or not (markers and operators) or (facts := build.source_facts) is None:
         return
     matcher = matcher_for(build.unit, subject.module, facts.declarations)

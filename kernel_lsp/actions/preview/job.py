@@ -8,6 +8,7 @@ from kernel_lsp.actions.preview.census import Census
 from kernel_lsp.actions.preview.result import Offer, Preview, Refusal, Request
 from kernel_lsp.actions.preview.subject import Subject, find, listed
 from kernel_lsp.actions.preview.values import Values, choose
+from kernel_lsp.areas.jit.run import trace_of
 from kernel_lsp.frontends.llvm_ir import native, optimizer
 from kernel_lsp.frontends.llvm_ir.module import Module
 from kernel_lsp.model.errors import UserError
@@ -75,6 +76,8 @@ def _notes(build: Build, subject: Subject, values: Values, before: Census, after
         yield f"No value is known for {listed(list(values.missing))}, which Proteus would fix too."
     elif not values.choices:
         yield "No parameter is annotated or given a value, so both sides are the same."
+    if problem := trace_of(build.unit)[1]:
+        yield f"The trace {problem}."
     if subject.target is None:
         yield "The function is not annotated yet."
     if _is_undefined(after) and not _is_undefined(before):

@@ -1,10 +1,11 @@
 """Finds the function that the user named."""
 
 import difflib
+import re
 from typing import NamedTuple
 
 from kernel_lsp.actions.preview.build import Build
-from kernel_lsp.areas.jit.program import is_lambda_call, is_stub
+from kernel_lsp.areas.jit.program import is_stub
 from kernel_lsp.areas.jit.targets import Target
 from kernel_lsp.frontends.clang.arguments import Side
 from kernel_lsp.frontends.llvm_ir.demangle import demangle, qualified_name
@@ -12,6 +13,8 @@ from kernel_lsp.frontends.llvm_ir.module import Function, Module
 from kernel_lsp.model.errors import UserError
 
 _MOST_LISTED = 8
+# A closure that no other file can name is mangled as `$_0`.
+_LAMBDA_CALL = re.compile(r"_ZZ.*(Ul.*E\d*_|\$_\d+)cl[EI]")
 
 
 class Subject(NamedTuple):
@@ -34,10 +37,14 @@ class Subject(NamedTuple):
         """What it answers to, from the most exact. `name:LINE` tells overloads and lambdas apart."""
         symbol = self.function.name
         qualified = qualified_name(symbol)
-        plain = "lambda" if is_lambda_call(symbol) and qualified.endswith("operator()") else qualified.split("::")[-1]
+        plain = "lambda" if is_lambda(symbol) else qualified.split("::")[-1]
         location = self.module.location(self.function.signature.metadata)
         with_arguments = self.title[max(self.title.find(f"{qualified}<"), 0) :].partition(">(")[0] + ">"
         return [symbol, self.title, with_arguments, qualified, f"{plain}:{location.line if location else 0}", plain]
+
+
+def is_lambda(symbol: str) -> bool:
+    return bool(_LAMBDA_CALL.match(symbol)) and qualified_name(symbol).endswith("operator()")
 
 
 def find(build: Build, name: str) -> Subject:

@@ -13,8 +13,9 @@ from kernel_lsp.actions.preview.literals import Literal, Unfit
 from kernel_lsp.actions.preview.result import BLOCK, GRID, Choice, Request, Source
 from kernel_lsp.actions.preview.subject import Subject, listed
 from kernel_lsp.areas.jit.program import Program
+from kernel_lsp.areas.jit.run import values_seen
 from kernel_lsp.flow.launches import Dimensions, dimensions_of, stem
-from kernel_lsp.flow.variables import Variables, bits_of
+from kernel_lsp.flow.variables import Variables, bits_of, number_in
 from kernel_lsp.frontends.clang.arguments import Side
 from kernel_lsp.frontends.llvm_ir.model import Instruction
 from kernel_lsp.frontends.llvm_ir.module import Module
@@ -75,16 +76,21 @@ class _Chooser:
         return f"{start} has no parameter `{name}`{rest}"
 
     def in_settings(self) -> Iterator[tuple[str, str]]:
-        table = dict(self.build.unit.settings.preview_values)
-        for name in reversed(self.subject.names):
-            for assignment in table.get(name, ()):
-                parameter, equals, value = assignment.partition("=")
-                if not equals:
-                    raise UserError(f"in `preview.values`: `{assignment}` is not PARAM=VALUE")
-                yield parameter.strip(), value.strip()
+        for assignment in self.build.unit.settings.preview_values:
+            key, equals, value = assignment.partition("=")
+            function, dot, parameter = key.strip().partition(".")
+            if not (equals and dot):
+                raise UserError(f"in `preview.values`: `{assignment}` is not FUNCTION.PARAM=VALUE")
+            if function in self.subject.names:
+                yield parameter, value.strip()
 
     def in_trace(self) -> Iterator[Choice]:
-        yield from ()
+        seen = values_seen(self.build.unit, self.subject.target) if self.subject.target else {}
+        for name, each in self.inputs.items():
+            ir_type, _, literal = seen.get(-1 if each.position is None else each.position, "").partition(" ")
+            if ir_type == each.type and (number := number_in(ir_type, literal)) is not None:
+                with contextlib.suppress(Unfit):
+                    yield Choice(name, literals.spelled(ir_type, number), Source.TRACE)
 
     def at_call_sites(self) -> Iterator[Choice]:
         """All from one call, the first with the most constants, so that they belong together."""
