@@ -3,7 +3,6 @@
 import inspect
 import os
 from collections.abc import Awaitable, Callable
-from typing import NamedTuple
 
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException, JsonRpcInvalidParams
@@ -20,7 +19,7 @@ from kernel_lsp.model.text import printable
 from kernel_lsp.project.languages import Language
 from kernel_lsp.project.setting_kinds import suggestion
 from kernel_lsp.project.snapshot import Snapshot
-from kernel_lsp.server import errands, uris, views
+from kernel_lsp.server import advice, errands, preview, uris, views
 from kernel_lsp.server.document import Document
 from kernel_lsp.server.session import Session
 from kernel_lsp.server.views import View
@@ -34,9 +33,13 @@ _TEXT_FORMS = {
 }
 
 
-class Context(NamedTuple):
-    session: Session
-    workspace: Workspace
+class Context:
+    """One for each session."""
+
+    def __init__(self, session: Session, workspace: Workspace) -> None:
+        self.session = session
+        self.workspace = workspace
+        advice.give_when_idle(session)
 
     def document(self, name: str) -> Document | None:
         """By its URI, or by its path, which is all that a lens knows."""
@@ -104,6 +107,13 @@ async def binary_text(context: Context, file: str) -> View:
     return views.text(name, language, await errands.with_worker(context.session.client, f"reading {name}", read))
 
 
+async def show_preview(
+    context: Context, file: str, function: str, answer: str | None = None, second_answer: str | None = None
+) -> View:
+    answers = [each for each in (answer, second_answer) if each is not None]
+    return await preview.view(context.session.client, context.snapshot(file), function, answers)
+
+
 async def kernels(context: Context) -> View:
     return await context.workspace.kernels()
 
@@ -123,6 +133,7 @@ COMMANDS: dict[str, Callable[..., Awaitable[View]]] = {
     "kernel-lsp.manifest": open_manifest,
     "kernel-lsp.functionIr": function_ir,
     "kernel-lsp.binaryText": binary_text,
+    "kernel-lsp.preview": show_preview,
     "kernel-lsp.kernels": kernels,
     "kernel-lsp.explain": explain,
 }

@@ -1,5 +1,6 @@
 """Counts what is in optimized code, and ties it to the source."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Callable
 from typing import NamedTuple
@@ -14,6 +15,7 @@ from kernel_lsp.frontends.llvm_ir.slicing import reachable
 NOWHERE = Location("", 0)
 """The optimizer takes the place from code that it hoists or merges."""
 _INTEGER_DIVISIONS = frozenset({"sdiv", "udiv", "srem", "urem"})
+_LOOP_MARK = re.compile(r"!llvm\.loop (!\d+)")
 _FARTHEST_USE = 8
 _NO_CODE = ("llvm.assume", "llvm.experimental.noalias")
 
@@ -26,10 +28,22 @@ class SourceLoop(NamedTuple):
         return place.path == self.start.path and self.start <= place <= self.end
 
 
+def source_loops(module: Module) -> set[SourceLoop]:
+    """Of unoptimized code, where clang has marked each."""
+    return {found for mark in set(_LOOP_MARK.findall(module.text)) if (found := _source_loop(module, mark))}
+
+
+def _source_loop(module: Module, mark: str) -> SourceLoop | None:
+    node = module.node(mark)
+    ends = [place for each in (node.elements[1:] if node else ()) if (place := module.location({"dbg": each}))]
+    return SourceLoop(ends[0], max(ends)) if ends and ends[0].line else None
+
+
 class Census:
     """Of a function and of the callees that were not inlined."""
 
-    def __init__(self, module: Module, symbol: str, is_own: Callable[[str], bool]) -> None:
+    def __init__(self, module: Module, symbol: str, is_own: Callable[[str], bool], written: set[SourceLoop]) -> None:
+        self._written = written
         self.module = module
         self._is_own = is_own
         self._places: dict[str, list[Location]] = {}
@@ -41,8 +55,7 @@ class Census:
         """How many of those have lost their own place, and are counted where their result is used."""
         self.loops: Counter[SourceLoop] = Counter()
         self.vectorized: set[SourceLoop] = set()
-        self.unnamed_loops: list[list[Location]] = []
-        """For each loop that has lost its metadata, the places of its own branches."""
+        self.unnamed_loops = 0
         self.work: set[Location] = set()
         """Where code is left, with the calls that it was inlined at."""
         for function in self.functions:
@@ -89,28 +102,28 @@ class Census:
             self._note(graph, loop)
 
     def _note(self, graph: Graph, loop: Loop) -> None:
-        module = self.module
-        for latch in map(graph.terminator, loop.latches):
-            node = module.node(latch.metadata.get("llvm.loop"))
-            parts = [(each, module.node(each)) for each in node.elements[1:]] if node else []
-            marks = (each for each, part in parts if part and part.text == "!DILocation")
-            ends = [place for mark in marks if (place := module.location({"dbg": mark}))]
-            if ends and ends[0].line:
-                self.loops[found := SourceLoop(ends[0], max(ends))] += 1
-                code = (each for label in loop.blocks for each in graph.blocks[label].instructions)
-                tags = (part.elements[0].text for _, part in parts if part and part.elements)
-                if '!"llvm.loop.isvectorized"' in tags and any(each.type.startswith("<") for each in code):
-                    self.vectorized.add(found)
-                return
-        branches = map(graph.terminator, [*loop.latches, *loop.exiting_blocks])
-        self.unnamed_loops.append([place for branch in branches for place in module.locations(branch.metadata)])
+        latches = list(map(graph.terminator, loop.latches))
+        marks = [latch.metadata["llvm.loop"] for latch in latches if "llvm.loop" in latch.metadata]
+        named = (found for mark in marks if (found := _source_loop(self.module, mark.text)))
+        # A loop may lose its metadata, as the vectorizer's do; its own branches then tell which it is.
+        branches = (*latches, *map(graph.terminator, loop.exiting_blocks))
+        places = (place for branch in branches for place in self.module.locations(branch.metadata) if place.line)
+        around = (max(held) for place in places if (held := [each for each in self._written if each.holds(place)]))
+        found = next(named, None) or next(around, None)
+        if found is None:
+            self.unnamed_loops += 1
+            return
+        self.loops[found] += 1
+        code = (each for label in loop.blocks for each in graph.blocks[label].instructions)
+        if any(each.opcode in ("load", "store", "phi") and each.type.startswith("<") for each in code):
+            self.vectorized.add(found)
 
     @property
     def counts(self) -> Counts:
         instructions, branches, divisions, loads = (
             self.code[kind].total() for kind in ("instruction", "branch", "division", "load")
         )
-        return Counts(instructions, self.loops.total() + len(self.unnamed_loops), branches, divisions, loads)
+        return Counts(instructions, self.loops.total() + self.unnamed_loops, branches, divisions, loads)
 
 
 def _kind(instruction: Instruction) -> str:

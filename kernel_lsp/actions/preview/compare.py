@@ -1,11 +1,10 @@
 """What changed between two censuses, line by line."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 
-from kernel_lsp.actions.preview.census import NOWHERE, Census, SourceLoop
+from kernel_lsp.actions.preview.census import NOWHERE, Census
 from kernel_lsp.actions.preview.result import Change, LineCount
-from kernel_lsp.frontends.llvm_ir.model import Location
 
 Line = tuple[str, int]
 
@@ -34,7 +33,9 @@ def _per_line(census: Census) -> Counter[Line]:
 def _loops(before: Census, after: Census) -> Iterator[Change]:
     for loop, copies in before.loops.items():
         at = (loop.start.path, loop.start.line)
-        left = after.loops[loop] + sum(_is_of(loop, places, before.loops) for places in after.unnamed_loops)
+        left = after.loops[loop]
+        if not left and after.unnamed_loops > before.unnamed_loops:
+            continue  # It may be one of those.
         if not left and any(map(loop.holds, after.work)):
             yield Change(*at, "loop-unrolled", "loop unrolled: straight-line code does its work")
         elif not left:
@@ -43,12 +44,6 @@ def _loops(before: Census, after: Census) -> Iterator[Change]:
             yield Change(*at, "loop-vectorized", "loop vectorized")
         elif left < copies:
             yield Change(*at, "loop-simplified", f"loop kept, in {left} of its {copies} versions")
-
-
-def _is_of(loop: SourceLoop, places: list[Location], loops: Iterable[SourceLoop]) -> bool:
-    """Whether it is the innermost loop around some of the places. A loop with no place at all could be any."""
-    inner = [other for other in loops if other != loop and loop.holds(other.start)]
-    return not places or any(loop.holds(place) and not any(each.holds(place) for each in inner) for place in places)
 
 
 def _gone(before: Census, after: Census, kind: str) -> Counter[Line]:

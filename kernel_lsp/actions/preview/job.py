@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from kernel_lsp.actions.preview import compare, listing, specialize
 from kernel_lsp.actions.preview.build import Build
-from kernel_lsp.actions.preview.census import Census
+from kernel_lsp.actions.preview.census import Census, source_loops
 from kernel_lsp.actions.preview.result import Offer, Preview, Refusal, Request
 from kernel_lsp.actions.preview.subject import Subject, find, listed
 from kernel_lsp.actions.preview.values import Values, choose
@@ -31,7 +31,9 @@ def preview(snapshot: Snapshot, request: Request) -> Preview | Refusal:
         return Refusal(tuple(build.errors))
     unit, subject = build.unit, find(build, request.function)
     values = choose(build, subject, request)
-    before, after = (Census(each, subject.function.name, unit.is_own) for each in optimized_pair(subject, values))
+    original = specialize.original(subject)
+    symbol, loops = subject.function.name, source_loops(original)
+    before, after = (Census(each, symbol, unit.is_own, loops) for each in optimized_pair(original, symbol, values))
     listings = None
     if request.listing == "assembly":
         listings = listing.assembly(before), listing.assembly(after)
@@ -53,9 +55,8 @@ def preview(snapshot: Snapshot, request: Request) -> Preview | Refusal:
     )
 
 
-def optimized_pair(subject: Subject, values: Values) -> tuple[Module, Module]:
+def optimized_pair(original: Module, symbol: str, values: Values) -> tuple[Module, Module]:
     """Without the values, and with them."""
-    original = specialize.original(subject)
 
     def optimized(text: str) -> Module:
         try:
@@ -63,12 +64,12 @@ def optimized_pair(subject: Subject, values: Values) -> tuple[Module, Module]:
         except optimizer.UnknownTarget:
             raise UserError(f"there is no optimizer for the target `{original.triple}`") from None
         except native.InvalidModule as error:
-            raise UserError(f"LLVM rejects `{subject.title}` as it was prepared for the preview: {error}") from None
+            raise UserError(f"LLVM rejects the function as it was prepared for the preview: {error}") from None
 
     before = optimized(original.text)
     if not values.choices:
         return before, before
-    return before, optimized(specialize.specialized(original, subject.function.name, values))
+    return before, optimized(specialize.specialized(original, symbol, values))
 
 
 def _notes(build: Build, subject: Subject, values: Values, before: Census, after: Census) -> Iterator[str]:

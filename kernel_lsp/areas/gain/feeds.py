@@ -1,5 +1,6 @@
 """The calls that give a specialized value a loop's counter. This runs at each edit, so it reads only their callers."""
 
+import re
 from collections.abc import Iterator
 from functools import cache
 
@@ -7,7 +8,7 @@ from kernel_lsp.areas.gain.facts import Feed
 from kernel_lsp.areas.jit.facts import Facts as JitFacts
 from kernel_lsp.areas.jit.program import Program
 from kernel_lsp.areas.jit.targets import Target
-from kernel_lsp.flow.counters import Counters
+from kernel_lsp.flow.counters import Counter, Counters
 from kernel_lsp.flow.launches import stem
 from kernel_lsp.frontends.llvm_ir.model import Instruction
 from kernel_lsp.frontends.llvm_ir.module import Function, Module
@@ -30,11 +31,19 @@ def feeds(jit: JitFacts, host: Program, targets: list[Target]) -> Iterator[Feed]
                 if counter:
                     name = target.layout.label_of(target.layout.slots[index - 1])
                     specialized = index in (constant.arg + 1 for constant in target.constants)
-                    yield Feed(span, counter.name, name, target.title, specialized, target, index)
+                    yield Feed(span, _name_of(counter, jit, host), name, target.title, specialized, target, index)
             continue
         capture = next((each for at, each in captures.items() if at.touches(span)), None)
         if capture and call.operands and (counter := counters(caller).feeding(call, call.operands[0])):
-            yield Feed(capture.span, counter.name, capture.name, "the lambda", True)
+            yield Feed(capture.span, _name_of(counter, jit, host), capture.name, "the lambda", True)
+
+
+def _name_of(counter: Counter, jit: JitFacts, host: Program) -> str:
+    """LLVM adds digits to a name that is taken, so the line that steps the counter says where the real one ends."""
+    span = host.span_of(counter.step)
+    words = re.findall(r"\w+", jit.text_of(span.path).line(span.line)) if span and span.line else []
+    fitting = (word for word in words if re.fullmatch(rf"{word}\d*", counter.name))
+    return max(fitting, key=len, default="")
 
 
 def _calls_in_loops(module: Module, callees: set[str | None]) -> Iterator[tuple[Function, Instruction]]:

@@ -47,7 +47,7 @@ class GainTable(Table):
             symbols[entry.span][entry.symbol] = None
         for span, found in symbols.items():
             if span.path == path and span.line:
-                yield Lens(span, "Preview the gain", PREVIEW_COMMAND, (path, list(found)))
+                yield Lens(span, "Preview the gain", PREVIEW_COMMAND, (path, ";".join(found)))
 
     def hover(self, at: Span) -> Hover | None:
         functions = self.functions or ()
