@@ -8,12 +8,13 @@ from dataclasses import replace
 from functools import cached_property
 from typing import TypeVar, cast
 
+from kernel_lsp.compiler import Request
 from kernel_lsp.files import Files
 from kernel_lsp.frontends.clang import ast as libclang
 from kernel_lsp.frontends.clang.arguments import Invocation, Side, invocation
 from kernel_lsp.frontends.clang.ast import Ast
 from kernel_lsp.frontends.clang.compiled import Compiled
-from kernel_lsp.frontends.clang.driver import Outcome, compile_to_ir
+from kernel_lsp.frontends.clang.driver import Outcome
 from kernel_lsp.frontends.clang.opencl_arguments import opencl_invocation, vendor_extensions
 from kernel_lsp.frontends.clang.recovery import Cut, cuts_for
 from kernel_lsp.frontends.llvm_ir.library import Library, open_library
@@ -21,6 +22,7 @@ from kernel_lsp.frontends.llvm_ir.library_index import LARGEST_LIBRARY
 from kernel_lsp.frontends.llvm_ir.loading import load_bitcode, load_text
 from kernel_lsp.frontends.llvm_ir.model import Location
 from kernel_lsp.frontends.llvm_ir.module import Module
+from kernel_lsp.includes import own_texts
 from kernel_lsp.model.errors import Cancelled
 from kernel_lsp.model.shortfalls import Obstacle, Shortfalls
 from kernel_lsp.model.span import Span
@@ -170,6 +172,12 @@ class Unit:
             kept["ast"] = (arguments, ast.translation_unit, absent)
         return ast
 
+    def may_mention(self, *words: bytes) -> bool:
+        """False only if no word is in the flags, the file or the project's headers, and all of those are found."""
+        flags, folders = self.snapshot.command.flags, self.invocation().search_path
+        texts = self.once(own_texts, lambda: own_texts(self.path, flags, folders, self.files, self.is_own))
+        return texts is None or any(word in text for text in (*texts, *map(os.fsencode, flags)) for word in words)
+
     def parse(self, texts: Mapping[str, bytes], side: Side = Side.HOST, *, preamble: bool = False) -> Ast | None:
         self.stop_if_cancelled()
         try:
@@ -187,9 +195,18 @@ class Unit:
         called = self.invocation(side)
         self.files.note_includes((self.path, *paths), called.search_path, called.system_folders)
 
+    def begin_compiling(self, *sides: Side) -> None:
+        """Has clang work on what `ir` will need, while the caller goes on."""
+        for side in sides:
+            if (Outcome, side) not in self._made:
+                request = Request(self.path, self.invocation(side), self.texts)
+                self.bench.compiler.begin(request, may_wait=not self.bench.in_editor)
+
     def compile(self, texts: Mapping[str, bytes], side: Side = Side.HOST) -> Outcome:
         """One run of the driver."""
-        outcome = compile_to_ir(self.path, self.invocation(side).driver, texts, self.bench.cancelled)
+        outcome = self.bench.compiler.compile(
+            Request(self.path, self.invocation(side), texts), self.bench.cancelled, may_wait=not self.bench.in_editor
+        )
         self._note_includes(outcome.includes, side)
         return outcome
 

@@ -4,6 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
+from kernel_lsp.compiler import Compiler
+
 
 @dataclass
 class Workbench:
@@ -11,10 +13,13 @@ class Workbench:
     """Polled between steps and while clang runs; once true, the analysis raises `Cancelled`."""
     interactive: bool = False
     """The same file will come again, so preambles are worth building and keeping."""
+    in_editor: bool = False
+    """Somebody waits for each result. Unlike `interactive`, this also holds for a file's variants."""
     records_inputs: bool = True
     """False for an action whose result is not cached, which spares it the digests of large libraries."""
     kept: dict[str, dict[str, Any]] = field(default_factory=dict)
     """For each document, what the frontends want to find again."""
+    compiler: Compiler = field(default_factory=Compiler)
 
     def forget(self, path: str) -> None:
         self.kept.pop(path, None)

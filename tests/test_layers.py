@@ -16,7 +16,7 @@ LAYERS = [
     {"project"},
     {"frontends"},
     {"flow"},
-    {"unit", "workbench", "files"},
+    {"unit", "workbench", "compiler", "includes", "files"},
     {"areas"},
     {"actions"},
     {"engine"},

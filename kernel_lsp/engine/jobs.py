@@ -22,10 +22,11 @@ def warm_up() -> None:
 def analyze(snapshot: Snapshot, interactive: bool) -> Iterator[Report]:
     from kernel_lsp.engine.analyze import analyze
 
-    BENCH.interactive = interactive
+    BENCH.interactive = BENCH.in_editor = interactive
     try:
         yield from analyze(snapshot, BENCH)
     finally:
+        BENCH.compiler.finish(expects_edit=interactive)
         if not interactive:
             BENCH.forget(snapshot.path)
 
@@ -33,8 +34,11 @@ def analyze(snapshot: Snapshot, interactive: bool) -> Iterator[Report]:
 def query(snapshot: Snapshot, question: Query) -> Answer:
     from kernel_lsp.engine.analyze import query
 
-    BENCH.interactive = True
-    return query(snapshot, question, BENCH)
+    BENCH.interactive = BENCH.in_editor = True
+    try:
+        return query(snapshot, question, BENCH)
+    finally:
+        BENCH.compiler.finish(expects_edit=True)
 
 
 def forget(path: str) -> None:

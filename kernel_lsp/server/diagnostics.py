@@ -14,7 +14,7 @@ from kernel_lsp.server.locations import Locator
 from kernel_lsp.server.session import Session
 
 _EARLY_AFTER_SECONDS = 0.3
-"""An early report is shown only if the final one takes longer than this, or squiggles would flicker."""
+"""An early report with nothing new waits this long for the final one, or squiggles would flicker."""
 
 _SEVERITIES = {
     Severity.ERROR: types.DiagnosticSeverity.Error,
@@ -105,7 +105,11 @@ class Diagnostics:
             self._show(document, view, document.final)
         elif document.report and (document.report.findings or view.sent):
             loop = asyncio.get_running_loop()
-            view.timer = loop.call_later(_EARLY_AFTER_SECONDS, self._show, document, view, document.report)
+            shown = {each.message for each in view.sent or ()}
+            has_news = any(printable(finding.message) not in shown for finding in document.report.findings)
+            view.timer = loop.call_later(
+                0 if has_news else _EARLY_AFTER_SECONDS, self._show, document, view, document.report
+            )
 
     def _show(self, document: Document, view: _View, report: Report) -> None:
         view.ready = report

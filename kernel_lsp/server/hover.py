@@ -3,7 +3,7 @@
 from lsprotocol import types
 from pygls.exceptions import JsonRpcContentModified
 
-from kernel_lsp.model.features import Hover, Query, QueryKind
+from kernel_lsp.model.features import Answer, Hover, Query, QueryKind
 from kernel_lsp.model.report import Report
 from kernel_lsp.model.span import Span
 from kernel_lsp.model.text import SourceText, printable
@@ -24,7 +24,9 @@ async def hover(session: Session, params: types.HoverParams) -> types.Hover | No
     if document.text is not text:
         raise JsonRpcContentModified
     _, reported = _look(document, at)
-    answer = await ask_if_answerable(session, document, Query(QueryKind.HOVER, at))
+    # A worker that is compiling would keep it waiting.
+    is_enough = reported is not None and not document.final
+    answer = Answer() if is_enough else await ask_if_answerable(session, document, Query(QueryKind.HOVER, at))
     found = _joined([*answer.hovers, *filter(None, [reported])])
     if found is None:
         return None

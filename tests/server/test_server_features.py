@@ -58,8 +58,8 @@ async def test_hints_navigation_symbols_and_completion(editor):
     assert [symbol.name for symbol in symbols] == ["f"]
     assert [found.name for found in await client.workspace_symbol_async(types.WorkspaceSymbolParams("F"))] == ["f"]
     assert not await client.workspace_symbol_async(types.WorkspaceSymbolParams("g"))
-    (lens,) = await client.text_document_code_lens_async(types.CodeLensParams(document))
-    assert "count" in lens.command.title
+    lenses = await client.text_document_code_lens_async(types.CodeLensParams(document))
+    assert "Proteus: specializes count" in [lens.command.title for lens in lenses]
 
     editor.change("a.cpp", "", editor.range(0, INDEX, INDEX + 1))
     items = await client.text_document_completion_async(types.CompletionParams(document, at))

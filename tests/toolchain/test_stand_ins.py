@@ -13,7 +13,7 @@ ANNOTATED = '\n__global__ __attribute__((annotate("jit", 1))) void annotated(int
 def test_device_code_compiles_on_both_sides(checker, name):
     report = checker.report(name, (PROGRAMS / "everyday.cu").read_text() + ANNOTATED)
     assert (report.findings, report.complete) == ((), True)
-    assert [row["name"] for row in report.tables[0].inspect()["specializations"]] == ["annotated"]
+    assert [row["name"] for each in report.tables for row in each.inspect().get("specializations", ())] == ["annotated"]
 
 
 @pytest.mark.parametrize("flags", [[], ["-DUSE_HIP"]])

@@ -17,6 +17,7 @@ from kernel_lsp.areas.jit.scan import Scan
 from kernel_lsp.areas.jit.sites import Declaration, Stray
 from kernel_lsp.areas.jit.table import JitTable
 from kernel_lsp.areas.jit.targets import Target
+from kernel_lsp.areas.jit.words import OWN_WORDS
 from kernel_lsp.frontends.clang.arguments import Side
 from kernel_lsp.frontends.clang.ast import Ast
 from kernel_lsp.frontends.clang.recovery import missing_headers
@@ -35,7 +36,7 @@ from kernel_lsp.unit import Unit
 
 
 def survey_source(unit: Unit) -> Survey[Facts] | None:
-    scan = scan_of(unit) if unit.language.is_c_family else None
+    scan = scan_of(unit) if unit.language.is_c_family and _is_worth_a_parse(unit) else None
     if scan is None or not scan.words.any:
         return None
     facts = _source_facts(unit, scan)
@@ -47,6 +48,14 @@ def survey_source(unit: Unit) -> Survey[Facts] | None:
 
 def survey(unit: Unit) -> Survey[Facts] | None:
     return unit.once(Facts, lambda: _survey_module(unit) if unit.language.is_llvm else _survey_compiled(unit))
+
+
+def _is_worth_a_parse(unit: Unit) -> bool:
+    """Where a compile is sure to follow, it starts now."""
+    if any(word in unit.snapshot.data for word in (b'"jit"', b"proteus::")):
+        unit.once(_is_worth_a_parse, lambda: unit.begin_compiling(*unit.sides))
+        return True
+    return unit.snapshot.command.plugin is Plugin.ANNOTATES_ALL or unit.may_mention(*OWN_WORDS)
 
 
 def scan_of(unit: Unit) -> Scan | None:
@@ -78,6 +87,8 @@ def _traced(unit: Unit, targets: list[Target]) -> tuple[dict[str, Run], str | No
 
 
 def _survey_compiled(unit: Unit) -> Survey[Facts] | None:
+    if not _is_worth_a_parse(unit):
+        return None
     scan = scan_of(unit)
     is_forced = unit.snapshot.command.plugin is Plugin.ANNOTATES_ALL
     if scan and not (scan.words.any or (is_forced and unit.language.is_gpu)):

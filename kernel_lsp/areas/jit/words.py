@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from kernel_lsp.model.text import decode, encode
 
-_OWN_WORDS = frozenset(
+OWN_WORDS = frozenset(
     {b"annotate", b"__annotate__", b"jit_arg", b"jit_array", b"jit_object", b"jit_variable", b"register_lambda"}
 )
 _DEFINE = re.compile(rb"^[ \t]*#[ \t]*define[ \t]+(\w+)((?:\\\r?\n|[^\r\n])*)", re.MULTILINE)
@@ -21,9 +21,9 @@ class Words:
         self._files = files
         self._offsets: dict[str, list[int]] = {}
         defined = b"".join(b"#define " + encode(flag.removeprefix("-D").replace("=", " ", 1)) + b"\n" for flag in flags)
-        self.any = any(word in data for data in (*files.values(), defined) for word in _OWN_WORDS)
+        self.any = any(word in data for data in (*files.values(), defined) for word in OWN_WORDS)
         macros = [macro for data in (*files.values(), defined) for macro in _macros(data)] if self.any else []
-        words = set(_OWN_WORDS)
+        words = set(OWN_WORDS)
         while more := {name for name, _, uses in macros if name not in words and not words.isdisjoint(uses)}:
             words |= more
         self._bodies = [(name, body) for name, body, _ in macros if name in words]

@@ -5,6 +5,7 @@ import re
 from kernel_lsp.areas.area import Survey
 from kernel_lsp.areas.builtin.program import BODY_PREFIX, hollow_functions, is_opencl_kernel
 from kernel_lsp.areas.workitem.barriers import divergences
+from kernel_lsp.areas.workitem.cleared import Cleared
 from kernel_lsp.areas.workitem.facts import Divergence, Facts, Kernel, Region
 from kernel_lsp.areas.workitem.handler import Traits, choose
 from kernel_lsp.areas.workitem.loop_exits import LoopExits
@@ -30,8 +31,12 @@ def survey(unit: Unit) -> Survey[Facts] | None:
     if module is None:
         return None
     program = Program(unit, module)
+    cleared = Cleared(program)
+    program.roots = cleared.others()
     bodies = _bodies(program)
-    facts = Facts(divergences=_divergences(program, bodies))
+    suspects = set(program.roots) - bodies.keys()
+    facts = Facts(divergences=_divergences(program, bodies, suspects))
+    cleared.keep_all_but(suspects)
     if not program.is_opencl:
         return Survey(facts)
     is_exact = unit.language.is_llvm or unit.ir().certainty is Certainty.EXACT
@@ -55,8 +60,12 @@ def survey(unit: Unit) -> Survey[Facts] | None:
 
 def _mentions_a_barrier(unit: Unit) -> bool:
     """Spares other CUDA and HIP files a compile. Libraries' own barriers are taken to be used rightly."""
+    if not unit.may_mention(b"sync", b"barrier", b"this_thread_block"):
+        return False
+    if any(_BARRIER_OR_NOISE.findall(unit.source.text)):
+        return True
     headers = [path for path in unit.ast.includes if unit.is_own(path)] if unit.ast else []
-    texts = (unit.files.text(path).text for path in (unit.path, *headers))
+    texts = (unit.files.text(path).text for path in headers)
     return any(any(_BARRIER_OR_NOISE.findall(text)) for text in texts if "sync" in text or "barrier" in text)
 
 
@@ -72,18 +81,20 @@ def _bodies(program: Program) -> dict[str, Body]:
         return {}
 
 
-def _divergences(program: Program, bodies: dict[str, Body]) -> list[Divergence]:
-    """Kernels that share a callee, and instances of a template, repeat each other."""
+def _divergences(program: Program, bodies: dict[str, Body], suspects: set[str]) -> list[Divergence]:
+    """Adds those with a finding to `suspects`. Kernels that share a callee, and instances, repeat each other."""
     found: dict[tuple[Span, Span, str], Divergence] = {}
-    for body in bodies.values():
+    for name, body in bodies.items():
         program.unit.stop_if_cancelled()
         if not body.graph.is_reducible:
+            suspects.add(name)
             program.unit.skip(
                 program.name_span(body.original),
                 f"the barriers of `{program.title(body.original)}` were not checked: a `goto` there enters a loop",
             )
             continue
         for divergence in divergences(body):
+            suspects.add(name)
             key = divergence.span, divergence.condition, "" if divergence.span.line else divergence.subject
             if key not in found or divergence.is_certain > found[key].is_certain:
                 found[key] = divergence

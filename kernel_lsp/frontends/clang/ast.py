@@ -36,6 +36,8 @@ BODIES = frozenset({Kind.COMPOUND_STMT.value, Kind.CXX_TRY_STMT.value})
 # CXTranslationUnit_Flags that the bindings do not name.
 _PREAMBLE_ON_FIRST_PARSE = 0x04 | 0x100
 _KEEP_GOING = 0x200
+# Leaves out the instantiation of templates at the end: most of a reparse, and nothing that is read here.
+_INCOMPLETE = 0x02
 _RECORD_MACROS = 0x01
 _PREPROCESSING = range(500, 504)
 _EVALUATED_INTEGER, _EVALUATED_STRING = 1, 4
@@ -105,7 +107,9 @@ def _index() -> Any:
 def parse(
     path: str, arguments: tuple[str, ...], texts: Mapping[str, bytes], *, preamble: bool = False, macros: bool = False
 ) -> Any:
-    options = _KEEP_GOING | (_PREAMBLE_ON_FIRST_PARSE if preamble else 0) | (_RECORD_MACROS if macros else 0)
+    options = (
+        _KEEP_GOING | _INCOMPLETE | (_PREAMBLE_ON_FIRST_PARSE if preamble else 0) | (_RECORD_MACROS if macros else 0)
+    )
     flags = [os.fsencode(flag) for flag in (*arguments, "-ferror-limit=0", "-fno-spell-checking") if flag != "-w"]
     try:
         return _index().parse(os.fsencode(path), flags, _unsaved(texts), options)

@@ -3,10 +3,13 @@
 import json
 import os
 import re
+import select
 import subprocess
+import sys
 import tempfile
 from collections.abc import Callable, Mapping, Sequence
-from typing import NamedTuple
+from contextlib import suppress
+from typing import NamedTuple, Self
 
 from kernel_lsp.frontends.llvm_ir.model import Location
 from kernel_lsp.model.errors import Cancelled
@@ -18,6 +21,8 @@ IR_FLAGS = ("-O0", "-Xclang", "-disable-O0-optnone", "-fno-discard-value-names",
 _PLAIN_MESSAGES = ("-w", "-fno-caret-diagnostics", "-fno-color-diagnostics", "-fno-spell-checking", "-ferror-limit=100")
 _MESSAGE = re.compile(r"^(?:(.+?):(\d+):(\d+): |[\w.-]+: )?(?:fatal )?(error|note): (.*?)\r?$", re.MULTILINE)
 _POLL_SECONDS = 0.005
+_OUTPUTS = ("out.ll", "messages", "includes")
+_STANDARD_INPUT = "/dev/stdin" if os.path.exists("/dev/stdin") else None
 
 
 class CompileError(NamedTuple):
@@ -33,31 +38,92 @@ class Outcome(NamedTuple):
     includes: tuple[str, ...]
 
 
+class Job:
+    """One run of clang, which starts at once and then waits for the file's text: its start-up can be paid ahead.
+
+    `others` stand in for the files at their paths, which need not exist.
+    """
+
+    def __init__(self, path: str, arguments: Sequence[str], others: Mapping[str, bytes]) -> None:
+        self._scratch = tempfile.TemporaryDirectory(prefix="kernel-lsp-")
+        scratch = self._scratch.name
+        roots = {name: _write(scratch, str(number), data) for number, (name, data) in enumerate(others.items())}
+        self._text_path = _STANDARD_INPUT or os.path.join(scratch, "text")
+        command = [*clang_command(), *arguments, *IR_FLAGS, *_PLAIN_MESSAGES]
+        command += ["-vfsoverlay", _overlay({**roots, path: self._text_path}, scratch)]
+        command += ["-Xclang", "-header-include-file", "-Xclang", "includes", "-Xclang", "-sys-header-deps"]
+        command += ["-fno-crash-diagnostics", "-S", "-emit-llvm", *([] if "-o" in arguments else ["-o", "out.ll"])]
+        # The driver looks for its input on the real disk; only what that includes comes through the overlay.
+        command += [path] if os.path.isfile(path) else ["-include", path, _write(scratch, "empty", b"")]
+        self._command = command
+        self._process = self._start() if _STANDARD_INPUT else None
+
+    def _start(self) -> "subprocess.Popen[bytes]":
+        with open(os.path.join(self._scratch.name, "messages"), "wb") as messages:
+            pipe = subprocess.PIPE
+            return subprocess.Popen(self._command, cwd=self._scratch.name, stdin=pipe, stdout=pipe, stderr=messages)
+
+    @property
+    def is_waiting(self) -> bool:
+        return self._process is None or self._process.poll() is None
+
+    def feed(self, text: bytes) -> Self:
+        if self._process is None:
+            _write(self._scratch.name, "text", text)
+            self._process, text = self._start(), b""
+        assert self._process.stdin
+        with suppress(OSError), self._process.stdin as pipe:  # If it has died, `outcome` tells.
+            pipe.write(text)
+        self._process.stdin = None
+        return self
+
+    def outcome(self, cancelled: Callable[[], bool]) -> Outcome:
+        assert self._process
+        try:
+            while not _has_ended(self._process):
+                if cancelled():
+                    raise Cancelled
+            status = self._process.returncode
+            ir, messages, listed = (_read(os.path.join(self._scratch.name, name)) for name in _OUTPUTS)
+        finally:
+            self.close()
+        errors = _errors(decode(messages))
+        if status and not errors:
+            errors = (CompileError(f"clang crashed (exit status {status})", ()),)
+        lines = dict.fromkeys(decode(listed).splitlines())
+        includes = tuple(os.path.normpath(re.sub(r"\\(.)", r"\1", line)) for line in lines)
+        return Outcome(None if status else ir, errors, includes)
+
+    def close(self) -> None:
+        if self._process:
+            self._process.kill()
+            with suppress(OSError), self._process:
+                self._process = None
+        self._scratch.cleanup()
+
+
 def compile_to_ir(
     path: str, arguments: Sequence[str], texts: Mapping[str, bytes], cancelled: Callable[[], bool]
 ) -> Outcome:
-    """`texts` stand in for the files at their paths, which need not exist."""
-    with tempfile.TemporaryDirectory(prefix="kernel-lsp-") as scratch:
-        output, includes = os.path.join(scratch, "out.ll"), os.path.join(scratch, "includes")
-        command = [*clang_command(), *arguments, *IR_FLAGS, *_PLAIN_MESSAGES, "-vfsoverlay", _overlay(texts, scratch)]
-        command += ["-Xclang", "-header-include-file", "-Xclang", includes, "-Xclang", "-sys-header-deps"]
-        command += ["-fno-crash-diagnostics", "-S", "-emit-llvm", "-o", output]
-        # The driver looks for its input on the real disk; only what that includes comes through the overlay.
-        command += [path] if os.path.isfile(path) else ["-include", path, _write(scratch, "empty", b"")]
-        status, messages = _run(command, scratch, cancelled)
-        ir = _read(output) if status == 0 else None
-        listed = decode(_read(includes) or b"").splitlines()
-    errors = _errors(messages)
-    if ir is None and not errors:
-        errors = (CompileError(f"clang crashed (exit status {status})", ()),)
-    return Outcome(ir, errors, tuple(os.path.normpath(re.sub(r"\\(.)", r"\1", line)) for line in dict.fromkeys(listed)))
+    """One job from start to end. `texts` has the file's own among them."""
+    others = {name: data for name, data in texts.items() if name != path}
+    return Job(path, arguments, others).feed(texts[path]).outcome(cancelled)
 
 
-def _overlay(texts: Mapping[str, bytes], scratch: str) -> str:
-    roots = []
-    for number, (path, data) in enumerate(texts.items()):
-        roots.append({"type": "file", "name": path, "external-contents": _write(scratch, str(number), data)})
-    overlay = {"version": 0, "use-external-names": False, "roots": roots}
+def _has_ended(process: "subprocess.Popen[bytes]") -> bool:
+    """Its standard output closes as it ends, which `wait` with a time-out would notice late."""
+    if sys.platform != "win32" and process.stdout and not select.select([process.stdout], [], [], _POLL_SECONDS)[0]:
+        return False
+    try:
+        process.wait(_POLL_SECONDS if sys.platform == "win32" else None)
+    except subprocess.TimeoutExpired:
+        return False
+    return True
+
+
+def _overlay(roots: Mapping[str, str], scratch: str) -> str:
+    files = [{"type": "file", "name": name, "external-contents": contents} for name, contents in roots.items()]
+    overlay = {"version": 0, "use-external-names": False, "roots": files}
     return _write(scratch, "overlay.json", encode(json.dumps(overlay, ensure_ascii=False)))
 
 
@@ -68,27 +134,12 @@ def _write(folder: str, name: str, data: bytes) -> str:
     return path
 
 
-def _read(path: str) -> bytes | None:
+def _read(path: str) -> bytes:
     try:
         with open(path, "rb") as file:
             return file.read()
     except FileNotFoundError:
-        return None
-
-
-def _run(command: list[str], folder: str, cancelled: Callable[[], bool]) -> tuple[int, str]:
-    quiet = subprocess.DEVNULL
-    with subprocess.Popen(command, cwd=folder, stdin=quiet, stdout=quiet, stderr=subprocess.PIPE) as process:
-        try:
-            while not cancelled():
-                try:
-                    messages = process.communicate(timeout=_POLL_SECONDS)[1]
-                except subprocess.TimeoutExpired:
-                    continue
-                return process.returncode, decode(messages)
-            raise Cancelled
-        finally:
-            process.kill()
+        return b""
 
 
 def _errors(messages: str) -> tuple[CompileError, ...]:

@@ -55,8 +55,13 @@ def _message_of(error: Exception) -> str:
     return error.object.decode("utf-8", "replace") if isinstance(error, UnicodeDecodeError) else str(error)
 
 
+def parse_for_passes(text: str) -> Any:
+    """Without the table of annotations: for AMD GPUs, clang mixes address spaces in it, and LLVM refuses that."""
+    return parse(re.sub(r"\n@llvm\.global\.annotations = .*", "", text))
+
+
 def run_passes(text: str, passes: Iterable[str]) -> str:
-    module = parse(text)
+    module = parse_for_passes(text)
     apply_passes(module, passes)
     return str(module)
 

@@ -14,7 +14,7 @@ _PROCESSOR = re.compile(r'"(?:target-cpu|target-features|tune-cpu)"="[^"]*"')
 def inline_and_promote(text: str, inlined: Collection[str], kept: Collection[str]) -> str:
     """SSA form with constants propagated and loops closed. Branches stay as they were written."""
     text = _AGAINST_PASSES.sub(lambda word: " " * len(word[0]), re.sub(r"\r(?!\n)", "\n", text))
-    module = native.parse(_PROCESSOR.sub('"kernel-lsp"', text))
+    module = native.parse_for_passes(_PROCESSOR.sub('"kernel-lsp"', text))
     for name in inlined:
         module.get_function(name).add_function_attribute("alwaysinline")
     for name in kept:
@@ -27,7 +27,7 @@ def inline_and_promote(text: str, inlined: Collection[str], kept: Collection[str
 def optimize(text: str, levels: Iterable[int]) -> str:
     """The default pipeline of each level in turn, without unrolling or vectorizing; then loops in their simple form."""
     llvm = native.binding()
-    module = native.parse(text)
+    module = native.parse_for_passes(text)
     for level in levels:
         tuning = llvm.create_pipeline_tuning_options(speed_level=level)
         tuning.loop_unrolling = tuning.loop_vectorization = tuning.slp_vectorization = False

@@ -1,0 +1,200 @@
+"""Makes compiles short: precompiled preambles, work that is begun early, and a clang that waits for the next edit."""
+
+import os
+import tempfile
+import threading
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from typing import NamedTuple
+
+from kernel_lsp.files import Files
+from kernel_lsp.frontends.clang.arguments import Invocation
+from kernel_lsp.frontends.clang.driver import Job, Outcome, compile_to_ir
+from kernel_lsp.frontends.clang.preamble import split_preamble
+from kernel_lsp.model.digest import digest
+from kernel_lsp.model.text import SourceText
+from kernel_lsp.project.fingerprint import fingerprint
+
+_MOST_PREAMBLES = 8
+_MOST_REMEMBERED = 4096
+_STANDBY_SECONDS = 60
+# What a precompiled preamble has read already.
+_READ_FIRST = ("-include", "-imacros")
+
+
+class Request(NamedTuple):
+    path: str
+    invocation: Invocation
+    texts: Mapping[str, bytes]
+
+
+class _Key(NamedTuple):
+    """Of a preamble. Its folder counts, since quoted includes start there."""
+
+    arguments: tuple[str, ...]
+    folder: str
+    directives: bytes
+
+    @property
+    def header(self) -> str:
+        return os.path.join(self.folder, ".kernel-lsp-preamble.h")
+
+
+class _Precompiled(NamedTuple):
+    path: str | None
+    """None if the preamble does not compile by itself."""
+    includes: tuple[str, ...]
+    inputs: Mapping[str, str | None]
+
+    def holds_for(self, texts: Mapping[str, bytes]) -> bool:
+        inputs = self.inputs.items()
+        return all(known == (digest(texts[path]) if path in texts else fingerprint(path)) for path, known in inputs)
+
+
+class _Plan(NamedTuple):
+    """All that a job is started with."""
+
+    path: str
+    arguments: tuple[str, ...]
+    others: tuple[tuple[str, bytes], ...]
+
+    def start(self) -> Job:
+        return Job(self.path, self.arguments, dict(self.others))
+
+
+class Compiler:
+    """A preamble is precompiled when it comes a second time: at once in a batch, and between edits in an editor."""
+
+    def __init__(self) -> None:
+        self._seen: set[_Key] = set()
+        self._precompiled: dict[_Key, _Precompiled] = {}
+        self._begun: dict[tuple[_Plan, bytes], Job] = {}
+        self._standby: dict[_Plan, Job] = {}
+        self._requests: dict[tuple[str, ...], Request] = {}
+        self._last_path = ""
+        self._folder: tempfile.TemporaryDirectory[str] | None = None
+        self._lock, self._building = threading.RLock(), threading.Lock()
+        self._expiry: threading.Timer | None = None
+
+    def begin(self, request: Request, *, may_wait: bool) -> None:
+        """Starts what `compile` will be asked for, so that it runs beside other work."""
+        plan, text, _ = self._plan(request, may_wait=may_wait)
+        if (plan, text) not in self._begun:
+            self._begun[plan, text] = self._job(plan).feed(text)
+
+    def compile(self, request: Request, cancelled: Callable[[], bool], *, may_wait: bool) -> Outcome:
+        plan, text, precompiled = self._plan(request, may_wait=may_wait)
+        self._requests.setdefault(request.invocation.driver, request)
+        outcome = (self._begun.pop((plan, text), None) or self._job(plan).feed(text)).outcome(cancelled)
+        if precompiled is None:
+            return outcome
+        header = _key_of(request)[0].header
+        # A message must name the file's own lines, and a crash must not be the preamble's doing.
+        if any(not error.places or header in (place.path for place in error.places) for error in outcome.errors):
+            return compile_to_ir(request.path, request.invocation.driver, request.texts, cancelled)
+        return outcome._replace(includes=tuple(dict.fromkeys((*precompiled.includes, *outcome.includes))))
+
+    def finish(self, *, expects_edit: bool) -> None:
+        """Ends an analysis."""
+        while self._begun:
+            self._begun.popitem()[1].close()
+        requests, self._requests = list(self._requests.values()), {}
+        if len(self._seen) > _MOST_REMEMBERED:
+            self._seen.clear()
+        self._seen.update(_key_of(request)[0] for request in requests)
+        if requests and expects_edit and requests[0].path == self._last_path:
+            threading.Thread(target=self._prepare, args=(requests,), daemon=True).start()
+        self._last_path = requests[0].path if requests else self._last_path
+
+    def _job(self, plan: _Plan) -> Job:
+        with self._lock:
+            job = self._standby.pop(plan, None)
+        if job and not job.is_waiting:
+            job.close()
+            return plan.start()
+        return job or plan.start()
+
+    def _plan(self, request: Request, *, may_wait: bool) -> tuple[_Plan, bytes, _Precompiled | None]:
+        key, rest = _key_of(request)
+        with self._lock:
+            precompiled = self._precompiled.get(key)
+        if not (precompiled and precompiled.holds_for(request.texts)):
+            precompiled = self._precompile(key, request) if may_wait and key in self._seen else None
+        # A header that includes the file itself must find all of it.
+        if precompiled is None or precompiled.path is None or request.path in precompiled.includes:
+            return _plain(request), request.texts[request.path], None
+        use = ("-Xclang", "-include-pch", "-Xclang", precompiled.path, "-Xclang", "-fno-validate-pch")
+        others = (*_plain(request).others, (key.header, key.directives))
+        return _Plan(request.path, (*_after_preamble(key.arguments), *use), others), rest, precompiled
+
+    def _precompile(self, key: _Key, request: Request) -> _Precompiled | None:
+        if not (key.directives or any(flag in key.arguments for flag in _READ_FIRST)):
+            return None
+        self._folder = self._folder or tempfile.TemporaryDirectory(prefix="kernel-lsp-")
+        output = os.path.join(self._folder.name, f"{os.urandom(8).hex()}.pch")
+        arguments = (*key.arguments, "-Xclang", "-emit-pch", "-fpch-instantiate-templates", "-o", output)
+        # clang reads this text again for the tokens of macros, so it cannot come through a pipe.
+        others = {**request.texts, key.header: key.directives}
+        source = os.path.join(self._folder.name, "empty")
+        with open(source, "ab"):
+            outcome = Job(source, (*arguments, "-include", key.header), others).feed(b"").outcome(lambda: False)
+        includes = tuple(path for path in outcome.includes if path != key.header)
+        files = Files(SourceText(key.header, key.directives), request.texts)
+        files.note_includes((key.header, *includes), request.invocation.search_path, request.invocation.system_folders)
+        made = _Precompiled(None if outcome.errors else output, includes, files.inputs)
+        with self._lock:
+            oldest = list(self._precompiled)[: 1 - _MOST_PREAMBLES]
+            for dropped in filter(None, (self._precompiled.pop(each, None) for each in (key, *oldest))):
+                with suppress(OSError):
+                    os.unlink(dropped.path or "")
+            self._precompiled[key] = made
+        return made
+
+    def _prepare(self, requests: list[Request]) -> None:
+        if not self._building.acquire(blocking=False):
+            return
+        try:
+            plans = [self._plan(request, may_wait=True)[0] for request in requests]
+            self._stand_by(plans)
+            self._expiry = threading.Timer(_STANDBY_SECONDS, self._stand_by, [[]])
+            self._expiry.daemon = True
+            self._expiry.start()
+        except OSError:
+            pass  # A full disk costs only speed.
+        finally:
+            self._building.release()
+
+    def _stand_by(self, plans: list[_Plan]) -> None:
+        with self._lock:
+            if self._expiry:
+                self._expiry.cancel()
+            for plan in self._standby.keys() - plans:
+                self._standby.pop(plan).close()
+            self._standby |= {plan: plan.start() for plan in plans if plan not in self._standby}
+
+
+def _key_of(request: Request) -> tuple[_Key, bytes]:
+    directives, rest = split_preamble(request.texts[request.path])
+    is_local = not directives.isascii() or b'"' in directives or b"<" not in directives
+    folder = os.path.dirname(request.path) if directives and is_local else tempfile.gettempdir()
+    return _Key(request.invocation.driver, folder, directives), rest
+
+
+def _plain(request: Request) -> _Plan:
+    others = tuple((path, data) for path, data in request.texts.items() if path != request.path)
+    return _Plan(request.path, request.invocation.driver, others)
+
+
+def _after_preamble(arguments: tuple[str, ...]) -> list[str]:
+    """Macros and forced includes would otherwise be applied a second time."""
+    kept: list[str] = []
+    words = iter(arguments)
+    for word in words:
+        if word in _READ_FIRST:
+            is_forwarded = kept[-1:] == ["-Xclang"]
+            del kept[len(kept) - is_forwarded :]
+            for _ in range(1 + is_forwarded):
+                next(words)
+        elif not word.startswith(("-D", "-U")):
+            kept.append(word)
+    return kept

@@ -1,0 +1,39 @@
+"""The directives that a file starts with, which are most of the time that it takes to compile."""
+
+import codecs
+import re
+from typing import NamedTuple
+
+_SKIPPED = re.compile(rb"(?:\s++|//(?:\\\r?\n|[^\r\n])*+|/\*.*?\*/)*+", re.DOTALL)
+# One with a comment that runs on is left to the file itself.
+_DIRECTIVE = re.compile(rb"#[ \t]*(\w+)(?:\\\r?\n|/\*[^\r\n]*?\*/|(?!/\*)[^\r\n])*+(?=[\r\n])")
+_PLAIN = frozenset({b"include", b"define", b"undef", b"else", b"elif"})
+_OPENING = frozenset({b"if", b"ifdef", b"ifndef"})
+_DEPENDS_ON_PLACE = re.compile(rb"__(?:LINE|FILE|FILE_NAME|INCLUDE_LEVEL|BASE_FILE)__")
+
+
+class Preamble(NamedTuple):
+    directives: bytes
+    """Without the comments between them, so that files which start alike share it."""
+    rest: bytes
+    """The file with them blanked. All else keeps its place."""
+
+
+def split_preamble(data: bytes) -> Preamble:
+    """Up to the last `#include` that only includes, macros and whole conditionals lead to."""
+    start = at = end = len(codecs.BOM_UTF8) * data.startswith(codecs.BOM_UTF8)
+    found: list[bytes] = []
+    depth = kept = 0
+    has_new_include = False
+    while (skipped := _SKIPPED.match(data, at)) and (directive := _DIRECTIVE.match(data, skipped.end())):
+        name = directive[1]
+        depth += (name in _OPENING) - (name == b"endif")
+        if depth < 0 or not (name in _PLAIN or name in _OPENING or name == b"endif"):
+            break
+        if name != b"define" and _DEPENDS_ON_PLACE.search(directive[0]):
+            break
+        found.append(directive[0] + b"\n")
+        at, has_new_include = directive.end(), has_new_include or name == b"include"
+        if has_new_include and not depth:
+            end, kept, has_new_include = at, len(found), False
+    return Preamble(b"".join(found[:kept]), data[:start] + re.sub(rb"[^\r\n]", b" ", data[start:end]) + data[end:])
