@@ -128,6 +128,7 @@ class Bytecode:
                 function = _StoredFunction(start, module, self, stored)
                 function.location, function.has_body = self._location(stored), position in parents
                 document.functions.append(function)
+                self._dictionary(stored)  # Its name is read late, when damage can no longer be reported.
             elif matters[name] or dictionary >= 0 or not is_plain:
                 operation = Operation(names[name], start, self._location(stored), self._attributes_of(stored))
                 (function.operations if function else document.others).append(operation)

@@ -1,0 +1,110 @@
+"""Coverage-guided fuzzing of the parsers, with atheris (`pip install atheris`).
+
+python conformance/fuzz.py TARGET [-max_total_time=600] [other options of libFuzzer]
+
+It starts from the tests' samples. Any exception but a reader's own is a failure, as are 10 s or 1 GB for one input.
+"""
+
+import io
+import sys
+import tempfile
+from contextlib import suppress
+from pathlib import Path
+
+import atheris
+
+with atheris.instrument_imports(include=["kernel_lsp"]):
+    from kernel_lsp.areas.jit.layout import Layout
+    from kernel_lsp.areas.jit.long_form import read_long_form
+    from kernel_lsp.areas.registry import all_rules
+    from kernel_lsp.engine.analyze import analyze, query
+    from kernel_lsp.frontends.clang.preamble import split_preamble
+    from kernel_lsp.frontends.llvm_ir.bitstream import find_damage
+    from kernel_lsp.frontends.llvm_ir.module import Module
+    from kernel_lsp.frontends.mlir.bytecode_reader import Bytecode
+    from kernel_lsp.frontends.mlir.container import Container
+    from kernel_lsp.frontends.mlir.conversion import convert
+    from kernel_lsp.frontends.mlir.layouts import LAYOUTS
+    from kernel_lsp.frontends.mlir.wire import Malformed, TooLarge
+    from kernel_lsp.frontends.proteus_trace import read_stream
+    from kernel_lsp.model.errors import UserError
+    from kernel_lsp.model.features import Query, QueryKind
+    from kernel_lsp.model.span import Span
+    from kernel_lsp.model.text import SourceText, decode
+    from kernel_lsp.project.disk import Disk
+    from kernel_lsp.project.flags import read_command
+    from kernel_lsp.project.languages import Language
+    from kernel_lsp.project.snapshot import Snapshot
+    from kernel_lsp.workbench import Workbench
+
+    all_rules()
+    for name in ("debuginfo.assist", "decoration.survey"):
+        __import__(f"kernel_lsp.areas.{name}")
+
+ROOT = Path(__file__).parents[1]
+NOWHERE = "/nonexistent"
+
+
+def checked(language):
+    def check(data):
+        snapshot = Snapshot(f"{NOWHERE}/file", data, language, NOWHERE)
+        list(analyze(snapshot, Workbench()))
+        line = 1 + len(data) % 16
+        kind = QueryKind.TEXT if language.is_binary else QueryKind.HOVER
+        with suppress(UserError):
+            query(snapshot, Query(kind, Span(snapshot.path, line, 2, line, 2)), Workbench())
+
+    return check
+
+
+def mlir_bytecode(data):
+    checked(Language.MLIR_BYTECODE)(data)
+    with suppress(Malformed, TooLarge, UserError):
+        bytecode = Bytecode(Container(data))
+        bytecode.document()
+        convert(bytecode, list(LAYOUTS.values())[sum(data) % len(LAYOUTS)])
+
+
+def llvm_text(data):
+    """Our own reader alone: LLVM's runs in a worker, which may die."""
+    module = Module(SourceText("file", data))
+    for function in module.functions.values():
+        for holder in (function.signature, *function.instructions):
+            module.location(holder.metadata)
+    for name in module.ranges:
+        _ = module.node(name), module.variable(name[1:])
+
+
+def trace(data):
+    with suppress(UserError):
+        for run in read_stream(io.BytesIO(data)).runs.values():
+            _ = run.counts, run.most_varied, *map(run.values_in_words, run.values)
+
+
+def small_parsers(data):
+    split_preamble(data)
+    read_long_form(decode(data), Layout(()))
+    read_command(decode(data).replace("/", "").split(), "a.cpp", NOWHERE, Disk())
+
+
+TARGETS = {
+    "mlir-bytecode": (mlir_bytecode, "*.mlirbc"),
+    "mlir-text": (checked(Language.MLIR), "*.mlir"),
+    "spirv": (checked(Language.SPIRV), "*.spv"),
+    "spirv-text": (checked(Language.SPIRV_TEXT), "*.spvasm"),
+    "llvm-text": (llvm_text, "*.ll"),
+    "bitstream": (find_damage, "*.bc"),
+    "trace": (trace, "run.log"),
+    "small": (small_parsers, "long_form.cpp"),
+}
+
+if __name__ == "__main__":
+    if len(sys.argv) < 2 or sys.argv[1] not in TARGETS:
+        sys.exit(f"{__doc__}\nTargets: {', '.join(TARGETS)}")
+    target, pattern = TARGETS[sys.argv[1]]
+    corpus = Path(tempfile.mkdtemp(prefix="kernel-lsp-fuzz-"))
+    for number, sample in enumerate(ROOT.joinpath("tests").rglob(pattern)):
+        (corpus / str(number)).write_bytes(sample.read_bytes())
+    limits = ["-timeout=10", "-rss_limit_mb=1024", "-max_total_time=60", f"-artifact_prefix={corpus}/"]
+    atheris.Setup([sys.argv[0], str(corpus), *limits, *sys.argv[2:]], target)
+    atheris.Fuzz()
