@@ -19,6 +19,11 @@ GOOD = '__attribute__((annotate("jit", 1))) int scale(int count) { return 2 * co
 FILES = {
     "scale.cpp": "/* naïve 漢字 😀 */ " + GOOD.replace("jit", "JIT"),
     "lens.cpp": GOOD.replace("scale", "lensed"),
+    "ring.cpp": (
+        '__attribute__((annotate("jit", 2)))\n'
+        "unsigned ring(unsigned at, unsigned size) { return at % size; }\n"
+        "unsigned next(unsigned at) { return ring(at + 1, 10); }\n"
+    ),
     "unchecked.cpp": '#include "tuning.h"\n' + GOOD.replace("scale", "tuned"),
     "colours/a.cl": "// A kernel.\nkernel void fill(global float4 *out) { barrier(CLK_LOCAL_MEM_FENCE); }\n",
     "colours/a.hip": "__global__ void fill(int *out) { out[hipThreadIdx_x] = 0; }\n",

@@ -98,18 +98,28 @@ local function a_header_that_appears_on_disk()
   status_is("checked")
 end
 
-local function a_lens_that_asks_and_shows_a_diff()
-  vim.cmd.edit("lens.cpp")
-  status_is("checked")
-  vim.ui.input = function(_, answer)
-    answer("total")
+local function run_lens(line, title)
+  vim.ui.select = function(lenses, options, answer)
+    answer(vim.iter(lenses):find(function(lens)
+      return options.format_item(lens):find(title, 1, true)
+    end))
   end
   local is_recent = vim.lsp.codelens.enable ~= nil;
   (is_recent and vim.lsp.codelens.enable or vim.lsp.codelens.refresh)()
   await("a lens", function()
     return vim.lsp.codelens.get(is_recent and { bufnr = 0 } or 0)[1]
   end)
+  vim.api.nvim_win_set_cursor(0, { line, 0 })
   vim.lsp.codelens.run()
+end
+
+local function a_lens_that_asks_and_shows_a_diff()
+  vim.cmd.edit("lens.cpp")
+  status_is("checked")
+  vim.ui.input = function(_, answer)
+    answer("total")
+  end
+  run_lens(1, "Try a name")
   shows("2 * total")
   local sides = vim.tbl_map(function(window)
     return vim.wo[window].diff and text_of(vim.api.nvim_win_get_buf(window)):match("2 %* (%a+)")
@@ -117,6 +127,23 @@ local function a_lens_that_asks_and_shows_a_diff()
   same(sides, { "count", "total" })
   vim.cmd.normal("q")
   same(vim.fn.tabpagenr("$"), 1)
+end
+
+local function a_preview()
+  vim.cmd.edit("ring.cpp")
+  status_is("checked")
+  vim.ui.input = function(question, answer)
+    same(question.default, "size=10")
+    answer("size=64")
+  end
+  run_lens(2, "Preview")
+  shows("line 2: division reduced")
+  local sides = vim.tbl_map(function(window)
+    return vim.wo[window].diff and text_of(vim.api.nvim_win_get_buf(window)):match("%%rem = (%a+)")
+  end, vim.api.nvim_tabpage_list_wins(0))
+  same(sides, { "urem", "and" })
+  vim.cmd.normal("q")
+  vim.cmd.edit("lens.cpp")
 end
 
 local function restarts()
@@ -191,6 +218,7 @@ vim.schedule(function()
     ir_and_kernels()
     a_header_that_appears_on_disk()
     a_lens_that_asks_and_shows_a_diff()
+    a_preview()
     restarts()
     bitcode()
     file_types_and_colours()

@@ -75,6 +75,18 @@ def test_only_what_a_value_changes_is_reported(preview):
     assert "No value is known for `taps`, `width`, `damp`" in result["notes"][0]
 
 
+def test_a_load_that_is_hoisted_in_both_versions_is_not_called_removed(preview):
+    text = """void f(const float *__restrict g, float *__restrict m, int n, float scale) {
+  for (int t = 0; t < n; t++) {
+    float scaled = *g / scale;
+    *m = 0.9f * *m + scaled;
+  }
+}
+"""
+    kinds = {kind for _, kind in changes(preview("a.cpp", text, "f", "--set", "n=1000", "scale=256"))}
+    assert "division-reduced" in kinds and "load-removed" not in kinds
+
+
 def test_the_text_says_where_values_come_from_and_what_the_counts_are(run):
     done = run(
         "preview", write("a.cpp", HOST + CALLER), "--function", "step", "--set", "3=1", "--show", "assembly", *X86
@@ -155,6 +167,16 @@ namespace geo { struct Grid { int cell(int at, int cols); }; int Grid::cell(int 
     assert changes(result) == [(3, "division-reduced")]
     assert not result["values"][0]["annotated"]
     assert any("undefined" in note for note in preview("a.cpp", text, "cell", "--set", "cols=0")["notes"])
+
+
+@pytest.mark.parametrize("name", ["a.cu", "a.hip"])
+def test_a_kernels_maths_stays_a_call_in_assembly(preview, name):
+    text = """__global__ void wave(double *x, float *y, int n) {
+  *x = pow(*x, x[1]) + sin(*x) + exp(*x) + log10(*x) + tanh(*x) + atan2(*x, x[2]) + fmod(*x, x[3]) + ldexp(*x, n);
+  *y = powf(*y, n) + cosf(*y) + sqrtf(*y) + lroundf(*y) + roundf(*y) + erff(*y);
+}
+"""
+    assert "device_library_sin" in preview(name, text, "wave", "--set", "n=3", "--show", "assembly")["code"]["after"]
 
 
 def test_llvm_ir_and_flags(preview):

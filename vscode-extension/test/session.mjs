@@ -152,6 +152,24 @@ async function kernelsAndScreenshot() {
   await code.page.screenshot({ path: given.screenshot });
 }
 
+async function previewAndScreenshot() {
+  await code.open("blur.cu");
+  await code.command("View: Toggle Primary Side Bar Visibility");
+  await eventually(async () => {
+    await code.find(".codelens-decoration a", "Preview the gain").click(briefly);
+    await code.see(".quick-input-title", "Values for blur", { timeout: 20_000 });
+  });
+  const values = code.find(".quick-input-box input");
+  assert.equal(await values.inputValue(), "radius=2 blockDim=64,1,1 width= gridDim=");
+  await values.fill("radius=2 blockDim=64,1,1 width=1024 gridDim=16");
+  await code.page.keyboard.press("Enter");
+  await code.see(".monaco-diff-editor .modified .view-line", "line 6: loop unrolled");
+  await code.see(".monaco-diff-editor .line-insert");
+  await code.page.setViewportSize({ width: 1280, height: 800 });
+  await code.see(".monaco-diff-editor .modified .view-line", "llvm.nvvm.read.ptx.sreg.tid.x");
+  await code.page.screenshot({ path: path.join(path.dirname(given.screenshot), "preview.png") });
+}
+
 try {
   await code.start(given);
   await trustAndInstall();
@@ -164,6 +182,7 @@ try {
     bitcode,
     colours,
     kernelsAndScreenshot,
+    previewAndScreenshot,
   ]) {
     console.log(step.name);
     await step();

@@ -51,8 +51,6 @@ class Census:
         self.functions = [function for function in reached if function and function.is_definition]
         self.code: dict[str, Counter[Location]] = defaultdict(Counter)
         """For each kind of instruction, how many stand at each place."""
-        self.moved: Counter[str] = Counter()
-        """How many of those have lost their own place, and are counted where their result is used."""
         self.loops: Counter[SourceLoop] = Counter()
         self.vectorized: set[SourceLoop] = set()
         self.unnamed_loops = 0
@@ -91,9 +89,8 @@ class Census:
             place = self.place_of(instruction)
             self.code["instruction"][place] += 1
             kind = _kind(instruction)
-            if place == NOWHERE and kind in ("load", "division", "constant division"):
-                self.moved[kind] += 1
-                place = self._place_of_use(function, instruction)
+            if place == NOWHERE and kind == "division":
+                self.code["moved division"][self._place_of_use(function, instruction)] += 1
             self.code[kind][place] += 1
             if instruction.opcode not in ("br", "phi"):
                 self.work.update(self.places_of(instruction))

@@ -44,6 +44,12 @@ def _loops(before: Census, after: Census) -> Iterator[Change]:
             yield Change(*at, "loop-vectorized", "loop vectorized")
         elif left < copies:
             yield Change(*at, "loop-simplified", f"loop kept, in {left} of its {copies} versions")
+        elif (tests := _tests_at(after, at)) < _tests_at(before, at):
+            yield Change(*at, "loop-simplified", f"loop kept, with {tests} of its {_tests_at(before, at)} tests")
+
+
+def _tests_at(census: Census, line: Line) -> int:
+    return sum(count for place, count in census.code["branch"].items() if place[:2] == line)
 
 
 def _gone(before: Census, after: Census, kind: str) -> Counter[Line]:
@@ -56,7 +62,7 @@ def _places_per_line(census: Census, kind: str) -> Counter[Line]:
 
 
 def _or_moved(before: Census, after: Census, kind: str) -> str:
-    return " or moved" if after.moved[kind] > before.moved[kind] else ""
+    return " or moved" if after.code[kind][NOWHERE] > before.code[kind][NOWHERE] else ""
 
 
 def _some(count: int, one: str, many: str) -> str:
@@ -68,7 +74,8 @@ def _branches(before: Census, after: Census) -> Iterator[Change]:
     for line, folded in _gone(before, after, "branch").items():
         # With all of its comparisons still there, the decision has only taken another form.
         if tests_gone[line] or not tests_left[line]:
-            yield Change(*line, "branch-folded", f"{_some(folded, 'branch', 'branches')} folded")
+            message = f"{_some(folded, 'branch', 'branches')} folded{_or_moved(before, after, 'branch')}"
+            yield Change(*line, "branch-folded", message)
 
 
 def _divisions(before: Census, after: Census) -> Iterator[Change]:
@@ -80,6 +87,11 @@ def _divisions(before: Census, after: Census) -> Iterator[Change]:
         else:
             message = f"{what} reduced to cheaper operations, or folded{_or_moved(before, after, 'division')}"
         yield Change(*line, "division-reduced", message)
+    # Which use stands for a hoisted division may differ between the versions, so only a clear case is told.
+    if not after.code["division"][NOWHERE]:
+        for line, count in _places_per_line(before, "moved division").items():
+            message = f"{_some(count, 'division', 'divisions')} reduced or folded, hoisted from here or above"
+            yield Change(*line, "division-reduced", message)
 
 
 def _loads(before: Census, after: Census) -> Iterator[Change]:

@@ -10,6 +10,11 @@ _PROCESSOR = re.compile(r'"target-cpu"="([^"]*)"')
 _FEATURES = re.compile(r'"target-features"="([^"]*)"')
 _EMISSION_KIND = re.compile(r"(?<=emissionKind: )\w+")
 
+# A real build takes these from the vendor's library. A GPU's code generator aborts on most, so they stay calls.
+_LIBRARY_MATHS = re.compile(
+    r"@llvm\.(a?(?:sin|cos|tan)h?|atan2|sincos|exp(?:2|10)?|log(?:2|10)?|powi?|modf|ldexp|frexp|ll?r(?:ound|int))\."
+)
+
 
 class UnknownTarget(Exception):
     """LLVM has no code generator for the triple."""
@@ -34,6 +39,8 @@ def optimized(text: str, triple: str) -> str:
 
 
 def assembly(text: str, triple: str) -> str:
+    if triple.startswith(("nvptx", "amdgcn")):
+        text = _LIBRARY_MATHS.sub(r"@device_library_\1_", text)
     return str(_machine_for(text, triple).emit_assembly(native.parse(_EMISSION_KIND.sub("NoDebug", text))))
 
 
