@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping
 from kernel_lsp.model.digest import digest
 from kernel_lsp.model.text import SourceText
 from kernel_lsp.project.fingerprint import fingerprint
+from kernel_lsp.project.listing import listing
 
 _INCLUDED_NAME = re.compile(
     r'(?:#[ \t]*(?:include(?:_next)?|import)|__has_include(?:_next)?\s*\()[ \t]*([<"])([^>"\r\n\0]+)'
@@ -43,6 +44,11 @@ class Files:
             overlay = self.overlays.get(path)
             self.inputs[path] = fingerprint(path) if overlay is None else digest(overlay)
         return self.inputs[path] is not None
+
+    def listing(self, folder: str) -> tuple[str, ...]:
+        folder = os.path.join(folder, "")
+        self.note(folder)
+        return listing(folder)
 
     def note_includes(self, paths: Iterable[str], search_path: tuple[str, ...], system: tuple[str, ...]) -> None:
         """Records included files, and the places where a new file would be found in the place of one."""

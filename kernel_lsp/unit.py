@@ -16,7 +16,6 @@ from kernel_lsp.frontends.clang.ast import Ast
 from kernel_lsp.frontends.clang.compiled import Compiled
 from kernel_lsp.frontends.clang.driver import Outcome
 from kernel_lsp.frontends.clang.opencl_arguments import opencl_invocation, vendor_extensions
-from kernel_lsp.frontends.clang.recovery import Cut, cuts_for
 from kernel_lsp.frontends.llvm_ir.library import Library, open_library
 from kernel_lsp.frontends.llvm_ir.library_index import LARGEST_LIBRARY
 from kernel_lsp.frontends.llvm_ir.loading import load_bitcode, load_text
@@ -27,22 +26,26 @@ from kernel_lsp.model.errors import Cancelled
 from kernel_lsp.model.shortfalls import Obstacle, Shortfalls
 from kernel_lsp.model.span import Span
 from kernel_lsp.model.text import SourceText
+from kernel_lsp.project.context import Context
 from kernel_lsp.project.languages import Language
 from kernel_lsp.project.snapshot import Snapshot
+from kernel_lsp.salvage import salvage
 from kernel_lsp.workbench import Workbench
 
 Result = TypeVar("Result")
 
-_RECOVERY_ROUNDS = 4
 _UNDECLARED = re.compile(r"use of undeclared identifier '(\w+)'")
 _BITCODE_MAGIC = (b"BC\xc0\xde", b"\xde\xc0\x17\x0b")
 
 
 class Unit:
-    def __init__(self, snapshot: Snapshot, bench: Workbench) -> None:
+    def __init__(self, snapshot: Snapshot, bench: Workbench, context: Context | None = None) -> None:
+        self.context = context or Context()
         self.snapshot = snapshot
         self.bench = bench
         self.path = snapshot.path
+        self.main = self.context.includer or snapshot.path
+        """The file that the compilers are given."""
         self.settings = snapshot.settings
         is_bitcode = snapshot.language is Language.LLVM_IR and snapshot.data.startswith(_BITCODE_MAGIC)
         self.language = Language.BITCODE if is_bitcode else snapshot.language
@@ -69,7 +72,7 @@ class Unit:
 
     def with_data(self, data: bytes) -> "Unit":
         """The same file with another text, for questions of the kind "what if"."""
-        return Unit(replace(self.snapshot, data=data), replace(self.bench, interactive=False))
+        return Unit(replace(self.snapshot, data=data), replace(self.bench, interactive=False), self.context)
 
     @cached_property
     def other_builds(self) -> list["Unit"]:
@@ -108,7 +111,9 @@ class Unit:
         return source.word_at(source.position_of_byte(source.byte_at(location.line, location.column)))
 
     def place_that_includes(self, path: str) -> Span:
-        offset = self.ast.includes.get(path) if self.language.is_source and self.ast else None
+        offset = (
+            self.ast.includes.get(path) if self.language.is_source and self.main == self.path and self.ast else None
+        )
         return self.start if offset is None else self.source.span_of_line(self.source.position_of_byte(offset).line)
 
     @cached_property
@@ -138,8 +143,13 @@ class Unit:
     def invocation(self, side: Side = Side.HOST) -> Invocation:
         if side not in self._invocations:
             is_opencl = self.language.is_opencl
-            self._invocations[side] = opencl_invocation(self.snapshot) if is_opencl else invocation(self.snapshot, side)
+            self._invocations[side] = self._opencl_invocation() if is_opencl else invocation(self.snapshot, side)
         return self._invocations[side]
+
+    def _opencl_invocation(self, extensions: tuple[str, ...] = ()) -> Invocation:
+        pasted = (word for path in self.context.pasted for word in ("-include", path))
+        command = replace(self.snapshot.command, flags=(*self.snapshot.command.flags, *pasted))
+        return opencl_invocation(replace(self.snapshot, command=command), extensions)
 
     def is_own(self, path: str) -> bool:
         """Whether a file is the project's, and not of a system library, an SDK or our stand-ins."""
@@ -148,10 +158,15 @@ class Unit:
             self._own[path] = path == self.path or (os.path.isabs(path) and not path.startswith(system))
         return self._own[path]
 
+    def is_subject(self, path: str) -> bool:
+        """Whether results in a file belong to this one's report, and not to that of a file that is only context."""
+        return path == self.path or not (self.context.includer or path in self.context.pasted)
+
     @cached_property
     def texts(self) -> Mapping[str, bytes]:
         """What the compilers read in place of the files on disk. No other text reaches them."""
-        return {**self.snapshot.overlays, self.path: self.snapshot.data}
+        main = {self.main: self.files.text(self.main).data}
+        return {**self.snapshot.overlays, **main, self.path: self.snapshot.data, **self.context.texts}
 
     @cached_property
     def ast(self) -> Ast | None:
@@ -182,7 +197,7 @@ class Unit:
         self.stop_if_cancelled()
         try:
             arguments, macros = self.invocation(side).libclang, self.language.is_opencl
-            translation_unit = libclang.parse(self.path, arguments, texts, preamble=preamble, macros=macros)
+            translation_unit = libclang.parse(self.main, arguments, texts, preamble=preamble, macros=macros)
         except libclang.Unparsable:
             return None
         return self._noted(Ast(translation_unit, self.files.text), side)
@@ -193,19 +208,19 @@ class Unit:
 
     def _note_includes(self, paths: tuple[str, ...], side: Side) -> None:
         called = self.invocation(side)
-        self.files.note_includes((self.path, *paths), called.search_path, called.system_folders)
+        self.files.note_includes((self.main, *paths), called.search_path, called.system_folders)
 
     def begin_compiling(self, *sides: Side) -> None:
         """Has clang work on what `ir` will need, while the caller goes on."""
         for side in sides:
             if (Outcome, side) not in self._made:
-                request = Request(self.path, self.invocation(side), self.texts)
+                request = Request(self.main, self.invocation(side), self.texts)
                 self.bench.compiler.begin(request, may_wait=not self.bench.in_editor)
 
     def compile(self, texts: Mapping[str, bytes], side: Side = Side.HOST) -> Outcome:
         """One run of the driver."""
         outcome = self.bench.compiler.compile(
-            Request(self.path, self.invocation(side), texts), self.bench.cancelled, may_wait=not self.bench.in_editor
+            Request(self.main, self.invocation(side), texts), self.bench.cancelled, may_wait=not self.bench.in_editor
         )
         self._note_includes(outcome.includes, side)
         return outcome
@@ -219,7 +234,7 @@ class Unit:
         undeclared = (found[1] for error in outcome.errors if (found := _UNDECLARED.match(error.message)))
         # A file that calls a vendor's function with no guard is meant for that vendor's driver.
         if self.language.is_opencl and (extensions := vendor_extensions(undeclared)):
-            self._invocations[side] = opencl_invocation(self.snapshot, extensions)
+            self._invocations[side] = self._opencl_invocation(extensions)
             return self.compile(self.texts, side)
         return outcome
 
@@ -242,45 +257,16 @@ class Unit:
     def ir(self, side: Side = Side.HOST) -> Compiled:
         """Of as much of the file as compiles. What had to be left out becomes a `not-checked` note."""
         if side not in self._compiled:
-            self._compiled[side] = compiled = self._recover(side)
+            self._compiled[side] = compiled = salvage(self, side)
             if self.reports_compile_errors:
                 pass  # The errors themselves stand where the note would.
             elif compiled.module:
-                self.shortfalls.gaps += [cut.obstacle for cut in compiled.cuts]
+                # An includer's own faults are told when it is checked, unless they may have changed this file's types.
+                told = (cut for cut in compiled.cuts if self.is_subject(cut.range.path) or not cut.extent.is_body)
+                self.shortfalls.gaps += [cut.obstacle for cut in told]
             else:
                 self._skip_ir(compiled)
         return self._compiled[side]
-
-    def _recover(self, side: Side) -> Compiled:
-        texts = dict(self.texts)
-        cuts: list[Cut] = []
-        outcome = first = self.as_written(side)
-        for _ in range(_RECOVERY_ROUNDS):
-            if outcome.ir is not None or self._has_no_sound_kernel(first):
-                break
-            ast = self.parse(texts, side) if cuts else self.ast
-            more = cuts_for(outcome.errors, ast, self.is_own, cuts) if ast else []
-            if not more:
-                break
-            for cut in more:
-                path = cut.range.path
-                texts[path] = cut.applied(texts.get(path) or self.files.text(path).data)
-            cuts += more
-            outcome = self.compile(texts, side)
-        module = None if outcome.ir is None else Module(SourceText(self.path, outcome.ir))
-        return Compiled(module, texts, tuple(cuts), first.errors)
-
-    def _has_no_sound_kernel(self, outcome: Outcome) -> bool:
-        """The usual state of a small OpenCL file while typing: recovering it would only delay its errors."""
-        if not self.reports_compile_errors or any(map(self.is_own, outcome.includes)):
-            return False
-        text = SourceText(self.path, self.texts[self.path])
-        kernels = [found.start() for found in re.finditer(r"\b(?:__)?kernel\b", text.text)]
-        lines = [error.places[0].line for error in outcome.errors if error.places]
-        if len(kernels) != 1 or not lines:
-            return False
-        end = text.text.find("\n}", kernels[0]) + 1 or len(text.text)
-        return any(text.position(kernels[0]).line <= line <= text.position(end).line for line in lines)
 
     def _skip_ir(self, compiled: Compiled) -> None:
         error = compiled.errors[0]

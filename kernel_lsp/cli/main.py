@@ -23,6 +23,7 @@ COMMANDS = {
     "link": "link just the built-ins that a module needs",
     "trace": "show what a run specialized, from its Proteus trace",
     "explain": "show a rule's page, or list the rules",
+    "init": "look at a project, and write a commented kernel-lsp.toml",
     "doctor": "show the tools, flags and settings in force, and where each came from",
     "server": "run the language server on standard input and output",
 }

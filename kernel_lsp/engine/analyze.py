@@ -1,15 +1,18 @@
 """The centre: a snapshot in, reports out. This runs native code, so it belongs in a worker."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from kernel_lsp.areas.area import Area, Survey
+from kernel_lsp.areas.general.table import ContextTable
 from kernel_lsp.areas.jit.builds import survey_builds
 from kernel_lsp.areas.registry import surveying_areas
-from kernel_lsp.engine.selection import shown_findings
+from kernel_lsp.context.opening import further_units, open_unit
+from kernel_lsp.engine.joining import joined, only_new
+from kernel_lsp.engine.selection import in_context, shown_findings
 from kernel_lsp.model.features import Answer, Query
 from kernel_lsp.model.finding import Finding, Severity
-from kernel_lsp.model.report import Report, Table
+from kernel_lsp.model.report import NOT_CHECKED, Report, Table
 from kernel_lsp.model.shortfalls import Shortfalls
 from kernel_lsp.project.snapshot import Snapshot
 from kernel_lsp.unit import Unit
@@ -18,7 +21,7 @@ from kernel_lsp.workbench import Workbench
 
 def analyze(snapshot: Snapshot, bench: Workbench) -> Iterator[Report]:
     """Yields the final report. On an interactive bench, one from the source alone comes first if it says anything."""
-    unit = Unit(snapshot, bench)
+    unit = open_unit(snapshot, bench)
     if bench.interactive:
         early = _report(unit, final=False)
         if early.findings or early.tables:
@@ -27,7 +30,7 @@ def analyze(snapshot: Snapshot, bench: Workbench) -> Iterator[Report]:
 
 
 def query(snapshot: Snapshot, question: Query, bench: Workbench) -> Answer:
-    unit = Unit(snapshot, bench)
+    unit = open_unit(snapshot, bench)
     answers = [area.answer(unit, question) for area in _areas_for(unit)]
     return Answer._make(sum(parts, ()) for parts in zip(Answer(), *answers, strict=True))
 
@@ -47,12 +50,10 @@ def _early_survey(area: Area[Any], unit: Unit) -> Survey[Any] | None:
     return area.survey_source(unit)
 
 
-def _report(unit: Unit, *, final: bool) -> Report:
+def _surveyed(unit: Unit, areas: Iterable[Area[Any]], *, final: bool = True) -> tuple[list[Finding], list[Table]]:
     findings: list[Finding] = []
     tables: list[Table] = []
-    if final and unit.other_builds:
-        findings, tables = survey_builds(unit)
-    for area in _areas_for(unit):
+    for area in areas:
         unit.stop_if_cancelled()
         survey = area.survey(unit) if final else _early_survey(area, unit)
         if survey is None:
@@ -60,6 +61,38 @@ def _report(unit: Unit, *, final: bool) -> Report:
         findings += area.findings(survey)
         if survey.table is not None:
             tables.append(survey.table)
+    return findings, tables
+
+
+def _add_further(unit: Unit, findings: list[Finding], tables: list[Table]) -> None:
+    """What is only found in switched-off code, or in kernels in strings. Their gaps join those of `unit`."""
+    steps, count = list(unit.context.steps), len(tables)
+    known = {(finding.code, finding.span) for finding in findings}
+    others = []
+    for other in further_units(unit):
+        others.append(other)
+        found, made = _surveyed(other, _areas_for(other))
+        new = [each for each in found if each.code != NOT_CHECKED and (each.code, each.span) not in known]
+        known |= {(finding.code, finding.span) for finding in new}
+        findings += in_context(new, other)
+        tables += filter(None, [only_new(table, tables) for table in made])
+        steps += other.context.steps
+    unit.shortfalls.gaps += [gap for other in others for gap in other.shortfalls.gaps]
+    if len(tables) > count:
+        tables.append(joined(tables))
+    if steps:
+        tables.append(ContextTable(tuple(dict.fromkeys(steps)), unit.context.flags))
+
+
+def _report(unit: Unit, *, final: bool) -> Report:
+    findings, tables = survey_builds(unit) if final and unit.other_builds else ([], [])
+    *areas, general = _areas_for(unit)
+    found, made = _surveyed(unit, areas, final=final)
+    findings, tables = list(in_context([*findings, *found], unit)), [*tables, *made]
+    if final:
+        findings += in_context(general.findings(Survey(Shortfalls(unit.shortfalls.syntax_errors))), unit)
+        _add_further(unit, findings, tables)
+    findings += in_context(_surveyed(unit, [general], final=final)[0], unit)
     return Report(
         unit.path,
         shown_findings(findings, unit),

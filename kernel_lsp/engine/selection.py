@@ -1,12 +1,16 @@
 """Decides which findings are shown, and how: settings and suppression comments."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
-from kernel_lsp.model.finding import Finding
+from kernel_lsp.model.finding import Finding, Severity
+from kernel_lsp.model.report import NOT_CHECKED
+from kernel_lsp.model.span import Span
+from kernel_lsp.project.context import Context
 from kernel_lsp.project.settings import Settings
 from kernel_lsp.unit import Unit
 
+_GUESS = "on a guess, with "
 _SUPPRESSION = re.compile(r"(?://|/\*|;).*?\bkernel-lsp:\s*ignore\[([^\]]*)\]")
 
 
@@ -17,6 +21,30 @@ def shown_findings(findings: Iterable[Finding], unit: Unit) -> tuple[Finding, ..
         if _is_selected(finding.code, unit.settings) and not _is_suppressed(finding, unit):
             distinct.setdefault((finding.code, finding.span, finding.message), _adjusted(finding, unit))
     return tuple(sorted(distinct.values(), key=lambda finding: (finding.span.sort_key, finding.code, finding.message)))
+
+
+def in_context(findings: Iterable[Finding], unit: Unit) -> Iterator[Finding]:
+    """Leaves an includer's findings to the includer, and lets no guess accuse."""
+    context = unit.context
+    for finding in findings:
+        is_note = finding.code == NOT_CHECKED
+        spans = (finding.span, *(related.span for related in finding.related))
+        if context.includer and not is_note and all(span.path != unit.path for span in spans):
+            continue
+        if context.guess and not is_note and _depends_on_the_guess(finding, spans, context):
+            message = f"{_GUESS}{context.guess}: {finding.message}"
+            fixes = tuple(fix._replace(safe=False) for fix in finding.fixes)
+            yield finding._replace(severity=Severity.INFO, message=message, fixes=fixes)
+        else:
+            yield finding
+
+
+def _depends_on_the_guess(finding: Finding, spans: Iterable[Span], context: Context) -> bool:
+    if context.doubted is None:
+        return True
+    # The compiler's errors have been sorted already, and no value makes a name known.
+    is_certain = finding.code in ("syntax-error", "builtin-unresolved")
+    return not is_certain and any(span.touches(doubted) for span in spans for doubted in context.doubted)
 
 
 def _match(names: Iterable[str], code: str) -> int:
@@ -47,4 +75,5 @@ def _adjusted(finding: Finding, unit: Unit) -> Finding:
         default=(0, finding.severity),
     )
     anchor = None if finding.span.path == unit.path else finding.anchor or unit.place_that_includes(finding.span.path)
-    return finding._replace(severity=severity if closeness else finding.severity, anchor=anchor)
+    is_set = closeness and not finding.message.startswith(_GUESS)
+    return finding._replace(severity=severity if is_set else finding.severity, anchor=anchor)

@@ -6,12 +6,18 @@ from functools import lru_cache
 
 from kernel_lsp.model.digest import digest
 from kernel_lsp.project.disk import MEGABYTE
+from kernel_lsp.project.listing import listing
 
 _LARGEST_READ = 64 * MEGABYTE
 
 
 def fingerprint(path: str) -> str | None:
-    """The digest of its bytes, or of its status if it is too large to read. None if it is absent or no plain file."""
+    """The digest of its bytes, or of its status if it is too large to read. None if it is absent or no plain file.
+
+    A path that ends with a separator stands for that folder's `listing`.
+    """
+    if path.endswith(os.sep):
+        return digest(ascii(listing(path)).encode())
     try:
         status = os.stat(path)
         if not stat.S_ISREG(status.st_mode):

@@ -31,9 +31,16 @@ def rejected_calls(unit: Unit) -> dict[CompileError, Rejected]:
 
     def find() -> dict[CompileError, Rejected]:
         errors = unit.as_written().errors if unit.reports_compile_errors else ()
-        return {error: rejected for error in errors if error.places and (rejected := _explain(unit, error))}
+        own = (error for error in errors if error.places and not _is_excused(unit, error))
+        return {error: rejected for error in own if (rejected := _explain(unit, error))}
 
     return unit.once(Rejected, find)
+
+
+def _is_excused(unit: Unit, error: CompileError) -> bool:
+    """No missing context makes a misspelt built-in right."""
+    is_named_here = _UNDECLARED.match(error.message) and error.places[0].path == unit.path
+    return error in unit.context.excused and not is_named_here
 
 
 def _explain(unit: Unit, error: CompileError) -> Rejected | None:

@@ -21,6 +21,10 @@ _VERDICT = {
     Origin.ELSEWHERE: "is no built-in: another module must define it",
     Origin.NOWHERE: "is not supplied by anything",
 }
+_DOUBTS = {
+    Certainty.RECOVERED: "Recovered: parts of the file do not compile.",
+    Certainty.GUESSED: "Guessed: this holds with a macro that nothing in the project gives.",
+}
 
 
 @dataclass(frozen=True)
@@ -50,7 +54,7 @@ class BuiltinTable(Table):
         found = [(span, supply) for supply in self.supplies for span in supply.spans if span.touches(at)]
         if not found:
             return None
-        recovered = [] if self.certainty is Certainty.EXACT else ["Recovered: parts of the file do not compile."]
+        recovered = [_DOUBTS[self.certainty]] if self.certainty in _DOUBTS else []
         texts = [markdown.sentence(_sentence(supply)) for _, supply in found[:_MOST_NAMES]]
         return Hover(found[0][0], "\n\n".join(texts + recovered))
 

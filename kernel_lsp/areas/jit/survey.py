@@ -18,6 +18,7 @@ from kernel_lsp.areas.jit.sites import Declaration, Stray
 from kernel_lsp.areas.jit.table import JitTable
 from kernel_lsp.areas.jit.targets import Target
 from kernel_lsp.areas.jit.words import OWN_WORDS
+from kernel_lsp.context.cxx import may_hide_annotations
 from kernel_lsp.frontends.clang.arguments import Side
 from kernel_lsp.frontends.clang.ast import Ast
 from kernel_lsp.frontends.clang.recovery import missing_headers
@@ -93,13 +94,14 @@ def _survey_compiled(unit: Unit) -> Survey[Facts] | None:
     is_forced = unit.snapshot.command.plugin is Plugin.ANNOTATES_ALL
     if scan and not (scan.words.any or (is_forced and unit.language.is_gpu)):
         # Nothing to compile for, unless a header that was not found has an annotation.
-        unit.shortfalls.gaps += [cut.obstacle for cut in missing_headers(scan.ast, unit.is_own)]
+        wanted = missing_headers(scan.ast, unit.is_own, lambda name, path: may_hide_annotations(unit, name, path))
+        unit.shortfalls.gaps += [cut.obstacle for cut in wanted]
         return None
     compiled = [unit.ir(side) for side in unit.sides]
     if compiled[0].is_restructured and (repaired := unit.parse(compiled[0].texts)):
         scan = _scan(unit, repaired)
     facts = _source_facts(unit, scan)
-    facts.is_exact = all(side.certainty is Certainty.EXACT for side in compiled)
+    facts.is_exact = not any(side.errors for side in compiled)
     declarations = scan.declarations if scan else []
     matchers = [matcher_for(unit, side.module, declarations) for side in compiled if side.module]
     intact = all(side.types_intact for side in compiled)
@@ -113,11 +115,11 @@ def _survey_compiled(unit: Unit) -> Survey[Facts] | None:
         facts.declarations, facts.strays, facts.annotated = [], [], []
     facts.targets += _unemitted(unit, facts)
     facts.runs, facts.trace_problem = _traced(unit, facts.targets)
-    everything = tuple(facts.targets)
+    everything = tuple(target for target in facts.targets if unit.is_subject(target.declaration.span.path))
     if scan:
         _drop_proteus_own(facts, scan)
     host = unit.invocation()
-    certainty = Certainty.EXACT if facts.is_exact else Certainty.RECOVERED
+    certainty = next((side.certainty for side in compiled if side.errors), unit.context.certainty)
     table = JitTable(unit.path, everything, tuple(facts.closures), certainty, host.target, host.cxx_library)
     return Survey(facts, replace(table, plugin=facts.plugin, runs=facts.runs))
 

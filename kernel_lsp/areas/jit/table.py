@@ -17,7 +17,10 @@ from kernel_lsp.model.span import Span
 from kernel_lsp.project.proteus import Plugin
 
 _MOST_INSTANCES_SHOWN = 5
-_RECOVERED = "*Recovered from a file that does not compile as it stands.*"
+_DOUBTS = {
+    Certainty.RECOVERED: "*Recovered from a file that does not compile as it stands.*",
+    Certainty.GUESSED: "*Guessed: this holds with a macro or a header that nothing in the project gives.*",
+}
 _BUILD_NOTES = {
     Plugin.ABSENT: "*This file's compile command does not load Proteus's pass, so none of this happens in that build.*",
     Plugin.ANNOTATES_ALL: "*The build has `-force-proteus-jit-annotate-all`, which overrides the annotations.*",
@@ -95,7 +98,7 @@ class JitTable(Table):
         if len(shown) > _MOST_INSTANCES_SHOWN:
             shown[_MOST_INSTANCES_SHOWN:] = [f"And {len(shown) - _MOST_INSTANCES_SHOWN} more instantiations."]
         if self.certainty is not Certainty.EXACT:
-            shown.append(_RECOVERED)
+            shown.append(_DOUBTS[self.certainty])
         if self.plugin in _BUILD_NOTES:
             shown.append(_BUILD_NOTES[self.plugin])
         return Hover(span, "\n\n---\n\n".join(shown))

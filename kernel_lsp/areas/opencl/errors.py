@@ -20,7 +20,7 @@ def note_errors(unit: Unit) -> None:
     for error in unit.as_written().errors:
         if error.message.startswith("clang crashed"):
             unit.skip(unit.start, f"nothing was checked: {error.message}")
-        elif error not in explained:
+        elif error not in explained and error not in unit.context.excused:
             unit.shortfalls.syntax_errors.append(_obstacle(unit, error))
 
 

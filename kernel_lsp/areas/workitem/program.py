@@ -1,5 +1,6 @@
 """A module with its barriers found, and the functions that reach one flattened."""
 
+import os
 import re
 from collections.abc import Iterator
 from functools import cached_property
@@ -58,8 +59,15 @@ class Program:
             name
             for name in candidates
             if not name.startswith(BODY_PREFIX)
+            and (self.unit.context.includer or self.is_subject(functions[name]))
             and (self._is_kernel(functions[name]) or set(self.calls.callers.get(name, ())) <= {name})
         ]
+
+    def is_subject(self, function: Function) -> bool:
+        if not (self.unit.context.includer or self.unit.context.pasted):
+            return True
+        location = self.module.location(function.signature.metadata)
+        return location is None or self.unit.is_subject(os.path.normpath(location.path))
 
     def _is_kernel(self, function: Function) -> bool:
         return self.module.is_kernel(function) or is_opencl_kernel(self.module, function)

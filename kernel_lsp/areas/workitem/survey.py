@@ -39,21 +39,20 @@ def survey(unit: Unit) -> Survey[Facts] | None:
     cleared.keep_all_but(suspects)
     if not program.is_opencl:
         return Survey(facts)
-    is_exact = unit.language.is_llvm or unit.ir().certainty is Certainty.EXACT
+    certainty = Certainty.EXACT if unit.language.is_llvm else unit.ir().certainty
     # What a kernel would do with the parts that do not compile cannot be told.
-    unknown = set() if is_exact else program.calls.reaching(hollow_functions(unit, module))
+    unknown = set() if certainty is Certainty.EXACT else program.calls.reaching(hollow_functions(unit, module))
     unknown |= program.synchronizing - bodies.keys()
     exits = LoopExits(program)
     others = []
     for name, function in module.functions.items():
-        if not function.is_definition or name.startswith(BODY_PREFIX):
+        if not function.is_definition or name.startswith(BODY_PREFIX) or not program.is_subject(function):
             continue
         if not is_opencl_kernel(module, function):
             others += [] if unit.language.is_binary else [program.name_span(function)]
         elif name not in unknown:
             unit.stop_if_cancelled()
             facts.kernels.append(_kernel(program, function, bodies.get(name), exits))
-    certainty = Certainty.EXACT if is_exact else Certainty.RECOVERED
     others = [span for span in others if span != unit.start]
     return Survey(facts, WorkitemTable(tuple(facts.kernels), tuple(others), certainty))
 

@@ -92,7 +92,9 @@ class WorkitemTable(Table):
                 for value in kernel.saved[:_MOST_ROWS]
             ]
             yield markdown.table(["Value", "Bytes", "Across"], rows)
-        if self.certainty is not Certainty.EXACT:
+        if self.certainty is Certainty.GUESSED:
+            yield "Guessed: this holds with a macro that nothing in the project gives."
+        elif self.certainty is Certainty.RECOVERED:
             yield "Recovered: the parts of the file that do not compile were left out."
 
 

@@ -6,6 +6,7 @@ import os
 import platform
 import shlex
 import sys
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -16,6 +17,7 @@ from kernel_lsp.cli.status import Exit
 from kernel_lsp.cli.terminal import complain, show, styled
 from kernel_lsp.engine.cache import default_folder
 from kernel_lsp.frontends.clang.opencl_arguments import standard_of, target_of
+from kernel_lsp.model.report import NOT_CHECKED
 from kernel_lsp.project import toolchain
 from kernel_lsp.project.globs import Globs
 from kernel_lsp.project.loader import Project
@@ -41,6 +43,7 @@ def run(arguments: argparse.Namespace) -> int:
     _section("Settings", _settings(project, path))
     if snapshot:
         _section("File", _file(project, snapshot))
+        _section("Analysis", _analysis(snapshot))
     problems = project.problems(path)
     sys.stdout.flush()
     for problem in problems:
@@ -85,3 +88,22 @@ def _file(project: Project, snapshot: Snapshot) -> Iterator[Row]:
     if command.gpu_arch:
         yield "GPU architecture", command.gpu_arch
     yield "manifest", manifest.location(snapshot) or "none: the file is outside the project root"
+
+
+def _analysis(snapshot: Snapshot) -> Iterator[Row]:
+    from kernel_lsp.engine.pool import analyze_all
+
+    (report,) = analyze_all([snapshot], 1)
+    results = {key: value for table in report.tables for key, value in table.inspect().items()}
+    for step in results.get("context") or ["none was looked for, or none was found"]:
+        yield "context", step
+    for kind in ("specializations", "kernels"):
+        if counts := Counter(row.get("certainty", "exact") for row in results.get(kind, ())):
+            yield kind, ", ".join(f"{count} {certainty}" for certainty, count in counts.items())
+    severities = Counter(finding.severity for finding in report.findings if finding.code != NOT_CHECKED)
+    yield "findings", ", ".join(f"{count} {severity}" for severity, count in severities.items()) or "none"
+    yield "fully checked", "yes" if report.complete else "no"
+    for note in (finding for finding in report.findings if finding.code == NOT_CHECKED):
+        for span, message in ((note.span, note.message), *note.related):
+            yield "not checked", f"{os.path.basename(span.path)}:{span.line}: {message}"
+        yield from (("way out", fix.title) for fix in note.fixes)

@@ -16,10 +16,11 @@ class Compiled(NamedTuple):
     cuts: tuple[Cut, ...] = ()
     errors: tuple[CompileError, ...] = ()
     """Of the text as written."""
+    of_context: Certainty = Certainty.EXACT
 
     @property
     def certainty(self) -> Certainty:
-        return Certainty.RECOVERED if self.errors else Certainty.EXACT
+        return Certainty.RECOVERED if self.errors and self.of_context is Certainty.EXACT else self.of_context
 
     @property
     def types_intact(self) -> bool:

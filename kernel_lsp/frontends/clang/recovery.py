@@ -51,12 +51,15 @@ class Cut(NamedTuple):
         return data[:start] + blank + data[end:]
 
 
-def missing_headers(ast: Ast, is_own: Callable[[str], bool]) -> list[Cut]:
+def missing_headers(
+    ast: Ast, is_own: Callable[[str], bool], matters: Callable[[str, str], bool] = lambda _name, _includer: True
+) -> list[Cut]:
     """All of them at once: the driver stops at the first."""
     return [
         _directive(ast.text_of(found.path), found.offset, found.message)
         for found in ast.diagnostics
-        if found.is_error and _NOT_FOUND.match(found.message) and is_own(found.path)
+        if found.is_error and (missing := _NOT_FOUND.match(found.message)) and is_own(found.path)
+        if matters(missing[1], found.path)
     ]
 
 

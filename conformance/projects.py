@@ -1,0 +1,56 @@
+"""Checks a checkout with no settings and no SDK, and counts the kernels and annotations that were reached.
+
+Usage: python conformance/projects.py CHECKOUT [PATTERN]
+Without a pattern (a regular expression for paths), all files are checked. Each finding is printed, to be read.
+"""
+
+import os
+import re
+import sys
+from collections import Counter
+
+from kernel_lsp.context.lexing import KERNEL, code_of, uncommented
+from kernel_lsp.context.wrappers import unwrapped
+from kernel_lsp.engine.worker import Worker
+from kernel_lsp.model.report import Report
+from kernel_lsp.project.discovery import files_under
+from kernel_lsp.project.loader import Project
+from kernel_lsp.project.snapshot import Snapshot
+
+ANNOTATION = re.compile(rb'annotate\s*\(\s*"jit"')
+
+
+def tally(snapshot: Snapshot, report: Report) -> Counter[str]:
+    results = {key: value for table in report.tables for key, value in table.inspect().items()}
+    counts = Counter(f"{finding.severity} {finding.code}" for finding in report.findings)
+    if snapshot.language.is_opencl:
+        names = set(KERNEL.findall(code_of(unwrapped(snapshot.data) or snapshot.data)))
+        kind, written = "kernels", len(names)
+        reached = {row["name"]: row["certainty"] for row in results.get("kernels", ()) if row["name"].encode() in names}
+    else:
+        kind, written = "annotations", len(ANNOTATION.findall(uncommented(snapshot.data)))
+        reached = {row["line"]: row["certainty"] for row in results.get("specializations", ()) if "header" not in row}
+        counts.update(f"kernels in strings, {row['certainty']}" for row in results.get("kernels", ()))
+    counts.update(f"{kind}, {certainty}" for certainty in reached.values())
+    if len(reached) < written:
+        print(f"{snapshot.path}: {len(reached)} of {written} {kind}")
+    return counts + Counter({"files": 1, f"{kind} in the text": written})
+
+
+def main(checkout: str, pattern: str = "") -> None:
+    project = Project(folders=[checkout], overrides={"compile.sdk": "none"})
+    totals: Counter[str] = Counter()
+    with Worker(log=True) as worker:
+        for path in filter(re.compile(pattern).search, files_under(os.path.abspath(checkout), project)):
+            snapshot = project.snapshot(path)
+            *_, report = worker.reports(snapshot, interactive=False)
+            for each in report.findings:
+                place = f"{os.path.relpath(each.span.path, checkout)}:{each.span.line}"
+                print(f"{place}: {each.severity} {each.code}: {each.message}", flush=True)
+            totals += tally(snapshot, report)
+    for name, count in sorted(totals.items()):
+        print(f"{count:5} {name}")
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,0 +1,47 @@
+"""What a report says of the file as a whole."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from kernel_lsp.model.report import Table
+
+
+@dataclass(frozen=True)
+class ContextTable(Table):
+    """How the file's context was found."""
+
+    steps: tuple[str, ...]
+    flags: tuple[str, ...]
+
+    def inspect(self) -> dict[str, Any]:
+        return {"context": list(self.steps)}
+
+    def describe(self) -> Iterable[str]:
+        return (f"context: {step}" for step in self.steps)
+
+
+@dataclass(frozen=True)
+class JoinedTable(Table):
+    """The lists of several tables of one kind, as one."""
+
+    parts: tuple[Table, ...]
+
+    def inspect(self) -> dict[str, Any]:
+        return _merged(part.inspect() for part in self.parts)
+
+    def manifest(self) -> dict[str, Any]:
+        return _merged(part.manifest() for part in self.parts)
+
+
+def _merged(objects: Iterable[dict[str, Any]]) -> dict[str, Any]:
+    merged: dict[str, Any] = {}
+    for key, value in (item for each in objects for item in each.items()):
+        earlier = merged.setdefault(key, value)
+        if isinstance(value, list):
+            merged[key] = [*earlier, *(item for item in value if item not in earlier)]
+        elif isinstance(value, dict):
+            merged[key] = _merged((earlier, value))
+        elif key == "certainty" and value != "exact":
+            merged[key] = value
+    return merged

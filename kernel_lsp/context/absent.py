@@ -1,0 +1,111 @@
+"""Tells what an OpenCL file expects from its host from what is mistyped in it."""
+
+import os
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from functools import cache
+
+from kernel_lsp.context.conditions import conditionals_of
+from kernel_lsp.context.lexing import DIRECTIVE, WORD, code_of, top_level, words_of
+from kernel_lsp.frontends.clang.arguments import HEADERS
+from kernel_lsp.frontends.clang.driver import CompileError
+from kernel_lsp.model.span import Span
+from kernel_lsp.model.spelling import distance
+from kernel_lsp.unit import Unit
+
+_UNKNOWN_NAME = re.compile(r"(?:use of undeclared identifier|unknown type name|call to undeclared function) '(\w+)'")
+_NOT_FOUND = re.compile(r"'(.+)' file not found")
+_RESERVED = ("CLK_", "FLT_", "DBL_", "HALF_M", "CL_")
+_KEYWORDS = "kernel global local constant private const void unsigned return float double short struct typedef"
+_MOST_NAMES = 64
+
+
+def unknown_name(error: CompileError) -> str | None:
+    found = _UNKNOWN_NAME.match(error.message)
+    return found[1] if found else None
+
+
+def absent_header(message: str) -> str | None:
+    found = _NOT_FOUND.match(message)
+    return found[1] if found else None
+
+
+def unknown_names(errors: Iterable[CompileError]) -> list[str]:
+    return list(dict.fromkeys(filter(None, map(unknown_name, errors))))[:_MOST_NAMES]
+
+
+def looks_like_a_macro(name: str) -> bool:
+    return name.isupper() and not name.startswith(_RESERVED)
+
+
+def own_code(unit: Unit, path: str) -> bytes:
+    return code_of(unit.texts.get(path) or unit.files.text(path).data)
+
+
+def own_paths(unit: Unit) -> list[str]:
+    return list(dict.fromkeys((unit.path, *filter(unit.is_own, unit.as_written().includes))))
+
+
+def mistyped(unit: Unit, names: list[str]) -> set[str]:
+    """Those that are a slip away from a name that exists, or are the start of one."""
+    counts = Counter(word.decode() for path in own_paths(unit) for word in WORD.findall(own_code(unit, path)))
+    known = (counts.keys() - names) | _standard_names()
+    return {name for name in names if name.startswith(_RESERVED) or _is_a_slip(name, known, counts[name])}
+
+
+def _is_a_slip(name: str, known: set[str], uses: int) -> bool:
+    """A name that is used again and again is meant. `TILE_M` beside `TILE_N`, or `n` beside `N`, is another name."""
+    if len(name) < 4 or uses > 2:
+        return False
+    most, letters = 1 if len(name) < 10 else 2, set(name)
+    for other in known:
+        if other.isupper() != name.isupper() or (name[-2] == "_" and name[:-2] == other.removesuffix(other[-2:])):
+            continue
+        if other.startswith(name) and not name.isupper():
+            return True
+        is_close = abs(len(other) - len(name)) <= most and len(letters ^ set(other)) <= 2 * most
+        if is_close and distance(name, other) <= most:
+            return True
+    return False
+
+
+@cache
+def _standard_names() -> frozenset[str]:
+    folder = os.path.join(HEADERS, "opencl")
+    names = set(_KEYWORDS.split())
+    for name in os.listdir(folder):
+        with open(os.path.join(folder, name), "rb") as file:
+            names |= words_of(code_of(file.read()))
+    return frozenset(names)
+
+
+def is_used_as_a_type(code: bytes, name: str) -> bool:
+    bare = DIRECTIVE.sub(b"", code)
+    declares = rb"\b%b[ \t]+[A-Za-z_]|(?:global|local|constant|const)\s+%b\s*\*|typedef\s+%b\b"
+    return bool(re.search(declares % ((name.encode(),) * 3), bare))
+
+
+def is_called(code: bytes, name: str) -> bool:
+    return bool(re.search(rb"\b%b\s*\(" % name.encode(), code))
+
+
+def dependants(unit: Unit, names: Iterable[str]) -> Iterator[Span]:
+    """The declarations that use these names, directly or through macros, types, constants and functions."""
+    pieces = []
+    for path in own_paths(unit):
+        code = own_code(unit, path)
+        conditionals = conditionals_of(code)
+        for name, value, _ in conditionals.definitions:
+            pieces.append(({name}, words_of(value.encode("latin-1")), (path, 0, 0)))
+        for start, end in top_level(code):
+            text = re.sub(rb"#[ \t]*define(?:\\\r?\n|[^\r\n])*", b"", code[start:end])
+            tested = {atom.name for each in conditionals.at(end - 1) for atoms in each for atom in atoms}
+            named = re.search(rb"(\w+)\s*[(\[=;]", re.sub(rb"__attribute__\s*\(\(.*\)\)", b"", text))
+            pieces.append(({named[1].decode()} if named else set(), words_of(text) | tested, (path, start, end)))
+    reached = set(names)
+    while more := {name for defines, uses, _ in pieces if uses & reached for name in defines} - reached:
+        reached |= more
+    for _, uses, (path, start, end) in pieces:
+        if end and uses & reached:
+            yield unit.files.text(path).span_of_bytes(start, end)

@@ -1,0 +1,205 @@
+"""Finds the context of a C, C++, CUDA or HIP file: its language, its includer, its folders and the build's macros."""
+
+import os
+import re
+from collections.abc import Iterator
+from itertools import islice
+
+from kernel_lsp.context import absent
+from kernel_lsp.context.conditions import Macros, macro_of
+from kernel_lsp.context.declared import declared_in
+from kernel_lsp.context.lexing import code_of, includes_of
+from kernel_lsp.context.neighbours import Neighbours, neighbours_of
+from kernel_lsp.context.switched_off import ANNOTATION, WORDS, hidden_annotations, own_texts
+from kernel_lsp.context.trial import amended, listed
+from kernel_lsp.frontends.clang.ast import Diagnostic
+from kernel_lsp.model.report import Certainty
+from kernel_lsp.project.languages import Language, is_header
+from kernel_lsp.project.proteus import Plugin
+from kernel_lsp.unit import Unit
+
+_MOST_STEPS = 6
+_MOST_TRIALS = 2
+_MOST_FOLLOWED = 400
+_BARRIER = re.compile(rb"__syncthreads|__builtin_amdgcn_s_barrier|this_thread_block")
+_DEVICE_CODE = re.compile(rb"\b__(?:global|device)__\b")
+_UNKNOWN = re.compile(r"(?:use of undeclared identifier|unknown type name|no template named) '(\w+)'")
+
+
+def settle(unit: Unit, near: Neighbours) -> Unit:
+    if not unit.may_mention(*WORDS, *_BARRIER.pattern.split(b"|")):
+        return unit
+    unit = _in_its_language(unit, near)
+    unit = _with_named_guards(unit, near, own_texts(unit, ()))
+    if b'"jit"' in unit.snapshot.data and not unit.context.steps:
+        unit.begin_compiling(*unit.sides)
+    if not _is_of_interest(unit, near):
+        return unit
+    for _ in range(_MOST_STEPS):
+        better = _with_folders(unit, near) or next(_improvements(unit, near), None)
+        if better is None:
+            break
+        unit = better
+    return _with_named_guards(unit, near, own_texts(unit, unit.ast.includes if unit.ast else ()))
+
+
+def _has_no_command(unit: Unit) -> bool:
+    return unit.snapshot.command.plugin is Plugin.UNKNOWN
+
+
+def _language_by_text(near: Neighbours, path: str, language: Language) -> Language:
+    """hipcc and nvcc compile `.cpp` and `.cu` files as their own, which only the text then shows."""
+    data = near.data(path)
+    code = code_of(data) if b"__global__" in data or b"__device__" in data else b""
+    is_device_code = _DEVICE_CODE.search(code) and not re.search(rb"define\s+__(?:global|device)__", code)
+    if language is Language.CPP and not is_device_code:
+        return language
+    if language in (Language.CPP, Language.CUDA):
+        beside = (os.path.join(os.path.dirname(path), each.name) for each in includes_of(data) if each.is_quoted)
+        names = [each.name for text in (data, *map(near.data, beside)) for each in includes_of(text)]
+        is_hip = any(name.startswith("hip/") for name in names) and not any(name.startswith("cuda") for name in names)
+        return Language.HIP if is_hip else Language.CUDA
+    return language
+
+
+def _in_its_language(unit: Unit, near: Neighbours) -> Unit:
+    """A file that also compiles for the host alone, by its macros, is left as it is."""
+    if unit.snapshot.command.origin or unit.settings.languages:
+        return unit
+    language = _language_by_text(near, unit.path, unit.language)
+    if language is unit.language or (not unit.language.is_gpu and re.search(rb"__(CUDA|HIP)CC__", unit.snapshot.data)):
+        return unit
+    return amended(unit, f"its text shows that it is {language.name}", language=language)
+
+
+def _with_named_guards(unit: Unit, near: Neighbours, texts: dict[str, bytes]) -> Unit:
+    """With no compile command, the configuration that the build files name for Proteus is the file's own."""
+    hidden = hidden_annotations(unit, texts) if _has_no_command(unit) else []
+    if not hidden:
+        return unit
+    declared = declared_in(near, near.build_files)
+    given = Macros(unit.snapshot.command.flags, ()).given
+    for flags in dict.fromkeys(each.flags for each in hidden):
+        if all(flag[1] == "D" and macro_of(flag) in declared.keys() - given.keys() for flag in flags):
+            step = f"{near.shown(declared[macro_of(flags[0])].path)} names {listed(flags)}, which guards annotations"
+            return amended(unit, step, flags)
+    return unit
+
+
+def _errors(unit: Unit) -> list[Diagnostic]:
+    found = unit.ast.diagnostics if unit.ast else []
+    return [each for each in found if each.is_error and unit.is_own(each.path)]
+
+
+def _lost(unit: Unit) -> list[tuple[str, str]]:
+    """Each header that was not found, with the file that wants it."""
+    return [(name, each.path) for each in _errors(unit) if (name := absent.absent_header(each.message))]
+
+
+def _has_work(data: bytes) -> bool:
+    is_annotated = (b"jit" in data or b"register_l" in data) and ANNOTATION.search(data)
+    return bool(is_annotated or _BARRIER.search(data))
+
+
+def _is_of_interest(unit: Unit, near: Neighbours) -> bool:
+    """Whether it has errors, and there is anything to check in it or in the project's headers that it wants."""
+    if not _errors(unit):
+        return False
+    if any(map(_has_work, own_texts(unit, unit.ast.includes if unit.ast else ()).values())):
+        return True
+    waiting = _lost(unit)
+    seen: set[str] = set()
+    while waiting and len(seen) < _MOST_FOLLOWED:
+        path = near.resolve(*waiting.pop())
+        if path and path not in seen:
+            seen.add(path)
+            if _has_work(near.data(path)):
+                return True
+            waiting += [(each.name, path) for each in includes_of(near.data(path))]
+    return False
+
+
+def may_hide_annotations(unit: Unit, name: str, includer: str) -> bool:
+    """For a file with no annotation in sight: whether a header that was not found is worth a note."""
+    if unit.snapshot.command.plugin in (Plugin.LOADED, Plugin.ANNOTATES_ALL) or "proteus" in name.lower():
+        return True
+    near = neighbours_of(unit)
+    is_quoted = any(each.is_quoted for each in includes_of(near.data(includer)) if each.name == name)
+    if not is_quoted or near.resolve(name, includer):
+        return False
+    # Alone, a file says nothing about its project.
+    return not near.paths or any(ANNOTATION.search(near.data(path)) for path in near.mentioning("jit"))
+
+
+def _with_folders(unit: Unit, near: Neighbours) -> Unit | None:
+    folders = dict.fromkeys(filter(None, (near.folder_for(*each) for each in _lost(unit))))
+    # After the system's, so that a project's `string.h` or `math.h` hides nothing.
+    new = [folder for folder in folders if folder not in unit.context.flags]
+    flags = [word for folder in new for word in ("-idirafter", folder)]
+    return amended(unit, f"its headers were found in {listed(map(near.shown, new))}", flags) if new else None
+
+
+def _unknown(unit: Unit) -> list[str]:
+    return list(dict.fromkeys(found[1] for each in _errors(unit) if (found := _UNKNOWN.match(each.message))))
+
+
+def _badness(unit: Unit) -> int:
+    """Errors elsewhere are the includer's own affair."""
+    return sum(each.path == unit.path or not unit.context.includer for each in _errors(unit))
+
+
+def _improvements(unit: Unit, near: Neighbours) -> Iterator[Unit]:
+    names = _unknown(unit)
+    if not names and not (_errors(unit) and is_header(unit.path)):
+        return
+    for way in (_in_includer, _with_build_macros, _after_sibling_header):
+        for trial in islice(way(unit, near, names), _MOST_TRIALS):
+            if _badness(trial) < _badness(unit) and trial.ast and (not trial.context.includer or _reads_it(trial)):
+                yield trial
+
+
+def _reads_it(trial: Unit) -> bool:
+    return trial.ast is not None and trial.path in trial.ast.includes
+
+
+def _in_includer(unit: Unit, near: Neighbours, _names: list[str]) -> Iterator[Unit]:
+    """A file with an entry in the compilation database is compiled by itself."""
+    if unit.context.includer or unit.snapshot.command.plugin is Plugin.ABSENT:
+        return
+    if not is_header(unit.path) and includes_of(unit.snapshot.data):
+        return
+    waiting, seen = [unit.path], {unit.path}
+    while waiting and len(seen) < _MOST_FOLLOWED:
+        for path, _ in near.includers(waiting.pop(0)):
+            language = near.language(path)
+            if path in seen:
+                continue
+            seen.add(path)
+            if language is None or is_header(path):
+                waiting.append(path)
+            elif language.is_c_family:
+                stated = unit.snapshot.command.origin and unit.language.is_gpu
+                language = unit.language if stated else _language_by_text(near, path, language)
+                trial = amended(unit, f"it is checked inside {near.shown(path)}", language=language, includer=path)
+                yield _with_folders(trial, near) or trial
+
+
+def _with_build_macros(unit: Unit, near: Neighbours, names: list[str]) -> Iterator[Unit]:
+    declared = declared_in(near, near.build_files) if any(name.isupper() for name in names) else {}
+    if found := [declared[name] for name in names if name in declared and declared[name].value]:
+        flags = [each.flag for each in found]
+        yield amended(unit, f"{near.shown(found[0].path)} passes {listed(flags)}", flags)
+
+
+def _after_sibling_header(unit: Unit, near: Neighbours, names: list[str]) -> Iterator[Unit]:
+    """For a fragment that nothing includes."""
+    if unit.context.includer or not names or (includes_of(unit.snapshot.data) and not is_header(unit.path)):
+        return
+    definition = re.compile(rb"(?:define\s+|struct\s+|class\s+|using\s+|typedef[^;]{1,200}\s)%b\b" % names[0].encode())
+    beside = [path for path in near.paths if os.path.dirname(path) == os.path.dirname(unit.path) and is_header(path)]
+    for path in near.mentioning(names[0], beside):
+        if path not in unit.context.flags and definition.search(code_of(near.data(path))):
+            name = os.path.basename(path)
+            changes = {"certainty": Certainty.GUESSED, "guess": f"`{name}` read first", "doubted": None}
+            step = f"nothing includes it, so {name} is read first: a guess"
+            yield amended(unit, step, ["-include", path], None, **changes)

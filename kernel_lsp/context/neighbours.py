@@ -1,0 +1,118 @@
+"""The project's other files, nearest first. All that is read here becomes an input of the report."""
+
+import os
+from collections import deque
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from itertools import islice
+
+from kernel_lsp.context.lexing import Include, includes_of
+from kernel_lsp.files import Files
+from kernel_lsp.project.commands import configured_language
+from kernel_lsp.project.disk import MEGABYTE, folders_upward
+from kernel_lsp.project.globs import is_within
+from kernel_lsp.project.languages import Language, language_of_name
+from kernel_lsp.project.listing import is_build_file
+from kernel_lsp.project.snapshot import Snapshot
+from kernel_lsp.unit import Unit
+
+MOST_FOLDERS = 1000
+MOST_FILES = 3000
+LARGEST_NEIGHBOUR = MEGABYTE
+_MOST_READ = 64 * MEGABYTE
+
+
+class Neighbours:
+    def __init__(self, snapshot: Snapshot, files: Files) -> None:
+        self._snapshot = snapshot
+        self._files = files
+        self._data = {snapshot.path: snapshot.data}
+        self._bytes_read = 0
+        folder = os.path.dirname(snapshot.path)
+        self.root = snapshot.root if is_within(folder, snapshot.root) else folder
+        self.upward = [each for each in folders_upward(folder) if is_within(each, self.root)]
+
+    @cached_property
+    def paths(self) -> list[str]:
+        paths = (
+            os.path.join(folder, name)
+            for folder in islice(self._folders(), MOST_FOLDERS)
+            for name in self._files.listing(folder)
+            if not name.endswith(os.sep)
+        )
+        return [path for path in islice(paths, MOST_FILES) if path != self._snapshot.path]
+
+    def _folders(self) -> Iterator[str]:
+        for top in self.upward:
+            waiting = deque([top])
+            while waiting:
+                yield (folder := waiting.popleft())
+                inside = (os.path.join(folder, name[:-1]) for name in self._files.listing(folder) if name[-1] == os.sep)
+                waiting += (each for each in inside if each not in self.upward)
+
+    def data(self, path: str) -> bytes:
+        """Empty for a file that is too large, or once too much has been read."""
+        if path not in self._data:
+            is_read = self._files.note(path) and self._bytes_read < _MOST_READ and _size(path) <= LARGEST_NEIGHBOUR
+            self._data[path] = self._files.text(path).data if is_read else b""
+            self._bytes_read += len(self._data[path])
+        return self._data[path]
+
+    def language(self, path: str) -> Language | None:
+        return configured_language(path, self._snapshot.settings) or language_of_name(path)
+
+    def is_kernel_file(self, path: str) -> bool:
+        language = self.language(path)
+        return language.is_opencl if language else path.endswith(".clh")
+
+    def mentioning(self, word: str, paths: Iterable[str] | None = None) -> Iterator[str]:
+        wanted = os.fsencode(word)
+        return (path for path in (self.paths if paths is None else paths) if wanted in self.data(path))
+
+    @cached_property
+    def build_files(self) -> list[str]:
+        """Those of the file's folder and the folders above, which are the ones that can apply to it."""
+        beside = (os.path.join(folder, name) for folder in self.upward for name in self._files.listing(folder))
+        return list(filter(is_build_file, beside))
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[str]]:
+        by_name: dict[str, list[str]] = {}
+        for path in (self._snapshot.path, *self.paths):
+            by_name.setdefault(os.path.basename(path), []).append(path)
+        return by_name
+
+    def resolve(self, name: str, includer: str) -> str | None:
+        """The project's file that an `#include` most likely means."""
+        namesakes = self._by_name.get(os.path.basename(name), [])
+        if (beside := os.path.normpath(os.path.join(os.path.dirname(includer), name))) in namesakes:
+            return beside
+        tail = os.sep + os.sep.join(part for part in os.path.normpath(name).split(os.sep) if part != os.pardir)
+        fitting = (path for path in namesakes if path.endswith(tail))
+        return max(fitting, key=lambda path: len(os.path.commonpath([path, includer])), default=None)
+
+    def folder_for(self, name: str, includer: str) -> str | None:
+        """The include folder under which `name` is found."""
+        path, tail = self.resolve(name, includer), os.sep + os.path.normpath(name)
+        return path.removesuffix(tail) if path and path.endswith(tail) else None
+
+    def includers(self, path: str) -> Iterator[tuple[str, Include]]:
+        name = os.path.basename(path)
+        for other in self.mentioning(name):
+            for include in includes_of(self.data(other)):
+                if other != path and include.name.endswith(name) and self.resolve(include.name, other) == path:
+                    yield other, include
+
+    def shown(self, path: str) -> str:
+        return os.path.relpath(path, self.root).replace(os.sep, "/")
+
+
+def neighbours_of(unit: Unit) -> Neighbours:
+    return unit.once(Neighbours, lambda: Neighbours(unit.snapshot, unit.files))
+
+
+def _size(path: str) -> int:
+    try:
+        return os.path.getsize(path)
+    except OSError:
+        return 0

@@ -1,0 +1,121 @@
+"""Annotations and kernels that an `#if` hides: they are checked with their macro on, or named in a note."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+from kernel_lsp.context.conditions import Macros, conditionals_of, macro_of
+from kernel_lsp.context.lexing import KERNEL, code_of, uncommented
+from kernel_lsp.context.neighbours import Neighbours
+from kernel_lsp.context.opencl import Search, host_macros
+from kernel_lsp.context.trial import amended, listed, setting_fix
+from kernel_lsp.frontends.clang.driver import CompileError
+from kernel_lsp.model.report import Certainty
+from kernel_lsp.model.shortfalls import Obstacle
+from kernel_lsp.model.span import Span
+from kernel_lsp.unit import Unit
+
+MOST_CONFIGURATIONS = 6
+ANNOTATION = re.compile(
+    rb'annotate(?:__)?\s*\(\s*"jit"|(?:jit_(?:arg|array|object|variable)|register_lambda)\s*[(<]',
+)
+WORDS = (b'"jit"', b"jit_", b"register_lambda")
+_CONDITIONAL = re.compile(rb"#[ \t]*if")
+_VENDORS_EXTENSION = re.compile(r"-Dcl_[a-z]+_\w+")
+
+
+class Hidden(NamedTuple):
+    span: Span
+    what: str
+    flags: tuple[str, ...]
+
+
+def own_texts(unit: Unit, included: Iterable[str]) -> dict[str, bytes]:
+    paths = (unit.path, unit.main, *filter(unit.is_own, included))
+    return {path: unit.texts.get(path) or unit.files.text(path).data for path in paths}
+
+
+def hidden_annotations(unit: Unit, texts: dict[str, bytes]) -> list[Hidden]:
+    """Those of Proteus's own headers are not the user's."""
+    marked = {path: data for path, data in texts.items() if (b"jit" in data or b"register_l" in data)}
+    sites = [
+        (path, found.start(), found.start() + len(re.split(rb"\W", found[0])[0]), "this annotation")
+        for path, data in marked.items()
+        if "/proteus/" not in path.removeprefix(unit.snapshot.root) or path == unit.path
+        for found in (ANNOTATION.finditer(uncommented(data)) if _CONDITIONAL.search(data) else ())
+        if code_of(data)[found.start()] != ord(" ")
+    ]
+    return _hidden(unit, texts, sites)
+
+
+def _hidden(unit: Unit, texts: dict[str, bytes], sites: list[tuple[str, int, int, str]]) -> list[Hidden]:
+    guarded = [(site, conditions) for site in sites if (conditions := conditionals_of(texts[site[0]]).at(site[1]))]
+    if not guarded:
+        return []
+    macros = Macros(unit.snapshot.command.flags, texts.values())
+    return [
+        Hidden(unit.files.text(path).span_of_bytes(start, end), what, flags)
+        for (path, start, end, what), conditions in guarded
+        if (flags := macros.switches(conditions))
+    ]
+
+
+def switched_on(unit: Unit, near: Neighbours) -> Iterator[Unit]:
+    """The file in each configuration that shows more of it. What none can show is noted in `unit`."""
+    if unit.language.is_opencl:
+        data = unit.texts[unit.path]
+        if not _CONDITIONAL.search(data):
+            return
+        texts = own_texts(unit, unit.as_written().includes)
+        kernels = KERNEL.finditer(code_of(data))
+        sites = [(unit.path, *found.span(1), f"the kernel `{found[1].decode()}`") for found in kernels]
+        hidden = _hidden(unit, texts, sites)
+    elif not unit.may_mention(*WORDS):
+        return
+    else:
+        texts = own_texts(unit, unit.ast.includes if unit.ast else ())
+        hidden = hidden_annotations(unit, texts)
+    groups: dict[tuple[str, ...], list[Hidden]] = {}
+    for each in hidden:
+        if each.span.path == unit.path or not unit.context.includer:
+            groups.setdefault(each.flags, []).append(each)
+    macros = Macros(unit.snapshot.command.flags, texts.values() if groups else ())
+    for number, (flags, members) in enumerate(groups.items()):
+        if fixed := [name for name in map(macro_of, flags) if macros.is_fixed(name)]:
+            _note(unit, members, f"the source itself sets {listed(fixed)}", ())
+        elif number >= MOST_CONFIGURATIONS:
+            _note(unit, members, f"only {MOST_CONFIGURATIONS} configurations are tried", flags)
+        elif error := _new_error(unit, other := _configured(unit, near, flags)):
+            _note(unit, members, f"with {listed(flags)} the file does not compile: {error.message}", flags)
+            # What the compiler says of a kernel is worth showing, at the severity that the configuration allows.
+            if unit.language.is_opencl and other.context.certainty is Certainty.EXACT:
+                yield other
+        else:
+            yield other
+
+
+def _configured(unit: Unit, near: Neighbours, flags: tuple[str, ...]) -> Unit:
+    """For C++, a configuration that the build files name has been chosen already, where it could be."""
+    step = f"{listed(flags)} switches on more of it"
+    if unit.language.is_opencl and host_macros(unit, near).keys() >= set(map(macro_of, flags)):
+        other = amended(unit, f"{step}, and the host program passes that", flags)
+    else:
+        changes = {"certainty": Certainty.GUESSED, "guess": listed(flags), "doubted": None}
+        other = amended(unit, f"{step}: a guess", flags, None, **changes)
+    if extensions := [flag[2:] for flag in flags if _VENDORS_EXTENSION.fullmatch(flag)]:
+        other.settings = replace(other.settings, opencl_extensions=(*other.settings.opencl_extensions, *extensions))
+        other.snapshot = replace(other.snapshot, settings=other.settings)
+    return Search(other, near).run() if unit.language.is_opencl else other
+
+
+def _new_error(unit: Unit, other: Unit) -> CompileError | None:
+    errors = [error for side in other.sides for error in other.as_written(side).errors]
+    known = {error for side in unit.sides for error in unit.as_written(side).errors} if errors else set()
+    return next((error for error in errors if error not in known), None)
+
+
+def _note(unit: Unit, members: list[Hidden], reason: str, flags: tuple[str, ...]) -> None:
+    for span, what, needed in members:
+        message = f"{what} is switched off, and was not checked. It needs {listed(needed)}, but {reason}"
+        unit.shortfalls.gaps.append(Obstacle(span, message, (), setting_fix(unit, flags)))

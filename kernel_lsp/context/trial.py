@@ -1,0 +1,59 @@
+"""One way to compile a file, to be tried, and the setting that would make it the rule."""
+
+import os
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import Any
+
+from kernel_lsp.model.finding import Edit, Fix
+from kernel_lsp.model.span import Span
+from kernel_lsp.project.languages import Language
+from kernel_lsp.project.overrides import override
+from kernel_lsp.unit import Unit
+
+_MOST_KEPT = 6
+_MOST_NAMED = 6
+
+
+def amended(unit: Unit, step: str, flags: Sequence[str] = (), language: Language | None = None, **changes: Any) -> Unit:
+    """The same file with more context. `changes` are fields of `Context`. What it reads is recorded in `unit`."""
+    snapshot, context, bench = unit.snapshot, unit.context, unit.bench
+    command = replace(snapshot.command, flags=(*snapshot.command.flags, *flags))
+    snapshot = replace(snapshot, command=command, language=language or snapshot.language)
+    steps = (*context.steps, step) if step else context.steps
+    context = replace(context, steps=steps, flags=(*context.flags, *flags), **changes)
+    if bench.interactive:
+        # Each way keeps a preamble of its own, which goes when the document is closed.
+        kept = bench.kept.setdefault(unit.path, {}).setdefault("trials", {})
+        key = (snapshot.language, command.flags, context.includer)
+        kept[key] = kept.pop(key, {})
+        for old in list(kept)[:-_MOST_KEPT]:
+            del kept[old]
+        bench = replace(bench, kept=kept[key])
+    other = Unit(snapshot, bench, context)
+    other.files = unit.files
+    return other
+
+
+def listed(names: Iterable[str]) -> str:
+    quoted = [f"`{name}`" for name in dict.fromkeys(names)]
+    if len(quoted) > _MOST_NAMED:
+        quoted[_MOST_NAMED - 1 :] = [f"{len(quoted) - _MOST_NAMED + 1} more"]
+    return " and ".join(filter(None, (", ".join(quoted[:-1]), *quoted[-1:])))
+
+
+def setting_fix(unit: Unit, flags: Sequence[str]) -> tuple[Fix, ...]:
+    """Appends an override for this file to the project's settings."""
+    root = unit.snapshot.root
+    name = os.path.relpath(unit.path, root).replace(os.sep, "/")
+    if name.startswith("../") or not flags:
+        return ()
+    source, table = unit.files.text(os.path.join(root, "kernel-lsp.toml")), "overrides"
+    shared = unit.files.text(os.path.join(root, "pyproject.toml"))
+    if not unit.files.note(source.path) and "[tool.kernel-lsp" in shared.text:
+        source, table = shared, "tool.kernel-lsp.overrides"
+    lines = ["", ""] if source.text and not source.text.endswith("\n") else [""] if source.text else []
+    lines += [*override([name], [*unit.settings.compile_flags, *flags], table), ""]
+    end = Span.at(source.path, source.position(len(source.text)))
+    title = f"Add `{' '.join(flags)}` for this file to {os.path.basename(source.path)}"
+    return (Fix(title, (Edit(end, source.newline.join(lines)),)),)

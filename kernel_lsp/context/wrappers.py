@@ -1,0 +1,80 @@
+"""OpenCL that is shipped as a C++ string: in raw string literals, or as the argument of a stringify macro."""
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from kernel_lsp.context.lexing import COMMENT, NOT_CODE, blank, code_of
+
+# Comments, directives, and perhaps `static const char *source =`.
+_LEAD = rb"(?:\xef\xbb\xbf)?(?:\s|%b|#[^\r\n]*)*+(?:[\w\s:*\[\]]{1,200}=\s*)?" % COMMENT
+_OPENS_RAW = re.compile(_LEAD + rb'(?:u8)?R"[^\s()\\"]{0,16}\(', re.DOTALL)
+_OPENS_MACRO = re.compile(_LEAD + rb"([A-Za-z_]\w*)\s*\(", re.DOTALL)
+_CLOSES_MACRO = re.compile(rb"\)[\s;]*\Z")
+_STRINGIFY = re.compile(rb"\b(\w*(?:STRINGI[FZ]|stringi[fz]|KERNEL_S|TO_STR)\w*)\s*\(")
+_PARENTHESIS = re.compile(rb"[()]")
+_NEWLINE_ESCAPE = re.compile(rb"\\n")
+_ESCAPED_DIRECTIVE = re.compile(rb"\\n\s*(#.*?)\s*(?=\\n|\Z)", re.DOTALL)
+_UNCONTINUED = re.compile(rb"(?<![\\\r])(\r?\n)[ \t]")
+
+
+class Piece(NamedTuple):
+    """The bytes between the delimiters."""
+
+    start: int
+    end: int
+    is_stringified: bool = False
+
+
+def unwrapped(data: bytes) -> bytes | None:
+    """The OpenCL of a kernel file that is one string; None for a plain file."""
+    if b'R"' in data and _OPENS_RAW.match(data):
+        return only(data, raw_strings(data))
+    opening = _OPENS_MACRO.match(data)
+    if opening is None or opening[1] == b"__attribute__":
+        return None
+    code = code_of(data)
+    closing = _CLOSES_MACRO.search(code, max(len(code.rstrip()) - 200, 0))
+    # A macro that the file defines, other than with `#`, generates code.
+    own = re.search(rb"#[ \t]*define[ \t]+%b\b([^\r\n]*)" % opening[1], code[: opening.start(1)])
+    if closing is None or (own and b"#" not in own[1].replace(b"##", b"")):
+        return None
+    if not re.search(rb"[{;#]", code[opening.end() : closing.start()]):
+        return None
+    return only(data, [Piece(opening.end(), closing.start(), is_stringified=True)])
+
+
+def raw_strings(data: bytes) -> Iterator[Piece]:
+    return (Piece(*found.span("raw")) for found in NOT_CODE.finditer(data) if found["raw"] is not None)
+
+
+def stringified(data: bytes) -> Iterator[Piece]:
+    code, done = code_of(data), 0
+    while opening := _STRINGIFY.search(code, done):
+        depth, done = 1, len(code)
+        for found in _PARENTHESIS.finditer(code, opening.end()):
+            depth += 1 if found[0] == b"(" else -1
+            if depth == 0:
+                done = found.end()
+                yield Piece(opening.end(), found.start(), is_stringified=True)
+                break
+
+
+def only(data: bytes, pieces: Iterable[Piece]) -> bytes:
+    """Blanks all but the pieces, so that each byte keeps its place."""
+    kept = bytearray(blank(data))
+    for start, end, is_stringified in pieces:
+        kept[start:end] = _as_the_driver_reads(data[start:end]) if is_stringified else data[start:end]
+    return bytes(kept)
+
+
+def _as_the_driver_reads(text: bytes) -> bytes:
+    """In a stringified text only `\\n` ends a line, so a directive runs on until the next one."""
+    code, result = code_of(text), bytearray(text)
+    for directive in _ESCAPED_DIRECTIVE.finditer(code):
+        start, end = directive.span(1)
+        if b"//" not in text[start:end]:
+            result[start:end] = _UNCONTINUED.sub(rb"\\\1", text[start:end])
+    for escape in _NEWLINE_ESCAPE.finditer(code):
+        result[escape.start() : escape.end()] = b"  "
+    return bytes(result)

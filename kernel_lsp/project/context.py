@@ -1,0 +1,29 @@
+"""What was found out about a file that cannot be compiled as it stands."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from kernel_lsp.model.report import Certainty
+from kernel_lsp.model.span import Span
+
+
+@dataclass(frozen=True)
+class Context:
+    texts: Mapping[str, bytes] = field(default_factory=dict)
+    """What the compilers read in place of files. Each byte stays at its offset, so spans hold for the saved text."""
+    includer: str | None = None
+    """The file that is compiled, if this one is only a part of it."""
+    pasted: tuple[str, ...] = ()
+    """The kernel files that are read first. Their kernels and their errors are reported on them, not here."""
+    certainty: Certainty = Certainty.EXACT
+    """The most that a result can have."""
+    guess: str = ""
+    """What was assumed, to follow "with" in a message."""
+    doubted: tuple[Span, ...] | None = ()
+    """The code whose findings depend on the guess; None for all of it."""
+    excused: frozenset[object] = frozenset()
+    """The compiler's errors that come of missing context, and so are not the file's."""
+    steps: tuple[str, ...] = ()
+    """How it was found, for `doctor`."""
+    flags: tuple[str, ...] = ()
+    """The flags that were added, which the snapshot has too."""

@@ -1,0 +1,76 @@
+"""Gets IR for as much of a file as compiles."""
+
+import re
+from typing import TYPE_CHECKING
+
+from kernel_lsp.frontends.clang.arguments import Side
+from kernel_lsp.frontends.clang.compiled import Compiled
+from kernel_lsp.frontends.clang.driver import Outcome
+from kernel_lsp.frontends.clang.recovery import Cut, Extent, cuts_for
+from kernel_lsp.frontends.clang.slicing import lost_instances, unneeded_bodies
+from kernel_lsp.frontends.llvm_ir.module import Module
+from kernel_lsp.model.text import SourceText
+
+if TYPE_CHECKING:
+    from kernel_lsp.unit import Unit
+
+_ROUNDS = 4
+_ROUNDS_WITHOUT_A_HEADER = 7
+
+
+def salvage(unit: "Unit", side: Side) -> Compiled:
+    outcome = first = unit.as_written(side)
+    texts = dict(unit.texts)
+    cuts: list[Cut] = []
+    if first.ir is None and not _has_no_sound_kernel(unit, first):
+        outcome = _cut_down(unit, side, texts, cuts)
+    if cuts and outcome.ir is not None and unit.language.is_c_family and unit.ast:
+        uses = lost_instances(unit.ast, unit.is_own, cuts)
+        whole = texts.get(unit.main) or unit.files.text(unit.main).data
+        if uses and (fuller := unit.compile({**texts, unit.main: whole + uses}, side)).ir is not None:
+            outcome = fuller
+    module = None if outcome.ir is None else Module(SourceText(unit.path, outcome.ir))
+    return Compiled(module, texts, tuple(cuts), first.errors, unit.context.certainty)
+
+
+def _cut_down(unit: "Unit", side: Side, texts: dict[str, bytes], cuts: list[Cut]) -> Outcome:
+    """Changes `texts`, and adds to `cuts`."""
+
+    def without(more: list[Cut]) -> Outcome:
+        for cut in more:
+            path = cut.range.path
+            texts[path] = cut.applied(texts.get(path) or unit.files.text(path).data)
+        cuts.extend(more)
+        return unit.compile(texts, side)
+
+    outcome = unit.as_written(side)
+    # What the host had to do without is likely to stop the device too.
+    if side is Side.DEVICE and (host := unit.ir(Side.HOST)).module and host.cuts and not host.is_restructured:
+        outcome = without(list(host.cuts))
+    for done in range(_ROUNDS_WITHOUT_A_HEADER):
+        header = next((cut for cut in cuts if cut.extent is Extent.DIRECTIVE), None)
+        if outcome.ir is not None or (done >= _ROUNDS and header is None):
+            break
+        ast = unit.parse(texts, side) if cuts else unit.ast
+        more = cuts_for(outcome.errors, ast, unit.is_own, cuts) if ast else []
+        if ast and header and done == 1 and side is Side.HOST and unit.language.is_c_family:
+            taken = {cut.range for cut in more}
+            more += [cut for cut in unneeded_bodies(ast, unit.is_own, header.obstacle) if cut.range not in taken]
+        if not more:
+            break
+        # Bodies first: a declaration that goes takes the braces of its bodies with it.
+        outcome = without(sorted(more, key=lambda cut: not cut.extent.is_body))
+    return outcome
+
+
+def _has_no_sound_kernel(unit: "Unit", outcome: Outcome) -> bool:
+    """The usual state of a small OpenCL file while typing: recovering it would only delay its errors."""
+    if not unit.reports_compile_errors or any(map(unit.is_own, outcome.includes)):
+        return False
+    text = SourceText(unit.path, unit.texts[unit.path])
+    kernels = [found.start() for found in re.finditer(r"\b(?:__)?kernel\b", text.text)]
+    lines = [error.places[0].line for error in outcome.errors if error.places]
+    if len(kernels) != 1 or not lines:
+        return False
+    end = text.text.find("\n}", kernels[0]) + 1 or len(text.text)
+    return any(text.position(kernels[0]).line <= line <= text.position(end).line for line in lines)

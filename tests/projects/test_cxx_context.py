@@ -1,0 +1,87 @@
+"""Annotations behind guards, in fragments, and in files whose headers are elsewhere or nowhere."""
+
+import pytest
+from support import write
+
+WRONG = '__attribute__((annotate("jit", 3)))'
+RIGHT = '__attribute__((annotate("jit", 1)))'
+GUARDED = f"#ifdef USE_JIT\n{WRONG}\n#endif\nint half(int n) {{ return n / 2; }}\n"
+OUT_OF_RANGE = "jit-index-out-of-range"
+
+
+def said(report):
+    return [(finding.code, finding.severity, finding.span.line) for finding in report.findings]
+
+
+def found(report):
+    results = {key: value for table in report.tables for key, value in table.inspect().items()}
+    return {row["name"]: row["certainty"] for row in results.get("specializations", ())}
+
+
+def test_a_switched_off_annotation_is_checked_without_blame(checker):
+    report = checker.report("a.cpp", GUARDED, config={"severity.jit": "error"})
+    assert said(report) == [(OUT_OF_RANGE, "info", 2)]
+    assert "-DUSE_JIT" in report.findings[0].message
+
+
+def test_only_the_live_annotations_reach_the_manifest(checker):
+    report = checker.report("a.cpp", GUARDED.replace(WRONG, RIGHT) + f"{RIGHT} int same(int n) {{ return n; }}\n")
+    assert found(report) == {"half": "guessed", "same": "exact"}
+    assert {entry["symbol"] for table in report.tables for entry in table.manifest().get("host", ())} == {"_Z4samei"}
+
+
+@pytest.mark.parametrize(
+    ("name", "text"), [("Makefile", "FLAGS += -DUSE_JIT\n"), ("CMakeLists.txt", "add_compile_definitions(USE_JIT)\n")]
+)
+def test_a_guard_that_the_build_names_is_no_guess(checker, tmp_path, name, text):
+    write(tmp_path / name, text)
+    assert said(checker.report("a.cpp", GUARDED)) == [(OUT_OF_RANGE, "error", 2)]
+    assert said(checker.report("a.cpp", flags=["-UUSE_JIT"])) == [(OUT_OF_RANGE, "info", 2)]
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (GUARDED + "#ifdef USE_JIT\nint broken = nothing;\n#endif\n", "nothing"),
+        ("#define USE_JIT 0\n" + GUARDED.replace("ifdef", "if"), "the source itself"),
+    ],
+)
+def test_a_guard_that_cannot_be_turned_on_is_named(checker, text, cause):
+    (note,) = checker.report("a.cpp", text).findings
+    assert (note.code, "-DUSE_JIT" in note.message, cause in note.message) == ("not-checked", True, True)
+
+
+def test_a_fragment_is_checked_inside_its_includer(checker, tmp_path):
+    write(tmp_path / "main.cu", f'typedef float real;\n#include "all.h"\n{WRONG} int own(int n) {{ return n; }}\n')
+    write(tmp_path / "all.h", '#include "part.cpp"\n')
+    part = f"__global__ {RIGHT} void scale(real by, real *x) {{ *x *= by; }}\n"
+    report = checker.report("part.cpp", part)
+    assert (said(report), found(report)) == ([], {"scale": "exact"})
+    assert said(checker.report("part.cpp", part.replace(RIGHT, WRONG))) == [(OUT_OF_RANGE, "error", 1)]
+
+
+def test_a_fragment_that_nothing_includes_is_a_guess(checker, tmp_path):
+    write(tmp_path / "types.h", "typedef float real;\n")
+    assert found(checker.report("part.cpp", f"{RIGHT} real same(real x) {{ return x; }}\n")) == {"same": "guessed"}
+
+
+def test_folders_and_macros_come_from_the_project(checker, tmp_path):
+    write(tmp_path / "include/lib/types.h", "typedef float real;\n")
+    write(tmp_path / "Makefile", "# -DSIZE=oops\nFLAGS = -DSIZE=4\n")
+    report = checker.report("a.cpp", f"#include <lib/types.h>\n{RIGHT} real times(real x) {{ return x * SIZE; }}\n")
+    assert (said(report), found(report)) == ([], {"times": "exact"})
+
+
+def test_a_missing_library_costs_only_what_needs_it(checker):
+    users = "".join(f"void use{n}() {{ absent::list<int> all; all.sort(); }}\n" for n in range(150))
+    kernel = f"template <bool b> __global__ {RIGHT} void fill(int n, int *x) {{ *x = n; }}\n"
+    launch = "void run() { absent::list<int> all; fill<true><<<1, 1>>>(1, all.data()); }\n"
+    report = checker.report("a.cu", f"#include <absent/list.h>\n{kernel}{users}{launch}")
+    assert (said(report), found(report)) == ([("not-checked", "info", 1)], {"fill": "recovered"})
+
+
+def test_a_missing_header_is_noted_only_where_it_may_hide_an_annotation(checker, tmp_path):
+    write(tmp_path / "other.cpp", "int other;\n")
+    assert checker.codes("a.cpp", '#include <mpi.h>\n#include "config.h"\n') == []
+    write(tmp_path / "other.cpp", GUARDED)
+    assert checker.codes("a.cpp") == ["not-checked"]

@@ -1,0 +1,171 @@
+"""OpenCL as projects ship it: wrapped, pasted together, with the host's macros, or inside C++ strings."""
+
+import json
+import tomllib
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from support import write
+
+from kernel_lsp.context.conditions import Macros, conditionals_of
+from kernel_lsp.context.lexing import code_of
+from kernel_lsp.context.wrappers import unwrapped
+from kernel_lsp.model.text import SourceText
+
+SOUND = "kernel void fill(global float *out) {\n  out[get_global_id(0)] = 1;\n}\n"
+DIVERGENT = "kernel void wait(global float *out) {\n  if (get_local_id(0) == 0)\n    barrier(CLK_LOCAL_MEM_FENCE);\n}\n"
+TILED = "kernel void tiled(global float *out) {\n  local float tile[TILE];\n  out[0] = tile[0];\n}\n"
+
+
+def said(report):
+    return [(finding.code, finding.severity, finding.span.line) for finding in report.findings]
+
+
+def kernels(checker, name, content=None):
+    return {row["name"]: row["certainty"] for row in checker.inspect(name, content).get("kernels", ())}
+
+
+def recorded(report):
+    return [row["name"] for table in report.tables for row in table.manifest().get("kernels", ())]
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ('R"(', ')"'),
+        ('\ufeff/* é */ R"cl(', ')cl"'),
+        ('const char *source = R"(', ')";'),
+        (r"STRINGIFY( \n", ")"),
+    ],
+)
+def test_a_wrapped_file_is_checked_in_place(checker, before, after, newline):
+    report = checker.report("a.cl", f"{before}\n{DIVERGENT}{after}\n".replace("\n", newline))
+    assert said(report) == [("workitem-barrier-divergent", "error", 4)]
+
+
+def test_a_stringified_directive_runs_to_the_next_escape(checker):
+    text = "TEXT(\n\\n#define SUM(a, b) a\n   + b\n\\n\nkernel void k(global int *o) { *o = SUM(1, 2); }\n)\n"
+    assert said(checker.report("a.cl", text)) == []
+    assert kernels(checker, "a.cl") == {"k": "exact"}
+
+
+def test_a_macro_that_generates_a_kernel_is_no_wrapper(checker):
+    text = "#define MAKE(body) kernel void k(global int *o) { body }\nMAKE(*o = 1;)\n"
+    assert kernels(checker, "a.cl", text) == {"k": "exact"}
+
+
+def test_files_are_pasted_in_the_hosts_order(checker, tmp_path):
+    write(tmp_path / "common.opencl", 'R"(\ntypedef float real;\n)"\n')
+    write(tmp_path / "one.opencl", f'R"(\nreal twice(real x) {{ return 2 * x; }}\n{SOUND})"\n')
+    write(tmp_path / "host.cpp", 'auto text =\n#include "one.opencl"\n#include "two.opencl"\n;\n')
+    two = 'R"(\nkernel void two(global real *out) { *out = twice(*out); }\n)"\n'
+    assert said(checker.report("two.opencl", two)) == []
+    assert kernels(checker, "two.opencl") == {"two": "exact"}
+    assert said(checker.report("two.opencl", two.replace("twice(", "twcie("))) == [("syntax-error", "error", 2)]
+
+
+def test_a_fragment_is_checked_inside_its_includer(checker, tmp_path):
+    write(tmp_path / "main.cl", f'typedef float real;\n#include "part.cl"\n{SOUND}')
+    assert said(checker.report("part.cl", DIVERGENT.replace("float", "real"))) == [
+        ("workitem-barrier-divergent", "error", 3)
+    ]
+
+
+def test_the_hosts_macro_is_no_guess(checker, tmp_path):
+    write(tmp_path / "host.c", 'void run(void) { build("a.cl", "-DTILE=8"); }\n')
+    report = checker.report("a.cl", TILED)
+    assert (said(report), recorded(report)) == ([], ["tiled"])
+
+
+def test_a_missing_macro_is_one_note_whose_action_mends_it(checker, tmp_path):
+    report = checker.report("a b.cl", TILED)
+    (note,) = report.findings
+    assert (note.code, "`TILE`" in note.message, recorded(report)) == ("not-checked", True, [])
+    assert kernels(checker, "a b.cl") == {"tiled": "guessed"}
+    (edit,) = note.fixes[0].edits
+    write(edit.span.path, SourceText(edit.span.path, b"").edited([edit]))
+    assert said(checker.report("a b.cl")) == []
+
+
+def test_a_guess_accuses_nothing_that_depends_on_it(checker):
+    guessed = DIVERGENT.replace("wait", "other").replace("== 0", "< TILE")
+    found = said(checker.report("a.cl", DIVERGENT + guessed))
+    assert [each for each in found if each[0] != "not-checked"] == [
+        ("workitem-barrier-divergent", "error", 3),
+        ("workitem-barrier-divergent", "info", 7),
+    ]
+
+
+@pytest.mark.parametrize(
+    "mistake", ["barrier(CLK_LOCAL_MEM_FENC);", "out[1] = WIDHT;", "out[1] = nothing;", "out[1] = sqrtt(2.f);", "int i"]
+)
+def test_a_typo_stays_an_error_beside_a_missing_macro(checker, mistake):
+    text = "#define WIDTH 4\n" + TILED.replace("  out[0]", f"  {mistake}\n  out[0]")
+    assert [line for _, severity, line in said(checker.report("a.cl", text)) if severity == "error"] == [4]
+
+
+def test_headers_are_found_in_the_project_or_named_once(checker, tmp_path):
+    text = '#include "lib/types.h"\n' + SOUND.replace("float", "real")
+    assert said(checker.report("a.cl", text)) == [("not-checked", "info", 1)]
+    write(tmp_path / "include/lib/types.h", "typedef float real;\n")
+    assert kernels(checker, "a.cl") == {"fill": "exact"}
+
+
+def test_a_switched_off_kernel_is_checked_without_blame(checker, tmp_path):
+    report = checker.report("a.cl", f"{SOUND}#if MODE == 2\n{DIVERGENT}#endif\n#if 0\n{TILED}#endif\n")
+    assert (said(report), recorded(report)[-1:]) == ([("workitem-barrier-divergent", "info", 7)], ["fill"])
+    assert kernels(checker, "a.cl") == {"fill": "exact", "wait": "guessed"}
+    write(tmp_path / "host.c", 'void run(void) { build("a.cl", "-DMODE=2"); }\n')
+    assert said(checker.report("a.cl")) == [("workitem-barrier-divergent", "error", 7)]
+
+
+def test_kernels_in_a_cpp_files_strings(checker):
+    text = f'auto a = R"({SOUND})";\nauto b = R"(\n{DIVERGENT})";\n'
+    assert said(checker.report("host.cpp", text)) == [("workitem-barrier-divergent", "error", 8)]
+    assert kernels(checker, "host.cpp") == {"fill": "exact", "wait": "exact"}
+    template = f'auto a = R"({SOUND.replace("float", "${type}")})";\n'
+    assert said(checker.report("host.cpp", template)) == [("not-checked", "info", 1)]
+
+
+def test_the_cache_sees_a_host_appear_and_change(run):
+    def codes():
+        return [each["code"] for each in json.loads(run("check", "a.cl", "--output-format", "json").out)]
+
+    write("a.cl", TILED)
+    assert codes() == ["not-checked"]
+    write("src/host.c", 'void run(void) { build("a.cl", "-DTILE=8"); }\n')
+    assert codes() == []
+    write("src/host.c", 'void run(void) { build("a.cl", ""); }\n')
+    assert codes() == ["not-checked"]
+
+
+def test_init_writes_settings_once_and_doctor_tells_the_story(run, tmp_path):
+    write("a.cl", TILED)
+    write("third_party/b.cl", "broken")
+    story = run("doctor", "a.cl").out
+    assert "1 guessed" in story
+    assert "Add `-DTILE=16`" in story
+    assert run("init").status == 0
+    text = (tmp_path / "kernel-lsp.toml").read_text()
+    assert tomllib.loads(text) == {"exclude": ["third_party/"]}
+    assert (run("init").status, (tmp_path / "kernel-lsp.toml").read_text()) == (2, text)
+    write("kernel-lsp.toml", text.replace("# severity", "severity"))
+    assert (run("check").status, run("check", "--strict").status) == (0, 1)
+    write("kernel-lsp.toml", text.replace("# [[", "[[").replace("# files", "files").replace("# compile.f", "compile.f"))
+    assert run("check", "--fail-unchecked").status == 0
+
+
+PIECES = ['R"(', ')"', "S(", ")", "\\n", "\n", "\r\n", "#if ", "#else", "#elif ", "#endif", "#define ", "A", " ", "!"]
+PIECES += ["defined", "(", "||", "&&", "==", "1", "//", "/*", "*/", '"', "'", "é", ";", "\\"]
+
+
+@settings(derandomize=True, max_examples=400, deadline=None)
+@given(st.lists(st.sampled_from(PIECES), max_size=30))
+def test_any_text_keeps_its_offsets_and_has_conditions(pieces):
+    data = "".join(pieces).encode()
+    for text in (code_of(data), unwrapped(data) or data):
+        assert (len(text), text.count(b"\n")) == (len(data), data.count(b"\n"))
+    flags = Macros((), [data]).switches(conditionals_of(data).at(len(data)))
+    assert all(flag.startswith(("-D", "-U")) for flag in flags or ())
