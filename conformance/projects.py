@@ -22,6 +22,8 @@ ANNOTATION = re.compile(rb'annotate\s*\(\s*"jit"')
 
 def tally(snapshot: Snapshot, report: Report) -> Counter[str]:
     results = {key: value for table in report.tables for key, value in table.inspect().items()}
+    for key, rows in results.get("switched_off", {}).items():
+        results[key] = [*results[key], *rows]
     counts = Counter(f"{finding.severity} {finding.code}" for finding in report.findings)
     if snapshot.language.is_opencl:
         names = set(KERNEL.findall(code_of(unwrapped(snapshot.data) or snapshot.data)))

@@ -35,6 +35,17 @@ def unknown_names(errors: Iterable[CompileError]) -> list[str]:
     return list(dict.fromkeys(filter(None, map(unknown_name, errors))))[:_MOST_NAMES]
 
 
+def is_half_typed(unit: Unit, error: CompileError) -> bool:
+    """A name that ends its line while the next line starts anew, so that no definition could make it right."""
+    name = unknown_name(error)
+    if not (name and error.places) or name.isupper():
+        return False
+    path, line, _ = error.places[0]
+    source = unit.files.text(path)
+    goes_on = source.line(line + 1).lstrip().startswith(tuple("+-*/%&|^?:,)<>=.[({"))
+    return source.line(line).rstrip().endswith(name) and source.line(line)[:1].isspace() and not goes_on
+
+
 def looks_like_a_macro(name: str) -> bool:
     return name.isupper() and not name.startswith(_RESERVED)
 

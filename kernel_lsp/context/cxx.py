@@ -64,7 +64,7 @@ def _language_by_text(near: Neighbours, path: str, language: Language) -> Langua
 
 def _in_its_language(unit: Unit, near: Neighbours) -> Unit:
     """A file that also compiles for the host alone, by its macros, is left as it is."""
-    if unit.snapshot.command.origin or unit.settings.languages:
+    if unit.snapshot.command.states_language:
         return unit
     language = _language_by_text(near, unit.path, unit.language)
     if language is unit.language or (not unit.language.is_gpu and re.search(rb"__(CUDA|HIP)CC__", unit.snapshot.data)):
@@ -143,6 +143,12 @@ def _unknown(unit: Unit) -> list[str]:
     return list(dict.fromkeys(found[1] for each in _errors(unit) if (found := _UNKNOWN.match(each.message))))
 
 
+def _is_half_typed(unit: Unit, name: str) -> bool:
+    """A small name that the file has once, at the end of a line."""
+    ends = re.findall(rb"\b%b\b([ \t]*[\r\n])?" % name.encode(), code_of(unit.snapshot.data))
+    return len(ends) == 1 and bool(ends[0]) and not name.isupper()
+
+
 def _badness(unit: Unit) -> int:
     """Errors elsewhere are the includer's own affair."""
     return sum(each.path == unit.path or not unit.context.includer for each in _errors(unit))
@@ -150,7 +156,8 @@ def _badness(unit: Unit) -> int:
 
 def _improvements(unit: Unit, near: Neighbours) -> Iterator[Unit]:
     names = _unknown(unit)
-    if not names and not (_errors(unit) and is_header(unit.path)):
+    is_bare_fragment = unit.path.endswith(".inc") and _errors(unit)
+    if not (is_bare_fragment or any(not _is_half_typed(unit, name) for name in names)):
         return
     for way in (_in_includer, _with_build_macros, _after_sibling_header):
         for trial in islice(way(unit, near, names), _MOST_TRIALS):
@@ -178,7 +185,7 @@ def _in_includer(unit: Unit, near: Neighbours, _names: list[str]) -> Iterator[Un
             if language is None or is_header(path):
                 waiting.append(path)
             elif language.is_c_family:
-                stated = unit.snapshot.command.origin and unit.language.is_gpu
+                stated = unit.snapshot.command.states_language and unit.language.is_gpu
                 language = unit.language if stated else _language_by_text(near, path, language)
                 trial = amended(unit, f"it is checked inside {near.shown(path)}", language=language, includer=path)
                 yield _with_folders(trial, near) or trial

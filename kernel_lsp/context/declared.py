@@ -39,6 +39,13 @@ def declared_in(near: Neighbours, paths: Iterable[str]) -> dict[str, Declared]:
     return declared
 
 
+def is_put_together(near: Neighbours, name: str) -> bool:
+    """Whether the host builds the name of two strings, as in `"#define ROUTINE_" + routine`."""
+    start, separator, end = name.partition("_")
+    has_start = separator and any(any(near.mentioning(f'{way}{start}_"')) for way in ("#define ", "-D"))
+    return bool(has_start and any(near.mentioning(f'"{end}"')))
+
+
 def _of_build_file(data: bytes) -> list[tuple[str, str]]:
     text = _REMARK.sub("", data.decode("latin-1"))
     return [*_FLAG.findall(text), *(pair for items in _CMAKE.findall(text) for pair in _CMAKE_ITEM.findall(items))]

@@ -48,7 +48,7 @@ def _unmarked(data: bytes) -> bytes:
     return b"   " + data[3:] if data.startswith(_MARK) else data
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=512)
 def includes_of(data: bytes) -> tuple[Include, ...]:
     return tuple(
         Include((found[1] or found[2]).decode("utf-8", "surrogateescape"), bool(found[1]), *found.span())

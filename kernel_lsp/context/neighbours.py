@@ -8,8 +8,9 @@ from itertools import islice
 
 from kernel_lsp.context.lexing import Include, includes_of
 from kernel_lsp.files import Files
+from kernel_lsp.model.errors import UserError
 from kernel_lsp.project.commands import configured_language
-from kernel_lsp.project.disk import MEGABYTE, folders_upward
+from kernel_lsp.project.disk import MEGABYTE, folders_upward, read_bytes
 from kernel_lsp.project.globs import is_within
 from kernel_lsp.project.languages import Language, language_of_name
 from kernel_lsp.project.listing import is_build_file
@@ -20,6 +21,7 @@ MOST_FOLDERS = 1000
 MOST_FILES = 3000
 LARGEST_NEIGHBOUR = MEGABYTE
 _MOST_READ = 64 * MEGABYTE
+_READ: dict[tuple[str, str | None], bytes] = {}
 
 
 class Neighbours:
@@ -53,8 +55,9 @@ class Neighbours:
     def data(self, path: str) -> bytes:
         """Empty for a file that is too large, or once too much has been read."""
         if path not in self._data:
-            is_read = self._files.note(path) and self._bytes_read < _MOST_READ and _size(path) <= LARGEST_NEIGHBOUR
-            self._data[path] = self._files.text(path).data if is_read else b""
+            is_read = self._bytes_read < _MOST_READ and self._files.note(path)
+            data = self._files.overlays.get(path) or _saved(path, self._files.inputs[path]) if is_read else b""
+            self._data[path] = data
             self._bytes_read += len(self._data[path])
         return self._data[path]
 
@@ -111,8 +114,13 @@ def neighbours_of(unit: Unit) -> Neighbours:
     return unit.once(Neighbours, lambda: Neighbours(unit.snapshot, unit.files))
 
 
-def _size(path: str) -> int:
-    try:
-        return os.path.getsize(path)
-    except OSError:
-        return 0
+def _saved(path: str, version: str | None) -> bytes:
+    """Kept from one keystroke to the next."""
+    if (path, version) not in _READ:
+        if len(_READ) > 2 * MOST_FILES or (len(_READ) % 64 == 0 and sum(map(len, _READ.values())) > _MOST_READ):
+            _READ.clear()
+        try:
+            _READ[path, version] = read_bytes(path, LARGEST_NEIGHBOUR)
+        except UserError:
+            return b""
+    return _READ[path, version]

@@ -27,7 +27,7 @@ _GUESSED_TYPES = ("float", "int", "")
 
 def settle(unit: Unit, near: Neighbours) -> Unit:
     prepended = unit.settings.compile_prepend
-    texts = {path: text for path in (unit.path, *prepended) if (text := unwrapped(near.data(path)))}
+    texts = {path: text for path in (unit.path, *prepended) if (text := unwrapped(unit.files.text(path).data))}
     if texts:
         unit = amended(unit, "the OpenCL was taken out of the string that wraps it", texts=texts)
     return Search(unit, near, is_wrapped=unit.path in texts).run()
@@ -76,9 +76,7 @@ class Search:
         return self.unit
 
     def _wanted(self) -> list[str]:
-        names = absent.unknown_names(_errors(self.unit))
-        slips = absent.mistyped(self.unit, names) if names else set()
-        return [name for name in names if name not in slips]
+        return absent.unknown_names(each for each in _errors(self.unit) if not absent.is_half_typed(self.unit, each))
 
     def _wants_context(self) -> bool:
         return bool(self._wanted() or self._refusals() or (self._is_wrapped and _errors(self.unit)))
@@ -188,7 +186,10 @@ class Search:
 
     def _missing(self) -> list[str]:
         """Names that the host is likely to define: they look like macros, or it is seen to pass them."""
-        return [name for name in self._wanted() if absent.looks_like_a_macro(name) or name in self._declared]
+        names = self._wanted()
+        macros = {name for name in names if absent.looks_like_a_macro(name)}
+        macros -= absent.mistyped(self.unit, names) if macros else set()
+        return [name for name in names if name in macros or name in self._declared]
 
     def _guess(self) -> dict[str, str | None]:
         """Goes on with a value for each missing macro that can be given one."""

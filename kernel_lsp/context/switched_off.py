@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from kernel_lsp.context.conditions import Macros, conditionals_of, macro_of
+from kernel_lsp.context.declared import is_put_together
 from kernel_lsp.context.lexing import KERNEL, code_of, uncommented
 from kernel_lsp.context.neighbours import Neighbours
 from kernel_lsp.context.opencl import Search, host_macros
@@ -98,7 +99,7 @@ def switched_on(unit: Unit, near: Neighbours) -> Iterator[Unit]:
 def _configured(unit: Unit, near: Neighbours, flags: tuple[str, ...]) -> Unit:
     """For C++, a configuration that the build files name has been chosen already, where it could be."""
     step = f"{listed(flags)} switches on more of it"
-    if unit.language.is_opencl and host_macros(unit, near).keys() >= set(map(macro_of, flags)):
+    if unit.language.is_opencl and all(_is_passed(unit, near, flag) for flag in flags):
         other = amended(unit, f"{step}, and the host program passes that", flags)
     else:
         changes = {"certainty": Certainty.GUESSED, "guess": listed(flags), "doubted": None}
@@ -107,6 +108,15 @@ def _configured(unit: Unit, near: Neighbours, flags: tuple[str, ...]) -> Unit:
         other.settings = replace(other.settings, opencl_extensions=(*other.settings.opencl_extensions, *extensions))
         other.snapshot = replace(other.snapshot, settings=other.settings)
     return Search(other, near).run() if unit.language.is_opencl else other
+
+
+def _is_passed(unit: Unit, near: Neighbours, flag: str) -> bool:
+    declared = host_macros(unit, near).get(macro_of(flag))
+    if declared:
+        return flag[1] == "D" and (
+            declared.value is None or "=" not in flag or flag == f"-D{declared.name}={declared.value}"
+        )
+    return flag[1] == "D" and is_put_together(near, flag[2:])
 
 
 def _new_error(unit: Unit, other: Unit) -> CompileError | None:

@@ -69,17 +69,20 @@ def _add_further(unit: Unit, findings: list[Finding], tables: list[Table]) -> No
     steps, count = list(unit.context.steps), len(tables)
     known = {(finding.code, finding.span) for finding in findings}
     others = []
+    switched_off: list[Table] = []
     for other in further_units(unit):
         others.append(other)
         found, made = _surveyed(other, _areas_for(other))
         new = [each for each in found if each.code != NOT_CHECKED and (each.code, each.span) not in known]
         known |= {(finding.code, finding.span) for finding in new}
         findings += in_context(new, other)
-        tables += filter(None, [only_new(table, tables) for table in made])
+        added = list(filter(None, [only_new(table, tables) for table in made]))
+        tables += added
+        switched_off += added if other.context.doubted is None else []
         steps += other.context.steps
     unit.shortfalls.gaps += [gap for other in others for gap in other.shortfalls.gaps]
     if len(tables) > count:
-        tables.append(joined(tables))
+        tables.append(joined(tables, switched_off))
     if steps:
         tables.append(ContextTable(tuple(dict.fromkeys(steps)), unit.context.flags))
 

@@ -30,6 +30,7 @@ def only_new(table: Table, known: Sequence[Table]) -> Table | None:
     return None
 
 
-def joined(tables: Iterable[Table]) -> JoinedTable:
+def joined(tables: Iterable[Table], switched_off: Sequence[Table]) -> JoinedTable:
     """`inspect` and manifests take each key from the last table that has it."""
-    return JoinedTable(tuple(each for each in tables if isinstance(each, JitTable | WorkitemTable | BuiltinTable)))
+    listing = (each for each in tables if isinstance(each, JitTable | WorkitemTable | BuiltinTable))
+    return JoinedTable(tuple(each for each in listing if each not in switched_off), tuple(switched_off))

@@ -87,6 +87,7 @@ def merge_command(language: Language, settings: Settings, entry: Found | None, e
         origin="; ".join(part.origin for part in parts),
         dropped=tuple(dict.fromkeys(flag for each in said for flag in each.dropped)),
         plugin=_plugin(parts),
+        states_language=any(each.language for each in said) or bool(settings.languages),
     )
 
 

@@ -11,6 +11,7 @@ from kernel_lsp.model.errors import UserError
 from kernel_lsp.project import allowed_flags as allowed
 from kernel_lsp.project.disk import MEGABYTE, Disk
 from kernel_lsp.project.languages import Language, language_of_name
+from kernel_lsp.project.mpi import wrapper_folder
 
 _MOST_RESPONSE_FILES = 32
 _LARGEST_RESPONSE_FILE = 2 * MEGABYTE
@@ -77,6 +78,8 @@ def read_command(words: Sequence[str], source: str, folder: str, disk: Disk) -> 
     flags = read_flags(words[start:], folder, disk)
     flags.language = flags.language or _language_under(compiler, source)
     flags.optimization = flags.optimization or "0"
+    if words and (mpi := wrapper_folder(words[start], disk)):
+        flags.kept += ["-idirafter", mpi]
     if cross := _CROSS_COMPILER.fullmatch(compiler):
         flags.target = flags.target or cross[1]
     return flags

@@ -24,6 +24,8 @@ class Command:
     dropped: tuple[str, ...] = ()
     """The flags that were given and do not reach clang, for `doctor`."""
     plugin: Plugin = Plugin.UNKNOWN
+    states_language: bool = False
+    """A flag, the compiler's name or a setting gives the language, which the text then cannot overrule."""
 
 
 @dataclass(frozen=True)

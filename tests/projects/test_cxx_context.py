@@ -1,5 +1,7 @@
 """Annotations behind guards, in fragments, and in files whose headers are elsewhere or nowhere."""
 
+import json
+
 import pytest
 from support import write
 
@@ -26,7 +28,8 @@ def test_a_switched_off_annotation_is_checked_without_blame(checker):
 
 def test_only_the_live_annotations_reach_the_manifest(checker):
     report = checker.report("a.cpp", GUARDED.replace(WRONG, RIGHT) + f"{RIGHT} int same(int n) {{ return n; }}\n")
-    assert found(report) == {"half": "guessed", "same": "exact"}
+    assert found(report) == {"same": "exact"}
+    assert [row["name"] for row in checker.inspect("a.cpp")["switched_off"]["specializations"]] == ["half"]
     assert {entry["symbol"] for table in report.tables for entry in table.manifest().get("host", ())} == {"_Z4samei"}
 
 
@@ -85,3 +88,11 @@ def test_a_missing_header_is_noted_only_where_it_may_hide_an_annotation(checker,
     assert checker.codes("a.cpp", '#include <mpi.h>\n#include "config.h"\n') == []
     write(tmp_path / "other.cpp", GUARDED)
     assert checker.codes("a.cpp") == ["not-checked"]
+
+
+def test_an_mpi_wrappers_folder_is_found_without_running_it(checker, tmp_path):
+    write(tmp_path / "mpi/include/mpi.h", "typedef int MPI_Comm;\n")
+    entry = {"directory": ".", "file": "a.cpp", "arguments": ["ccache", str(tmp_path / "mpi/bin/mpicxx"), "a.cpp"]}
+    write(tmp_path / "app/compile_commands.json", json.dumps([entry]))
+    report = checker.report("app/a.cpp", f"#include <mpi.h>\n{RIGHT} int rank(MPI_Comm all) {{ return all; }}\n")
+    assert (said(report), found(report)) == ([], {"rank": "exact"})

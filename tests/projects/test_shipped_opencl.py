@@ -116,7 +116,13 @@ def test_headers_are_found_in_the_project_or_named_once(checker, tmp_path):
 def test_a_switched_off_kernel_is_checked_without_blame(checker, tmp_path):
     report = checker.report("a.cl", f"{SOUND}#if MODE == 2\n{DIVERGENT}#endif\n#if 0\n{TILED}#endif\n")
     assert (said(report), recorded(report)[-1:]) == ([("workitem-barrier-divergent", "info", 7)], ["fill"])
-    assert kernels(checker, "a.cl") == {"fill": "exact", "wait": "guessed"}
+    results = checker.inspect("a.cl")
+    assert [[row["name"] for row in each["kernels"]] for each in (results, results["switched_off"])] == [
+        ["fill"],
+        ["wait"],
+    ]
+    write(tmp_path / "host.cpp", 'auto text = "#define WITH_" + name(), names[] = {"WAIT"};\n')
+    assert kernels(checker, "b.cl", f"#ifdef WITH_WAIT\n{SOUND}#endif\n") == {"fill": "exact"}
     write(tmp_path / "host.c", 'void run(void) { build("a.cl", "-DMODE=2"); }\n')
     assert said(checker.report("a.cl")) == [("workitem-barrier-divergent", "error", 7)]
 

@@ -26,9 +26,13 @@ class JoinedTable(Table):
     """The lists of several tables of one kind, as one."""
 
     parts: tuple[Table, ...]
+    switched_off: tuple[Table, ...] = ()
+    """Of code that no known build compiles. `inspect` keeps it apart."""
 
     def inspect(self) -> dict[str, Any]:
-        return _merged(part.inspect() for part in self.parts)
+        apart = _merged(part.inspect() for part in self.switched_off)
+        emptied = {key: type(value)() for key, value in apart.items()}
+        return emptied | _merged(part.inspect() for part in self.parts) | ({"switched_off": apart} if apart else {})
 
     def manifest(self) -> dict[str, Any]:
         return _merged(part.manifest() for part in self.parts)

@@ -100,6 +100,8 @@ def _analysis(snapshot: Snapshot) -> Iterator[Row]:
     for kind in ("specializations", "kernels"):
         if counts := Counter(row.get("certainty", "exact") for row in results.get(kind, ())):
             yield kind, ", ".join(f"{count} {certainty}" for certainty, count in counts.items())
+        if rows := results.get("switched_off", {}).get(kind):
+            yield "switched off", ", ".join(row["name"] for row in rows)
     severities = Counter(finding.severity for finding in report.findings if finding.code != NOT_CHECKED)
     yield "findings", ", ".join(f"{count} {severity}" for severity, count in severities.items()) or "none"
     yield "fully checked", "yes" if report.complete else "no"
