@@ -4,6 +4,7 @@ python benchmarks/preview.py [--runs 7]
 """
 
 import argparse
+import resource
 import subprocess
 import sys
 import tempfile
@@ -48,9 +49,14 @@ def program(is_gpu, headers):
 
 
 def seconds(work):
-    start = time.perf_counter()
+    """Of processor time, with that of all child processes: compiling two sides at once earns nothing."""
+    start = processor_time()
     work()
-    return time.perf_counter() - start
+    return processor_time() - start
+
+
+def processor_time():
+    return time.process_time() + sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
 
 
 def in_a_worker(snapshot):
@@ -88,11 +94,10 @@ def main():
     runs = parser.parse_args().runs
     print(f"{'milliseconds':<16}{'clang':>8}{'preview':>16}{'command':>16}{'keystroke':>11}{'idle':>8}")
     with tempfile.TemporaryDirectory() as folder:
-        for stem, headers in (("bare", ""), ("headers", HEADERS)):
-            for suffix in ("cpp", "cu", "hip"):
-                path = Path(folder, f"{stem}.{suffix}")
-                path.write_text(program(suffix != "cpp", headers))
-                measure(path, runs)
+        for name in ("bare.cpp", "headers.cpp", "kernel.cu", "kernel.hip"):
+            path = Path(folder, name)
+            path.write_text(program(path.suffix != ".cpp", HEADERS if path.stem == "headers" else ""))
+            measure(path, runs)
 
 
 if __name__ == "__main__":

@@ -40,7 +40,8 @@ async def view(client: Client, snapshot: Snapshot, function: str, answers: Seque
     head = "".join(f"; {line}".rstrip() + "\n" for line in (*render.summary(preview), "", render.CAVEAT))
     language = "asm" if is_assembly else Language.LLVM_IR
     title = f"Preview of {preview.function:.60}"
-    return views.diff(title, language, f"; Not specialized\n\n{before}", f"; Specialized: {head[2:]}\n{after}")
+    # On both sides, so that editors do not colour it as a change.
+    return views.diff(title, language, f"{head}\n; Not specialized\n{before}", f"{head}\n; Specialized\n{after}")
 
 
 def _assignments(answer: str) -> tuple[tuple[str, str], ...]:
