@@ -10,7 +10,7 @@ from typing import NamedTuple
 from kernel_lsp.files import Files
 from kernel_lsp.frontends.clang.arguments import Invocation
 from kernel_lsp.frontends.clang.driver import Job, Outcome, compile_to_ir
-from kernel_lsp.frontends.clang.preamble import split_preamble
+from kernel_lsp.frontends.clang.preamble import READ_FIRST, after_preamble, split_preamble
 from kernel_lsp.model.digest import digest
 from kernel_lsp.model.text import SourceText
 from kernel_lsp.project.fingerprint import fingerprint
@@ -18,8 +18,6 @@ from kernel_lsp.project.fingerprint import fingerprint
 _MOST_PREAMBLES = 8
 _MOST_REMEMBERED = 4096
 _STANDBY_SECONDS = 60
-# What a precompiled preamble has read already.
-_READ_FIRST = ("-include", "-imacros")
 
 
 class Request(NamedTuple):
@@ -125,10 +123,10 @@ class Compiler:
             return _plain(request), request.texts[request.path], None
         use = ("-Xclang", "-include-pch", "-Xclang", precompiled.path, "-Xclang", "-fno-validate-pch")
         others = (*_plain(request).others, (key.header, key.directives))
-        return _Plan(request.path, (*_after_preamble(key.arguments), *use), others), rest, precompiled
+        return _Plan(request.path, (*after_preamble(key.arguments), *use), others), rest, precompiled
 
     def _precompile(self, key: _Key, request: Request) -> _Precompiled | None:
-        if not (key.directives or any(flag in key.arguments for flag in _READ_FIRST)):
+        if not (key.directives or any(flag in key.arguments for flag in READ_FIRST)):
             return None
         self._folder = self._folder or tempfile.TemporaryDirectory(prefix="kernel-lsp-")
         output = os.path.join(self._folder.name, f"{os.urandom(8).hex()}.pch")
@@ -183,18 +181,3 @@ def _key_of(request: Request) -> tuple[_Key, bytes]:
 def _plain(request: Request) -> _Plan:
     others = tuple((path, data) for path, data in request.texts.items() if path != request.path)
     return _Plan(request.path, request.invocation.driver, others)
-
-
-def _after_preamble(arguments: tuple[str, ...]) -> list[str]:
-    """Macros and forced includes would otherwise be applied a second time."""
-    kept: list[str] = []
-    words = iter(arguments)
-    for word in words:
-        if word in _READ_FIRST:
-            is_forwarded = kept[-1:] == ["-Xclang"]
-            del kept[len(kept) - is_forwarded :]
-            for _ in range(1 + is_forwarded):
-                next(words)
-        elif not word.startswith(("-D", "-U")):
-            kept.append(word)
-    return kept

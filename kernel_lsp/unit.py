@@ -16,6 +16,7 @@ from kernel_lsp.frontends.clang.ast import Ast
 from kernel_lsp.frontends.clang.compiled import Compiled
 from kernel_lsp.frontends.clang.driver import Outcome
 from kernel_lsp.frontends.clang.opencl_arguments import opencl_invocation, vendor_extensions
+from kernel_lsp.frontends.clang.shared_parse import SharedParses
 from kernel_lsp.frontends.llvm_ir.library import Library, open_library
 from kernel_lsp.frontends.llvm_ir.library_index import LARGEST_LIBRARY
 from kernel_lsp.frontends.llvm_ir.loading import load_bitcode, load_text
@@ -172,7 +173,7 @@ class Unit:
     def ast(self) -> Ast | None:
         """Of the text as written, seen from the host. None if libclang gives no parse at all."""
         if not self.bench.interactive:
-            return self.parse(self.texts)
+            return self._parse_in_a_batch()
         kept = self.bench.kept.setdefault(self.path, {})
         arguments = self.invocation().libclang
         key, translation_unit, absent = kept.pop("ast", (None, None, ()))
@@ -186,6 +187,13 @@ class Unit:
             absent = [path for path, digest in self.files.inputs.items() if digest is None]
             kept["ast"] = (arguments, ast.translation_unit, absent)
         return ast
+
+    def _parse_in_a_batch(self) -> Ast | None:
+        if self.language.is_c_family and not self.bench.in_editor:
+            shared = self.bench.parses = self.bench.parses or SharedParses()
+            if ast := shared.parse(self.main, self.invocation().libclang, self.texts, self.files.text, self.is_own):
+                return self._noted(ast, Side.HOST)
+        return self.parse(self.texts)
 
     def may_mention(self, *words: bytes) -> bool:
         """False only if no word is in the flags, the file or the project's headers, and all of those are found."""

@@ -2,9 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from kernel_lsp.compiler import Compiler
+
+if TYPE_CHECKING:
+    from kernel_lsp.frontends.clang.shared_parse import SharedParses
 
 
 @dataclass
@@ -20,6 +23,8 @@ class Workbench:
     kept: dict[str, dict[str, Any]] = field(default_factory=dict)
     """For each document, what the frontends want to find again."""
     compiler: Compiler = field(default_factory=Compiler)
+    parses: "SharedParses | None" = None
+    """Set by the first batch that parses. It is for one run only: system headers are taken not to change meanwhile."""
 
     def forget(self, path: str) -> None:
         self.kept.pop(path, None)

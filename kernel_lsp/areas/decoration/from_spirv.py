@@ -84,7 +84,7 @@ class SpirvProgram(Program):
             body = (calls[0].callee_name or "") if len(calls) == 1 else ""
             inner, outer = self.parameters(body), self.parameters(entry)
             is_wrapper = self._symbols.get(body) in (name, name.removeprefix("__spirv_entry_"))
-            if is_wrapper and inner and outer and [operand.text for operand in calls[0].operands] == outer:
+            if body and is_wrapper and inner and outer and [operand.text for operand in calls[0].operands] == outer:
                 for source, target in zip(outer, inner, strict=False):
                     if source in listings and listings[source].matters:
                         listings[target] = listings.pop(source)

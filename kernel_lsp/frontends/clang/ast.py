@@ -100,21 +100,36 @@ class _String(ctypes.Structure):
 
 
 @cache
-def _index() -> Any:
-    return cindex.Index.create()
+def _index(own_declarations: bool) -> Any:
+    """With `own_declarations`, a walk leaves out what a precompiled header declares."""
+    return cindex.Index.create(excludeDecls=own_declarations)
 
 
 def parse(
-    path: str, arguments: tuple[str, ...], texts: Mapping[str, bytes], *, preamble: bool = False, macros: bool = False
+    path: str,
+    arguments: tuple[str, ...],
+    texts: Mapping[str, bytes],
+    *,
+    preamble: bool = False,
+    macros: bool = False,
+    own_declarations: bool = False,
 ) -> Any:
     options = (
         _KEEP_GOING | _INCOMPLETE | (_PREAMBLE_ON_FIRST_PARSE if preamble else 0) | (_RECORD_MACROS if macros else 0)
     )
     flags = [os.fsencode(flag) for flag in (*arguments, "-ferror-limit=0", "-fno-spell-checking") if flag != "-w"]
     try:
-        return _index().parse(os.fsencode(path), flags, _unsaved(texts), options)
+        return _index(own_declarations).parse(os.fsencode(path), flags, _unsaved(texts), options)
     except cindex.TranslationUnitLoadError:
         raise Unparsable from None
+
+
+def save(translation_unit: Any, path: str) -> bool:
+    try:
+        translation_unit.save(path)
+    except cindex.TranslationUnitSaveError:
+        return False
+    return True
 
 
 def reparse(translation_unit: Any, texts: Mapping[str, bytes]) -> None:

@@ -4,6 +4,7 @@ import codecs
 import re
 from typing import NamedTuple
 
+READ_FIRST = ("-include", "-imacros")
 _SKIPPED = re.compile(rb"(?:\s++|//(?:\\\r?\n|[^\r\n])*+|/\*.*?\*/)*+", re.DOTALL)
 # One with a comment that runs on is left to the file itself.
 _DIRECTIVE = re.compile(rb"#[ \t]*(\w+)(?:\\\r?\n|/\*[^\r\n]*?\*/|(?!/\*)[^\r\n])*+(?=[\r\n])")
@@ -37,3 +38,18 @@ def split_preamble(data: bytes) -> Preamble:
         if has_new_include and not depth:
             end, kept, has_new_include = at, len(found), False
     return Preamble(b"".join(found[:kept]), data[:start] + re.sub(rb"[^\r\n]", b" ", data[start:end]) + data[end:])
+
+
+def after_preamble(arguments: tuple[str, ...]) -> list[str]:
+    """For a file whose preamble is precompiled: macros and forced includes must not be applied a second time."""
+    kept: list[str] = []
+    words = iter(arguments)
+    for word in words:
+        if word in READ_FIRST:
+            is_forwarded = kept[-1:] == ["-Xclang"]
+            del kept[len(kept) - is_forwarded :]
+            for _ in range(1 + is_forwarded):
+                next(words)
+        elif not word.startswith(("-D", "-U")):
+            kept.append(word)
+    return kept
