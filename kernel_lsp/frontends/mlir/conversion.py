@@ -74,12 +74,12 @@ def _source_releases(bytecode: Bytecode) -> list[str]:
 
     named = [layout for layout in LAYOUTS.values() if _is_from(source.producer, layout)]
     fitting = [layout.name for layout in named or LAYOUTS.values() if bytecode.fits(layout)]
-    return [name for name in fitting if reads(properties.tables().get(name, {}))]
+    return [name for name in fitting if reads(properties.tables().get(name, properties.OF_EVERY_RELEASE))]
 
 
 def _source_table(bytecode: Bytecode, releases: list[str]) -> Table:
     names = sorted({name for name, _ in _with_properties(bytecode)})
-    tables = [properties.tables().get(release, {}) for release in releases]
+    tables = [properties.tables().get(release, properties.OF_EVERY_RELEASE) for release in releases]
     way_out = "Write it again as bytecode version 4, which names its properties"
     if names and not tables:
         raise UserError(f"its operations are those of no known release. {way_out}")
@@ -88,7 +88,7 @@ def _source_table(bytecode: Bytecode, releases: list[str]) -> Table:
             raise UserError(
                 f"the properties of `{name}` may differ by release, and only the LLVM dialect's are known. {way_out}"
             )
-        if any(table[name] != tables[0][name] for table in tables):
+        if any(table.get(name) != tables[0][name] for table in tables):
             raise UserError(f"`{name}` reads in more than one way: as of {' or '.join(releases)}. {way_out}")
     return tables[0] if tables else {}
 

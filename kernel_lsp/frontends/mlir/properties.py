@@ -24,7 +24,7 @@ Stored = int | Number | tuple[int, ...]
 """An attribute's index, a number, or the sizes of segments."""
 Table = Mapping[str, tuple[Property, ...]]
 
-_OF_EVERY_RELEASE = {"builtin.module": (Property("sym_name", "?"), Property("sym_visibility", "?"))}
+OF_EVERY_RELEASE = {"builtin.module": (Property("sym_name", "?"), Property("sym_visibility", "?"))}
 
 
 @cache
@@ -39,7 +39,7 @@ def tables() -> dict[str, Table]:
             name, *words = line.split()
             properties = tuple(map(_property, words))
             for release in releases:
-                found.setdefault(release, dict(_OF_EVERY_RELEASE))[name] = properties
+                found.setdefault(release, dict(OF_EVERY_RELEASE))[name] = properties
     return dict(found)
 
 
