@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import cache
 
-from kernel_lsp.context.conditions import conditionals_of
+from kernel_lsp.context.conditions import Macros, conditionals_of, is_the_projects
 from kernel_lsp.context.lexing import DIRECTIVE, WORD, code_of, top_level, words_of
 from kernel_lsp.frontends.clang.arguments import HEADERS
 from kernel_lsp.frontends.clang.driver import CompileError
@@ -44,6 +44,20 @@ def is_half_typed(unit: Unit, error: CompileError) -> bool:
     source = unit.files.text(path)
     goes_on = source.line(line + 1).lstrip().startswith(tuple("+-*/%&|^?:,)<>=.[({"))
     return source.line(line).rstrip().endswith(name) and source.line(line)[:1].isspace() and not goes_on
+
+
+def asks_for_a_macro(unit: Unit, error: CompileError) -> bool:
+    if not error.places:
+        return False
+    path, line, column = error.places[0]
+    source = unit.files.text(path)
+    if not re.match(r"\s*#\s*error", source.line(line)):
+        return False
+    code = own_code(unit, path)
+    macros = Macros(unit.snapshot.command.flags, [code])
+    conditions = conditionals_of(code).at(source.byte_at(line, column))
+    names = (atom.name for condition in conditions for atoms in condition for atom in atoms)
+    return any(is_the_projects(name) and not name.startswith("cl_") and macros.value(name) is None for name in names)
 
 
 def looks_like_a_macro(name: str) -> bool:

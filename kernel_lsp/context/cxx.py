@@ -9,8 +9,9 @@ from kernel_lsp.context import absent
 from kernel_lsp.context.conditions import Macros, macro_of
 from kernel_lsp.context.declared import declared_in
 from kernel_lsp.context.lexing import code_of, includes_of
-from kernel_lsp.context.neighbours import Neighbours, neighbours_of
-from kernel_lsp.context.switched_off import ANNOTATION, WORDS, hidden_annotations, own_texts
+from kernel_lsp.context.neighbours import Neighbours
+from kernel_lsp.context.reach import reaches
+from kernel_lsp.context.switched_off import WORDS, hidden_annotations, own_texts
 from kernel_lsp.context.trial import amended, listed
 from kernel_lsp.frontends.clang.ast import Diagnostic
 from kernel_lsp.model.report import Certainty
@@ -21,20 +22,18 @@ from kernel_lsp.unit import Unit
 _MOST_STEPS = 6
 _MOST_TRIALS = 2
 _MOST_FOLLOWED = 400
-_BARRIER = re.compile(rb"__syncthreads|__builtin_amdgcn_s_barrier|this_thread_block")
+BARRIERS = (b"__syncthreads", b"__builtin_amdgcn_s_barrier", b"this_thread_block")
 _DEVICE_CODE = re.compile(rb"\b__(?:global|device)__\b")
 _UNKNOWN = re.compile(r"(?:use of undeclared identifier|unknown type name|no template named) '(\w+)'")
 
 
 def settle(unit: Unit, near: Neighbours) -> Unit:
-    if not unit.may_mention(*WORDS, *_BARRIER.pattern.split(b"|")):
+    if not (unit.may_mention(*WORDS, *BARRIERS) and reaches(unit, (*WORDS, *BARRIERS))):
         return unit
     unit = _in_its_language(unit, near)
     unit = _with_named_guards(unit, near, own_texts(unit, ()))
     if b'"jit"' in unit.snapshot.data and not unit.context.steps:
         unit.begin_compiling(*unit.sides)
-    if not _is_of_interest(unit, near):
-        return unit
     for _ in range(_MOST_STEPS):
         better = _with_folders(unit, near) or next(_improvements(unit, near), None)
         if better is None:
@@ -94,41 +93,6 @@ def _errors(unit: Unit) -> list[Diagnostic]:
 def _lost(unit: Unit) -> list[tuple[str, str]]:
     """Each header that was not found, with the file that wants it."""
     return [(name, each.path) for each in _errors(unit) if (name := absent.absent_header(each.message))]
-
-
-def _has_work(data: bytes) -> bool:
-    is_annotated = (b"jit" in data or b"register_l" in data) and ANNOTATION.search(data)
-    return bool(is_annotated or _BARRIER.search(data))
-
-
-def _is_of_interest(unit: Unit, near: Neighbours) -> bool:
-    """Whether it has errors, and there is anything to check in it or in the project's headers that it wants."""
-    if not _errors(unit):
-        return False
-    if any(map(_has_work, own_texts(unit, unit.ast.includes if unit.ast else ()).values())):
-        return True
-    waiting = _lost(unit)
-    seen: set[str] = set()
-    while waiting and len(seen) < _MOST_FOLLOWED:
-        path = near.resolve(*waiting.pop())
-        if path and path not in seen:
-            seen.add(path)
-            if _has_work(near.data(path)):
-                return True
-            waiting += [(each.name, path) for each in includes_of(near.data(path))]
-    return False
-
-
-def may_hide_annotations(unit: Unit, name: str, includer: str) -> bool:
-    """For a file with no annotation in sight: whether a header that was not found is worth a note."""
-    if unit.snapshot.command.plugin in (Plugin.LOADED, Plugin.ANNOTATES_ALL) or "proteus" in name.lower():
-        return True
-    near = neighbours_of(unit)
-    is_quoted = any(each.is_quoted for each in includes_of(near.data(includer)) if each.name == name)
-    if not is_quoted or near.resolve(name, includer):
-        return False
-    # Alone, a file says nothing about its project.
-    return not near.paths or any(ANNOTATION.search(near.data(path)) for path in near.mentioning("jit"))
 
 
 def _with_folders(unit: Unit, near: Neighbours) -> Unit | None:

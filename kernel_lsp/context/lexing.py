@@ -15,6 +15,9 @@ KERNEL = re.compile(
     rb"\b(?:__)?kernel\s+(?:(?:__attribute__\s*\(\([^{};]{0,200}?\)\)|#[^\r\n]{0,200}|[A-Z_]{3,40}\b)\s*){0,8}"
     rb"void\s+(?:__attribute__\s*\(\([^{};]{0,200}?\)\)\s*)?(\w+)\s*\("
 )
+ANNOTATION = re.compile(
+    rb'annotate(?:__)?\s*\(\s*"jit"|(?:jit_(?:arg|array|object|variable)|register_lambda)\s*[(<]',
+)
 _INCLUDE = re.compile(rb'#[ \t]*include[ \t]*(?:"([^"\r\n\0]+)"|<([^>\r\n\0]+)>)')
 _SPACES = bytes(byte if byte in b"\r\n" else 32 for byte in range(256))
 _BOUNDS = re.compile(rb"[{};]")

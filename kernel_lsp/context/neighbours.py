@@ -68,6 +68,10 @@ class Neighbours:
         language = self.language(path)
         return language.is_opencl if language else path.endswith(".clh")
 
+    @cached_property
+    def kernel_files(self) -> dict[str, None]:
+        return dict.fromkeys(filter(self.is_kernel_file, self.paths))
+
     def mentioning(self, word: str, paths: Iterable[str] | None = None) -> Iterator[str]:
         wanted = os.fsencode(word)
         return (path for path in (self.paths if paths is None else paths) if wanted in self.data(path))

@@ -1,6 +1,7 @@
 """Finds the context of an OpenCL file: its wrapper, its include folders, the files before it, the host's macros."""
 
 import os
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -21,6 +22,7 @@ from kernel_lsp.unit import Unit
 
 _MOST_STEPS = 8
 _MOST_TRIALS = 4
+_TYPE_NAME = re.compile(rb"\btypedef\b[^;{}]{1,200}?\b(\w+)\s*;")
 _GUESSED_NUMBER = "16"
 _GUESSED_TYPES = ("float", "int", "")
 
@@ -82,15 +84,8 @@ class Search:
         return bool(self._wanted() or self._refusals() or (self._is_wrapped and _errors(self.unit)))
 
     def _refusals(self) -> list[CompileError]:
-        """The `#error` lines that are reached under a condition on macros."""
-        refusals = []
-        for error in _errors(self.unit):
-            for path, line, column in error.places[:1]:
-                source = self.unit.files.text(path)
-                is_refusal = source.line(line).replace(" ", "").lstrip().startswith("#error")
-                if is_refusal and conditionals_of(absent.own_code(self.unit, path)).at(source.byte_at(line, column)):
-                    refusals.append(error)
-        return refusals
+        """The `#error` lines that are reached because a macro is not given."""
+        return [error for error in _errors(self.unit) if absent.asks_for_a_macro(self.unit, error)]
 
     def _header(self) -> Unit | None:
         """Adds the folder of a header that is not found, or else goes on without the header."""
@@ -136,10 +131,10 @@ class Search:
         unit, wanted = self.unit, self._wanted()
         given = Macros(unit.snapshot.command.flags, ()).given
         usable = {name: each for name, each in self._declared.items() if each.value and name not in given}
-        tested = [
-            name for path in absent.own_paths(unit) for name in conditionals_of(absent.own_code(unit, path)).tested
+        choices = [
+            [name for name in wanted if name in usable],
+            *([name] for name in self._switches() if name in usable),
         ]
-        choices = [[name for name in wanted if name in usable], *([name] for name in tested if name in usable)]
         for names in filter(None, choices):
             flags = [usable[name].flag for name in names]
             yield amended(unit, f"{self._near.shown(usable[names[0]].path)} passes {listed(flags)}", flags)
@@ -214,16 +209,20 @@ class Search:
 
     def _switched_on(self) -> Unit | None:
         """With the switch under which the file itself defines what it lacks, or does not refuse to compile."""
+        trials = (amended(self.unit, "", [f"-D{name}"]) for name in self._switches()[:_MOST_TRIALS])
+        return next((trial for trial in trials if _badness(trial) < _badness(self.unit)), None)
+
+    def _switches(self) -> list[str]:
+        """None for any other error, which a switch would only hide."""
         unit, wanted = self.unit, set(self._wanted())
         codes = [absent.own_code(unit, path) for path in absent.own_paths(unit)]
-        macros = Macros(unit.snapshot.command.flags, codes)
-        names = [name for code in codes for name in conditionals_of(code).tested if macros.value(name) is None]
         defined = {name for code in codes for name, _, _ in conditionals_of(code).definitions}
-        is_typedef = any(words_of(line) & wanted for code in codes for line in code.splitlines() if b"typedef" in line)
-        if not (self._refusals() or wanted & defined or is_typedef):
-            return None
-        trials = (amended(unit, "", [f"-D{name}"]) for name in names[:_MOST_TRIALS] if name not in wanted)
-        return next((trial for trial in trials if _badness(trial) < _badness(unit)), None)
+        defined |= {name.decode() for code in codes for name in _TYPE_NAME.findall(code)}
+        if not (self._refusals() or wanted & defined):
+            return []
+        macros = Macros(unit.snapshot.command.flags, codes)
+        tested = (name for code in codes for name in conditionals_of(code).tested)
+        return [name for name in tested if macros.value(name) is None and name not in wanted]
 
     def _give_up(self) -> None:
         """What is still missing becomes one note, and the errors that it may have caused are excused."""

@@ -20,7 +20,7 @@ def opencl_of(near: Neighbours, path: str) -> bytes:
 def hosts_of(near: Neighbours, path: str) -> list[str]:
     """The files that name this one, with or without its suffix, nearest first."""
     stem = os.path.splitext(os.path.basename(path))[0]
-    others = [each for each in near.paths if not near.is_kernel_file(each)]
+    others = [each for each in near.paths if each not in near.kernel_files]
     named = list(near.mentioning(os.path.basename(path), others)) or list(near.mentioning(stem, others))
     return named[:_MOST_HOSTS]
 
@@ -38,7 +38,7 @@ def definer(near: Neighbours, names: Iterable[str], may_paste: Callable[[str], b
     """The kernel file that defines the most of `names`."""
     patterns = {name.encode(): _definition(name.encode()) for name in names}
     best, most = None, 0
-    for path in filter(near.is_kernel_file, near.paths):
+    for path in near.kernel_files:
         present = [pattern for name, pattern in patterns.items() if name in near.data(path)]
         code = code_of(opencl_of(near, path)) if len(present) > most else b""
         count = sum(bool(pattern.search(code)) for pattern in present)

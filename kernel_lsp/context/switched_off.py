@@ -7,9 +7,10 @@ from typing import NamedTuple
 
 from kernel_lsp.context.conditions import Macros, conditionals_of, macro_of
 from kernel_lsp.context.declared import is_put_together
-from kernel_lsp.context.lexing import KERNEL, code_of, uncommented
+from kernel_lsp.context.lexing import ANNOTATION, KERNEL, code_of, uncommented
 from kernel_lsp.context.neighbours import Neighbours
 from kernel_lsp.context.opencl import Search, host_macros
+from kernel_lsp.context.reach import reaches
 from kernel_lsp.context.trial import amended, listed, setting_fix
 from kernel_lsp.frontends.clang.driver import CompileError
 from kernel_lsp.model.report import Certainty
@@ -18,9 +19,6 @@ from kernel_lsp.model.span import Span
 from kernel_lsp.unit import Unit
 
 MOST_CONFIGURATIONS = 6
-ANNOTATION = re.compile(
-    rb'annotate(?:__)?\s*\(\s*"jit"|(?:jit_(?:arg|array|object|variable)|register_lambda)\s*[(<]',
-)
 WORDS = (b'"jit"', b"jit_", b"register_lambda")
 _CONDITIONAL = re.compile(rb"#[ \t]*if")
 _VENDORS_EXTENSION = re.compile(r"-Dcl_[a-z]+_\w+")
@@ -72,7 +70,7 @@ def switched_on(unit: Unit, near: Neighbours) -> Iterator[Unit]:
         kernels = KERNEL.finditer(code_of(data))
         sites = [(unit.path, *found.span(1), f"the kernel `{found[1].decode()}`") for found in kernels]
         hidden = _hidden(unit, texts, sites)
-    elif not unit.may_mention(*WORDS):
+    elif not (unit.may_mention(*WORDS) and reaches(unit, WORDS)):
         return
     else:
         texts = own_texts(unit, unit.ast.includes if unit.ast else ())

@@ -12,6 +12,7 @@ _OPENS_RAW = re.compile(_LEAD + rb'(?:u8)?R"[^\s()\\"]{0,16}\(', re.DOTALL)
 _OPENS_MACRO = re.compile(_LEAD + rb"([A-Za-z_]\w*)\s*\(", re.DOTALL)
 _CLOSES_MACRO = re.compile(rb"\)[\s;]*\Z")
 _STRINGIFY = re.compile(rb"\b(\w*(?:STRINGI[FZ]|stringi[fz]|KERNEL_S|TO_STR)\w*)\s*\(")
+_FUNCTION = re.compile(rb"\btypedef\b|\w[\s*]+\w+\s*\([^;{}]{0,2000}\)\s*\{")
 _PARENTHESIS = re.compile(rb"[()]")
 _NEWLINE_ESCAPE = re.compile(rb"\\n")
 _ESCAPED_DIRECTIVE = re.compile(rb"\\n\s*(#.*?)\s*(?=\\n|\Z)", re.DOTALL)
@@ -35,13 +36,29 @@ def unwrapped(data: bytes) -> bytes | None:
         return None
     code = code_of(data)
     closing = _CLOSES_MACRO.search(code, max(len(code.rstrip()) - 200, 0))
-    # A macro that the file defines, other than with `#`, generates code.
-    own = re.search(rb"#[ \t]*define[ \t]+%b\b([^\r\n]*)" % opening[1], code[: opening.start(1)])
-    if closing is None or (own and b"#" not in own[1].replace(b"##", b"")):
-        return None
-    if not re.search(rb"[{;#]", code[opening.end() : closing.start()]):
+    if closing is None or not _is_one_string(code, opening, closing.start()):
         return None
     return only(data, [Piece(opening.end(), closing.start(), is_stringified=True)])
+
+
+def _is_one_string(code: bytes, opening: re.Match[bytes], end: int) -> bool:
+    """A plain file may also begin and end with a macro: one that it defines or includes, and that generates code."""
+    before, inside = code[: opening.start(1)], code[opening.end() : end]
+    if _STRINGIFY.match(code, opening.start(1)) or _ESCAPED_DIRECTIVE.search(inside):
+        return True
+    is_declared = b"include" in before or opening[1] in before
+    if is_declared and not re.search(rb"define[ \t]+%b\([^)]*\)\s*#\w" % opening[1], before):
+        return False
+    return _closing(code, opening.end()) in (end, None) and bool(_FUNCTION.search(inside))
+
+
+def _closing(code: bytes, start: int) -> int | None:
+    depth = 1
+    for found in _PARENTHESIS.finditer(code, start):
+        depth += 1 if found[0] == b"(" else -1
+        if depth == 0:
+            return found.start()
+    return None
 
 
 def raw_strings(data: bytes) -> Iterator[Piece]:
@@ -50,14 +67,9 @@ def raw_strings(data: bytes) -> Iterator[Piece]:
 
 def stringified(data: bytes) -> Iterator[Piece]:
     code, done = code_of(data), 0
-    while opening := _STRINGIFY.search(code, done):
-        depth, done = 1, len(code)
-        for found in _PARENTHESIS.finditer(code, opening.end()):
-            depth += 1 if found[0] == b"(" else -1
-            if depth == 0:
-                done = found.end()
-                yield Piece(opening.end(), found.start(), is_stringified=True)
-                break
+    while (opening := _STRINGIFY.search(code, done)) and (end := _closing(code, opening.end())):
+        done = end
+        yield Piece(opening.end(), end, is_stringified=True)
 
 
 def only(data: bytes, pieces: Iterable[Piece]) -> bytes:

@@ -95,4 +95,4 @@ def test_an_mpi_wrappers_folder_is_found_without_running_it(checker, tmp_path):
     entry = {"directory": ".", "file": "a.cpp", "arguments": ["ccache", str(tmp_path / "mpi/bin/mpicxx"), "a.cpp"]}
     write(tmp_path / "app/compile_commands.json", json.dumps([entry]))
     report = checker.report("app/a.cpp", f"#include <mpi.h>\n{RIGHT} int rank(MPI_Comm all) {{ return all; }}\n")
-    assert (said(report), found(report)) == ([], {"rank": "exact"})
+    assert (said(report), found(report)) == ([("jit-no-plugin", "info", 2)], {"rank": "exact"})

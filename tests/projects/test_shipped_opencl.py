@@ -51,8 +51,16 @@ def test_a_stringified_directive_runs_to_the_next_escape(checker):
     assert kernels(checker, "a.cl") == {"k": "exact"}
 
 
-def test_a_macro_that_generates_a_kernel_is_no_wrapper(checker):
-    text = "#define MAKE(body) kernel void k(global int *o) { body }\nMAKE(*o = 1;)\n"
+@pytest.mark.parametrize(
+    "text",
+    [
+        "#define MAKE(body) kernel void k(global int *o) { body }\nMAKE(*o = 1;)\n",
+        '#include "make.h"\nMAKE(int i = 0; while (i) { *o = 1; })\n',
+        "constant int a = sizeof(int);\nkernel void k(global int *o) { *o = a; }\nconstant int b = sizeof(int);\n",
+    ],
+)
+def test_a_plain_file_is_not_taken_for_a_wrapped_one(checker, tmp_path, text):
+    write(tmp_path / "make.h", "#define MAKE(body) kernel void k(global int *o) { body }\n")
     assert kernels(checker, "a.cl", text) == {"k": "exact"}
 
 
@@ -104,6 +112,24 @@ def test_a_guess_accuses_nothing_that_depends_on_it(checker):
 def test_a_typo_stays_an_error_beside_a_missing_macro(checker, mistake):
     text = "#define WIDTH 4\n" + TILED.replace("  out[0]", f"  {mistake}\n  out[0]")
     assert [line for _, severity, line in said(checker.report("a.cl", text)) if severity == "error"] == [4]
+
+
+@pytest.mark.parametrize(("name", "code"), [("get_globl_id", "builtin-unresolved"), ("nothing", "syntax-error")])
+def test_a_typo_in_a_macro_is_one_error(checker, name, code):
+    text = f"#define AT out[{name}(0)]\nkernel void k(global int *out) {{\n  AT = 1;\n  AT += 2;\n}}\n"
+    assert said(checker.report("a.cl", text)) == [(code, "error", 1)]
+
+
+def test_a_file_that_asks_for_a_macro_gets_a_note(checker):
+    text = f"#ifndef MODE\n#error set MODE\n#endif\n{SOUND}"
+    assert [code for code, _, _ in said(checker.report("a.cl", text))] == ["not-checked"]
+    assert kernels(checker, "a.cl") == {"fill": "guessed"}
+
+
+def test_a_hosts_switch_hides_no_typo(checker, tmp_path):
+    write(tmp_path / "host.c", 'void run(void) { build("a.cl", "-DFAST"); }\n')
+    text = "kernel void k(global int *out) {\n#ifndef FAST\n  *out = nothing;\n#endif\n}\n"
+    assert said(checker.report("a.cl", text)) == [("syntax-error", "error", 3)]
 
 
 def test_headers_are_found_in_the_project_or_named_once(checker, tmp_path):

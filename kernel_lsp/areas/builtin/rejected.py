@@ -43,10 +43,17 @@ def _is_excused(unit: Unit, error: CompileError) -> bool:
     return error in unit.context.excused and not is_named_here
 
 
+def where_written(unit: Unit, error: CompileError) -> Span | None:
+    """An unknown name in a macro is one mistake, however often the macro is used."""
+    found = _UNDECLARED.match(error.message)
+    spans = (unit.span_at(place) for place in error.places if unit.is_own(place.path))
+    return found and next((span for span in spans if unit.files.text(span.path).slice(span) == found[1]), None)
+
+
 def _explain(unit: Unit, error: CompileError) -> Rejected | None:
     if not unit.is_own(error.places[0].path):
         return None
-    span = unit.span_at(error.places[0])
+    span = where_written(unit, error) or unit.span_at(error.places[0])
     source = unit.files.text(span.path)
     if found := _NO_OVERLOAD.match(error.message):
         name = found[1] or found[2]

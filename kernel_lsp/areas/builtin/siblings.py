@@ -13,5 +13,5 @@ def is_defined_by_a_sibling(unit: Unit, name: str, *, is_function: bool) -> bool
     body = r"\((?:[^(){};]|\([^(){};]*\))*\)(?:\s*(?:const|__attribute__\s*\(\([^{};]*\)\)))*\s*\{"
     definition = re.compile(rf"\b{re.escape(word)}\s*" + (body if is_function else r"(?:\[[^\]]*\]\s*)*=[^=]"))
     near = neighbours_of(unit)
-    paths = near.mentioning(word, filter(near.is_kernel_file, near.paths))
+    paths = near.mentioning(word, near.kernel_files)
     return any(definition.search(_COMMENT.sub(" ", unit.files.text(path).text)) for path in paths)

@@ -18,7 +18,7 @@ from kernel_lsp.areas.jit.sites import Declaration, Stray
 from kernel_lsp.areas.jit.table import JitTable
 from kernel_lsp.areas.jit.targets import Target
 from kernel_lsp.areas.jit.words import OWN_WORDS
-from kernel_lsp.context.cxx import may_hide_annotations
+from kernel_lsp.context.reach import may_hide_annotations, reaches
 from kernel_lsp.frontends.clang.arguments import Side
 from kernel_lsp.frontends.clang.ast import Ast
 from kernel_lsp.frontends.clang.recovery import missing_headers
@@ -56,7 +56,8 @@ def _is_worth_a_parse(unit: Unit) -> bool:
     if any(word in unit.snapshot.data for word in (b'"jit"', b"proteus::")):
         unit.once(_is_worth_a_parse, lambda: unit.begin_compiling(*unit.sides))
         return True
-    return unit.snapshot.command.plugin is Plugin.ANNOTATES_ALL or unit.may_mention(*OWN_WORDS)
+    is_forced = unit.snapshot.command.plugin is Plugin.ANNOTATES_ALL
+    return is_forced or (unit.may_mention(*OWN_WORDS) and reaches(unit, tuple(OWN_WORDS)))
 
 
 def scan_of(unit: Unit) -> Scan | None:

@@ -2,7 +2,7 @@
 
 import re
 
-from kernel_lsp.areas.builtin.rejected import rejected_calls
+from kernel_lsp.areas.builtin.rejected import rejected_calls, where_written
 from kernel_lsp.frontends.clang.driver import CompileError
 from kernel_lsp.model.finding import Edit, Fix, Related
 from kernel_lsp.model.shortfalls import Obstacle
@@ -26,7 +26,7 @@ def note_errors(unit: Unit) -> None:
 
 def _obstacle(unit: Unit, error: CompileError) -> Obstacle:
     place = next((place for place in error.places if unit.is_own(place.path)), None)
-    span = unit.span_at(place) if place else unit.start
+    span = where_written(unit, error) or (unit.span_at(place) if place else unit.start)
     notes = [Related(unit.span_at(at), text) for at, text in error.notes if unit.is_own(at.path) and at != place]
     fixes: tuple[Fix, ...] = ()
     if place and _MISSING_SEMICOLON.match(error.message):
