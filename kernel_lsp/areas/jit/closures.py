@@ -79,7 +79,7 @@ class _CallGraph:
             for name in program.module.references(wrapper)
         }
         regions = [symbol for side, symbol in self._targets if side is Side.HOST and symbol]
-        self._from_region = {symbol: self._host.reach(symbol) for symbol in regions} if self._host else {}
+        self._from_region = {symbol: self._host.copied_with(symbol) for symbol in regions} if self._host else {}
         self._outside = self._host.reach_outside(set(regions)) if self._host and regions else set()
 
     def registers(self, symbols: set[str]) -> bool:

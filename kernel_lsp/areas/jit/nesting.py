@@ -30,11 +30,11 @@ def nested_calls(program: Program, targets: list[Target], api: LambdaApi) -> Ite
         return (min(kinds), 0) if kinds else (len(CallKind), rows.get(target.symbol or "", 0))
 
     for symbol, outer in compiled.items() if len(compiled) > 1 else ():
-        reached = program.reach(symbol or "")
+        reached = program.copied_with(symbol or "")
         for name in (name for name in reached if name in compiled):
             inner, first = compiled[name], name
             while reached[first] != symbol:
                 first = reached[first]
             span = program.place_of_use(symbol or "", first) or outer.declaration.span
-            aborts = api is not LambdaApi.WRAPPED and turn(inner) <= turn(outer)
+            aborts = api is not LambdaApi.WRAPPED and turn(inner) <= turn(outer) and program.keeps(symbol or "", name)
             yield NestedCall(outer, inner, span, aborts, turn(inner) != turn(outer))

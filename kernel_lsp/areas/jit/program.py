@@ -127,6 +127,18 @@ class Program:
                         queue.append(name)
         return reached
 
+    def is_mutable(self, name: str) -> bool:
+        variable = self.module.variable(name)
+        return variable is not None and not (variable.is_constant or variable.is_alias)
+
+    def copied_with(self, function: str) -> dict[str, str]:
+        """What the module that Proteus makes of a host function names. A variable there is only declared."""
+        return self.reach(function, lambda name: not self.is_mutable(name))
+
+    def keeps(self, function: str, name: str) -> bool:
+        """Whether it still names a global once dead code is gone: the pass optimizes before it verifies."""
+        return name in Program(self.simplified, self.place).copied_with(function)
+
     def reach_outside(self, regions: set[str]) -> set[str]:
         """What can be called from other files or at start-up, without going through one of `regions`."""
         functions = self.module.functions.items()

@@ -6,7 +6,6 @@ from kernel_lsp.areas.jit.targets import Target
 from kernel_lsp.areas.rule import Problem, rule
 from kernel_lsp.frontends.clang.arguments import Side
 from kernel_lsp.frontends.llvm_ir.demangle import qualified_name
-from kernel_lsp.frontends.llvm_ir.model import Variable
 from kernel_lsp.model.finding import Related, Severity
 
 _NOT_EXTERNAL = frozenset({"internal", "private", "linkonce", "linkonce_odr", "weak", "weak_odr", "common"})
@@ -44,17 +43,14 @@ def check(facts: Facts) -> Iterator[Problem]:
             yield from _problems(program, target, target.symbol)
 
 
-def _is_mutable(variable: Variable | None) -> bool:
-    return variable is not None and not (variable.is_constant or variable.is_alias)
-
-
 def _problems(program: Program, target: Target, symbol: str) -> Iterator[Problem]:
     module = program.module
-    reached = program.reach(symbol, lambda name: not _is_mutable(module.variable(name)))
+    reached = program.copied_with(symbol)
     for name in reached:
         variable = module.variable(name)
         # A local static's guard would only repeat its variable.
-        if not (variable and _is_mutable(variable) and variable.words & _NOT_EXTERNAL) or name.startswith("_ZGV"):
+        is_private = variable and program.is_mutable(name) and variable.words & _NOT_EXTERNAL
+        if not is_private or name.startswith("_ZGV") or not program.keeps(symbol, name):
             continue
         chain = [name]
         while reached[chain[0]] != symbol:
