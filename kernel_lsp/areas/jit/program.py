@@ -85,8 +85,15 @@ class Program:
 
     @cached_property
     def simplified(self) -> Module:
+        return self._after(*_EARLY_SIMPLIFICATION)
+
+    @cached_property
+    def _without_dead_code(self) -> "Program":
+        return Program(self._after(*_EARLY_SIMPLIFICATION, "instruction_combine", "simplify_cfg"), self.place)
+
+    def _after(self, *passes: str) -> Module:
         try:
-            text = native.run_passes(self.module.text, _EARLY_SIMPLIFICATION)
+            text = native.run_passes(self.module.text, passes)
         except native.InvalidModule:
             return self.module
         return Module(SourceText(self.module.source.path, encode(text)))
@@ -137,7 +144,7 @@ class Program:
 
     def keeps(self, function: str, name: str) -> bool:
         """Whether it still names a global once dead code is gone: the pass optimizes before it verifies."""
-        return name in Program(self.simplified, self.place).copied_with(function)
+        return name in self._without_dead_code.copied_with(function)
 
     def reach_outside(self, regions: set[str]) -> set[str]:
         """What can be called from other files or at start-up, without going through one of `regions`."""
