@@ -53,9 +53,6 @@ class Memory:
     def is_private(self, pointer: Value) -> bool:
         return pointer.text in self._places
 
-    def is_writer(self, instruction: Instruction) -> bool:
-        return bool(self._made.get(instruction, ((), ()))[1])
-
     def writers_for(self, reader: Instruction) -> Iterator[Instruction]:
         for read in self._made.get(reader, ((), ()))[0]:
             for write in self.writes.get(read.root, ()):

@@ -19,7 +19,7 @@ from kernel_lsp.model.text import printable
 from kernel_lsp.project.languages import Language
 from kernel_lsp.project.setting_kinds import suggestion
 from kernel_lsp.project.snapshot import Snapshot
-from kernel_lsp.server import advice, errands, preview, uris, views
+from kernel_lsp.server import errands, preview, uris, views
 from kernel_lsp.server.document import Document
 from kernel_lsp.server.session import Session
 from kernel_lsp.server.views import View
@@ -39,7 +39,6 @@ class Context:
     def __init__(self, session: Session, workspace: Workspace) -> None:
         self.session = session
         self.workspace = workspace
-        advice.give_when_idle(session)
 
     def document(self, name: str) -> Document | None:
         """By its URI, or by its path, which is all that a lens knows."""

@@ -16,7 +16,7 @@ from pygls.lsp.server import LanguageServer
 from kernel_lsp import __version__
 from kernel_lsp.engine.scheduler import Scheduler
 from kernel_lsp.engine.worker import Worker
-from kernel_lsp.server import code_actions, completion, hints, hover, navigation, signature_help
+from kernel_lsp.server import advice, code_actions, completion, hints, hover, navigation, signature_help
 from kernel_lsp.server.client import Client
 from kernel_lsp.server.commands import COMMANDS, Context, execute
 from kernel_lsp.server.manifests import Manifests
@@ -54,6 +54,7 @@ class _Server(LanguageServer):
         self._manifests = Manifests(session)
         hints.keep_fresh(session)
         keep_informed(session)
+        advice.give_when_idle(session)
         workspace = Workspace(session)
         for method, handler, options in _REQUESTS:
             answer = partial(handler, session)

@@ -32,10 +32,6 @@ class Value(NamedTuple):
         return int(self.text) if digits.isascii() and digits.isdigit() and len(digits) < 100 else None
 
     @property
-    def is_null(self) -> bool:
-        return self.text in ("null", "zeroinitializer")
-
-    @property
     def global_name(self) -> str | None:
         """The global that this points to, through constant casts and offsets."""
         value = self
