@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from kernel_lsp.frontends.clang.arguments import Side
 from kernel_lsp.frontends.clang.compiled import Compiled
 from kernel_lsp.frontends.clang.driver import Outcome
-from kernel_lsp.frontends.clang.recovery import Cut, Extent, cuts_for
+from kernel_lsp.frontends.clang.recovery import Cut, Extent, cuts_for, missing_headers
 from kernel_lsp.frontends.clang.slicing import lost_instances, unneeded_bodies
 from kernel_lsp.frontends.llvm_ir.module import Module
 from kernel_lsp.model.text import SourceText
@@ -19,6 +19,8 @@ _ROUNDS_WITHOUT_A_HEADER = 7
 
 
 def salvage(unit: "Unit", side: Side) -> Compiled:
+    if side is Side.DEVICE and (like_host := _as_on_the_host(unit)):
+        return like_host
     outcome = first = unit.as_written(side)
     texts = dict(unit.texts)
     cuts: list[Cut] = []
@@ -28,9 +30,18 @@ def salvage(unit: "Unit", side: Side) -> Compiled:
         uses = lost_instances(unit.ast, unit.is_own, cuts)
         whole = texts.get(unit.main) or unit.files.text(unit.main).data
         if uses and (fuller := unit.compile({**texts, unit.main: whole + uses}, side)).ir is not None:
-            outcome = fuller
+            outcome, texts[unit.main] = fuller, whole + uses
     module = None if outcome.ir is None else Module(SourceText(unit.path, outcome.ir))
     return Compiled(module, texts, tuple(cuts), first.errors, unit.context.certainty)
+
+
+def _as_on_the_host(unit: "Unit") -> Compiled | None:
+    """A header that the host lacks, the device lacks too, and the same cuts usually do."""
+    if not (unit.ast and missing_headers(unit.ast, unit.is_own)):
+        return None
+    host = unit.ir(Side.HOST)
+    ir = unit.compile(host.texts, Side.DEVICE).ir if host.module and host.cuts else None
+    return None if ir is None else host._replace(module=Module(SourceText(unit.path, ir)))
 
 
 def _cut_down(unit: "Unit", side: Side, texts: dict[str, bytes], cuts: list[Cut]) -> Outcome:
@@ -44,16 +55,13 @@ def _cut_down(unit: "Unit", side: Side, texts: dict[str, bytes], cuts: list[Cut]
         return unit.compile(texts, side)
 
     outcome = unit.as_written(side)
-    # What the host had to do without is likely to stop the device too.
-    if side is Side.DEVICE and (host := unit.ir(Side.HOST)).module and host.cuts and not host.is_restructured:
-        outcome = without(list(host.cuts))
     for done in range(_ROUNDS_WITHOUT_A_HEADER):
         header = next((cut for cut in cuts if cut.extent is Extent.DIRECTIVE), None)
         if outcome.ir is not None or (done >= _ROUNDS and header is None):
             break
         ast = unit.parse(texts, side) if cuts else unit.ast
         more = cuts_for(outcome.errors, ast, unit.is_own, cuts) if ast else []
-        if ast and header and done == 1 and side is Side.HOST and unit.language.is_c_family:
+        if ast and header and done == 1 and unit.language.is_c_family:
             taken = {cut.range for cut in more}
             more += [cut for cut in unneeded_bodies(ast, unit.is_own, header.obstacle) if cut.range not in taken]
         if not more:

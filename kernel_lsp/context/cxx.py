@@ -24,6 +24,7 @@ _MOST_TRIALS = 2
 _MOST_FOLLOWED = 400
 BARRIERS = (b"__syncthreads", b"__builtin_amdgcn_s_barrier", b"this_thread_block")
 _DEVICE_CODE = re.compile(rb"\b__(?:global|device)__\b")
+_DEFINITION = rb"(?:define\s+|struct\s+|class\s+|using\s+|typedef[^;]{1,200}\s)NAME\b|\w\s+NAME\s*\([^;{}]*\)\s*\{"
 _UNKNOWN = re.compile(r"(?:use of undeclared identifier|unknown type name|no template named) '(\w+)'")
 
 
@@ -166,7 +167,7 @@ def _after_sibling_header(unit: Unit, near: Neighbours, names: list[str]) -> Ite
     """For a fragment that nothing includes."""
     if unit.context.includer or not names or (includes_of(unit.snapshot.data) and not is_header(unit.path)):
         return
-    definition = re.compile(rb"(?:define\s+|struct\s+|class\s+|using\s+|typedef[^;]{1,200}\s)%b\b" % names[0].encode())
+    definition = re.compile(_DEFINITION.replace(b"NAME", names[0].encode()))
     beside = [path for path in near.paths if os.path.dirname(path) == os.path.dirname(unit.path) and is_header(path)]
     for path in near.mentioning(names[0], beside):
         if path not in unit.context.flags and definition.search(code_of(near.data(path))):

@@ -18,6 +18,7 @@ from kernel_lsp.unit import Unit
 
 MOST_STRINGS = 32
 _ANY_KERNEL = re.compile(rb"kernel\s+(?:void|__attribute__)")
+_TEST = re.compile(r"(?:^|[/_])(?:unit)?tests?[/_.]", re.IGNORECASE)
 _METAL = re.compile(rb"metal_stdlib|\[\[\s*(?:buffer|thread_position)")
 _PLACEHOLDER = re.compile(rb"[$@]|\{\{\s*\w+\s*\}\}|[(,=\s]%(?:[sdu]\b|\(\w+\)|\d+%)|<[A-Z_]+>|\{\d*\}\s*[\w*]")
 _JOINED_AFTER = re.compile(rb'\)[^\s"]{0,16}"\s*(?:\+|<<)')
@@ -76,15 +77,17 @@ def _settled(host: Unit, near: Neighbours, group: list[Piece], helpers: list[Pie
         unit = trial if len(trial.as_written().errors) < len(unit.as_written().errors) else unit
     unit = Search(unit, near).run()
     errors = unit.as_written().errors
-    if errors and _is_completed_at_run_time(data, group):
+    if errors and (doubt := _why_errors_may_be_meant(near.shown(host.path), data, group)):
         unit.context = replace(unit.context, excused=frozenset(errors))
-        reason = f"the host program completes this OpenCL text when it runs, so it was not checked: {errors[0].message}"
+        reason = f"this OpenCL text does not compile, and was not checked. {doubt}: {errors[0].message}"
         unit.shortfalls.gaps[:] = []
         unit.skip(_start(host, group), reason)
     return unit
 
 
-def _is_completed_at_run_time(data: bytes, group: list[Piece]) -> bool:
+def _why_errors_may_be_meant(name: str, data: bytes, group: list[Piece]) -> str | None:
     start, end = group[0].start, group[-1].end
     is_joined = _JOINED_AFTER.match(data, end) or _JOINED_BEFORE.search(data[max(start - 200, 0) : start])
-    return bool(is_joined or _PLACEHOLDER.search(_text(data, group)))
+    if is_joined or _PLACEHOLDER.search(_text(data, group)):
+        return "The program seems to complete it when it runs"
+    return "In a test, that may be meant" if _TEST.search(name) else None

@@ -90,6 +90,10 @@ def test_a_missing_header_is_noted_only_where_it_may_hide_an_annotation(checker,
     assert checker.codes("a.cpp") == ["not-checked"]
 
 
+def test_a_comment_is_no_reason_to_compile(checker):
+    assert checker.codes("a.h", "// Cannot annotate this.\nannotated broken;\n") == []
+
+
 def test_an_mpi_wrappers_folder_is_found_without_running_it(checker, tmp_path):
     write(tmp_path / "mpi/include/mpi.h", "typedef int MPI_Comm;\n")
     entry = {"directory": ".", "file": "a.cpp", "arguments": ["ccache", str(tmp_path / "mpi/bin/mpicxx"), "a.cpp"]}

@@ -157,6 +157,9 @@ def test_kernels_in_a_cpp_files_strings(checker):
     text = f'auto a = R"({SOUND})";\nauto b = R"(\n{DIVERGENT})";\n'
     assert said(checker.report("host.cpp", text)) == [("workitem-barrier-divergent", "error", 8)]
     assert kernels(checker, "host.cpp") == {"fill": "exact", "wait": "exact"}
+    broken = text.replace("= 1;", "= nothing;")
+    assert said(checker.report("host.cpp", broken))[0] == ("syntax-error", "error", 2)
+    assert said(checker.report("parser_test.cpp", broken))[0] == ("not-checked", "info", 1)
     template = f'auto a = R"({SOUND.replace("float", "${type}")})";\n'
     assert said(checker.report("host.cpp", template)) == [("not-checked", "info", 1)]
 

@@ -5,6 +5,7 @@ from bisect import bisect_left
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
 
+from kernel_lsp.context.lexing import uncommented
 from kernel_lsp.model.text import decode, encode
 
 OWN_WORDS = frozenset(
@@ -12,6 +13,7 @@ OWN_WORDS = frozenset(
 )
 _DEFINE = re.compile(rb"^[ \t]*#[ \t]*define[ \t]+(\w+)((?:\\\r?\n|[^\r\n])*)", re.MULTILINE)
 _WORD = re.compile(rb"\w+")
+_OWN_WORD = re.compile(rb"(?:%b)\b" % b"|".join(sorted(OWN_WORDS)))
 
 
 class Words:
@@ -21,7 +23,7 @@ class Words:
         self._files = files
         self._offsets: dict[str, list[int]] = {}
         defined = b"".join(b"#define " + encode(flag.removeprefix("-D").replace("=", " ", 1)) + b"\n" for flag in flags)
-        self.any = any(word in data for data in (*files.values(), defined) for word in OWN_WORDS)
+        self.any = any(map(_has_a_word, (*files.values(), defined)))
         macros = [macro for data in (*files.values(), defined) for macro in _macros(data)] if self.any else []
         words = set(OWN_WORDS)
         while more := {name for name, _, uses in macros if name not in words and not words.isdisjoint(uses)}:
@@ -39,6 +41,11 @@ class Words:
     def definitions(self, macro: str) -> str:
         """What a macro is defined as, in any branch of an `#if`."""
         return "\n".join(decode(body) for name, body in self._bodies if name == encode(macro))
+
+
+def _has_a_word(data: bytes) -> bool:
+    """Not in a comment, and not as part of another word."""
+    return any(word in data for word in OWN_WORDS) and bool(_OWN_WORD.search(uncommented(data)))
 
 
 @lru_cache(maxsize=512)
