@@ -9,6 +9,8 @@ from kernel_lsp.compiler import Compiler
 if TYPE_CHECKING:
     from kernel_lsp.frontends.clang.shared_parse import SharedParses
 
+_MOST_KEPT = 4
+
 
 @dataclass
 class Workbench:
@@ -25,6 +27,13 @@ class Workbench:
     compiler: Compiler = field(default_factory=Compiler)
     parses: "SharedParses | None" = None
     """Set by the first batch that parses. It is for one run only: system headers are taken not to change meanwhile."""
+
+    def keep_recent(self, path: str) -> None:
+        """A syntax tree takes tens of megabytes, and few documents are edited in turn."""
+        if found := self.kept.pop(path, None):
+            self.kept[path] = found
+        for older in list(self.kept)[:-_MOST_KEPT]:
+            self.forget(older)
 
     def forget(self, path: str) -> None:
         self.kept.pop(path, None)

@@ -1,22 +1,31 @@
 """The engine's own jobs for workers. Each imports the analysis when it runs, so that a parent can name it for free."""
 
-from collections.abc import Iterator
+import importlib
+from collections.abc import Callable, Iterator
 
 from kernel_lsp.model.features import Answer, Query
 from kernel_lsp.model.report import Report
 from kernel_lsp.project.snapshot import Snapshot
 from kernel_lsp.workbench import Workbench
 
+_COMMON_MODULES = ("engine.analyze", *(f"areas.{name}.survey" for name in ("jit", "gain", "workitem", "builtin")))
+
 BENCH = Workbench()
 """This worker's bench."""
 
 
-def warm_up() -> None:
+def warm_up(is_needed_elsewhere: Callable[[], bool]) -> None:
     """Pays for the imports while the server is busy with its own."""
-    import kernel_lsp.engine.analyze  # noqa: F401
+    for name in _COMMON_MODULES:
+        if is_needed_elsewhere():
+            return
+        importlib.import_module(f"kernel_lsp.{name}")
     from kernel_lsp.areas.registry import all_rules
+    from kernel_lsp.frontends.llvm_ir.native import host_machine
 
-    all_rules()
+    for step in (all_rules, host_machine):
+        if not is_needed_elsewhere():
+            step()
 
 
 def analyze(snapshot: Snapshot, interactive: bool) -> Iterator[Report]:
@@ -27,7 +36,9 @@ def analyze(snapshot: Snapshot, interactive: bool) -> Iterator[Report]:
         yield from analyze(snapshot, BENCH)
     finally:
         BENCH.compiler.finish(expects_edit=interactive)
-        if not interactive:
+        if interactive:
+            BENCH.keep_recent(snapshot.path)
+        else:
             BENCH.forget(snapshot.path)
 
 

@@ -95,7 +95,9 @@ def _environment(scratch: str) -> dict[str, str]:
     # An empty or relative entry of PYTHONPATH means the working directory, which may be anybody's repository.
     entries = os.environ.get("PYTHONPATH", "").split(os.pathsep)
     trusted = [entry for entry in entries if os.path.isabs(entry) and os.path.realpath(entry) != os.path.realpath(".")]
-    return {**os.environ, "PYTHONPATH": os.pathsep.join(trusted), **dict.fromkeys(("TMPDIR", "TEMP", "TMP"), scratch)}
+    # libclang parses on a new thread each time, and glibc would give each an arena that it never returns.
+    ours = {"PYTHONPATH": os.pathsep.join(trusted), "MALLOC_ARENA_MAX": "1"}
+    return {**os.environ, **ours, **dict.fromkeys(("TMPDIR", "TEMP", "TMP"), scratch)}
 
 
 class Ticket:

@@ -63,7 +63,7 @@ class _Loop:
             order, self._running, job = self._jobs.get()
             if order is Order.WARM_UP:
                 with suppress(Exception):  # The first job will meet the same fault, and can report it.
-                    jobs.warm_up()
+                    jobs.warm_up(lambda: not self._jobs.empty())
                 continue
             self.busy.set()
             # The parent keeps the time limit. This ends an orphan whose job never lets `listen` run.
