@@ -75,7 +75,9 @@ class Program:
         function = self.module.functions.get(holder)
         code = function.instructions if function else ()
         uses = (use for use in code if use.callee_name == name or any(map(names, use.operands)))
-        return next(filter(None, map(self.span_of, uses)), None)
+        # Of code that clang has inlined, the place in `holder` itself.
+        places = (self.place([None, *self.module.locations(use.metadata)][-1], use.start, use.end) for use in uses)
+        return next(filter(None, places), None)
 
     def first_use_anywhere(self, symbol: str) -> Span | None:
         names = (symbol, self.behind_handle(symbol) or symbol)
