@@ -7,7 +7,7 @@ from kernel_lsp.frontends.clang.arguments import Side
 from kernel_lsp.frontends.clang.compiled import Compiled
 from kernel_lsp.frontends.clang.driver import Outcome
 from kernel_lsp.frontends.clang.recovery import Cut, Extent, cuts_for, missing_headers
-from kernel_lsp.frontends.clang.slicing import lost_instances, unneeded_bodies
+from kernel_lsp.frontends.clang.slicing import lost_instances, unneeded
 from kernel_lsp.frontends.llvm_ir.module import Module
 from kernel_lsp.model.text import SourceText
 
@@ -25,14 +25,13 @@ def salvage(unit: "Unit", side: Side) -> Compiled:
     texts = dict(unit.texts)
     cuts: list[Cut] = []
     if first.ir is None and not _has_no_sound_kernel(unit, first):
-        outcome = _cut_down(unit, side, texts, cuts)
+        outcome = _cut_down(unit, side, first, texts, cuts)
     if cuts and outcome.ir is not None and unit.language.is_c_family and unit.ast:
         uses = lost_instances(unit.ast, unit.is_own, cuts)
         whole = texts.get(unit.main) or unit.files.text(unit.main).data
         if uses and (fuller := unit.compile({**texts, unit.main: whole + uses}, side)).ir is not None:
             outcome, texts[unit.main] = fuller, whole + uses
-    module = None if outcome.ir is None else Module(SourceText(unit.path, outcome.ir))
-    return Compiled(module, texts, tuple(cuts), first.errors, unit.context.certainty)
+    return Compiled(_module(unit, outcome.ir), texts, tuple(cuts), first.errors, unit.context.certainty)
 
 
 def _as_on_the_host(unit: "Unit") -> Compiled | None:
@@ -40,11 +39,20 @@ def _as_on_the_host(unit: "Unit") -> Compiled | None:
     if not (unit.ast and missing_headers(unit.ast, unit.is_own)):
         return None
     host = unit.ir(Side.HOST)
-    ir = unit.compile(host.texts, Side.DEVICE).ir if host.module and host.cuts else None
-    return None if ir is None else host._replace(module=Module(SourceText(unit.path, ir)))
+    if host.module is None:
+        return host
+    if not host.cuts:
+        return None
+    texts, cuts = dict(host.texts), list(host.cuts)
+    ir = _cut_down(unit, Side.DEVICE, unit.compile(texts, Side.DEVICE), texts, cuts).ir
+    return host._replace(module=_module(unit, ir), texts=texts, cuts=tuple(cuts))
 
 
-def _cut_down(unit: "Unit", side: Side, texts: dict[str, bytes], cuts: list[Cut]) -> Outcome:
+def _module(unit: "Unit", ir: bytes | None) -> Module | None:
+    return None if ir is None else Module(SourceText(unit.path, ir))
+
+
+def _cut_down(unit: "Unit", side: Side, outcome: Outcome, texts: dict[str, bytes], cuts: list[Cut]) -> Outcome:
     """Changes `texts`, and adds to `cuts`."""
 
     def without(more: list[Cut]) -> Outcome:
@@ -54,16 +62,16 @@ def _cut_down(unit: "Unit", side: Side, texts: dict[str, bytes], cuts: list[Cut]
         cuts.extend(more)
         return unit.compile(texts, side)
 
-    outcome = unit.as_written(side)
+    is_fresh = not cuts
     for done in range(_ROUNDS_WITHOUT_A_HEADER):
         header = next((cut for cut in cuts if cut.extent is Extent.DIRECTIVE), None)
         if outcome.ir is not None or (done >= _ROUNDS and header is None):
             break
         ast = unit.parse(texts, side) if cuts else unit.ast
         more = cuts_for(outcome.errors, ast, unit.is_own, cuts) if ast else []
-        if ast and header and done == 1 and unit.language.is_c_family:
+        if ast and header and is_fresh and done == 1 and unit.language.is_c_family:
             taken = {cut.range for cut in more}
-            more += [cut for cut in unneeded_bodies(ast, unit.is_own, header.obstacle) if cut.range not in taken]
+            more += [cut for cut in unneeded(ast, unit.is_own, header.obstacle) if cut.range not in taken]
         if not more:
             break
         # Bodies first: a declaration that goes takes the braces of its bodies with it.

@@ -13,6 +13,7 @@ from kernel_lsp.context.opencl import Search, host_macros
 from kernel_lsp.context.reach import reaches
 from kernel_lsp.context.trial import amended, listed, setting_fix
 from kernel_lsp.frontends.clang.driver import CompileError
+from kernel_lsp.frontends.clang.recovery import missing_headers
 from kernel_lsp.model.report import Certainty
 from kernel_lsp.model.shortfalls import Obstacle
 from kernel_lsp.model.span import Span
@@ -100,7 +101,10 @@ def _configured(unit: Unit, near: Neighbours, flags: tuple[str, ...]) -> Unit:
     if unit.language.is_opencl and all(_is_passed(unit, near, flag) for flag in flags):
         other = amended(unit, f"{step}, and the host program passes that", flags)
     else:
-        changes = {"certainty": Certainty.GUESSED, "guess": listed(flags), "doubted": None}
+        changes: dict[str, object] = {"certainty": Certainty.GUESSED, "guess": listed(flags), "doubted": None}
+        if unit.language.is_c_family and unit.ast and missing_headers(unit.ast, unit.is_own):
+            # What had to go for want of a header would have to go again.
+            changes["texts"] = unit.ir(unit.sides[-1]).texts
         other = amended(unit, f"{step}: a guess", flags, None, **changes)
     if extensions := [flag[2:] for flag in flags if _VENDORS_EXTENSION.fullmatch(flag)]:
         other.settings = replace(other.settings, opencl_extensions=(*other.settings.opencl_extensions, *extensions))

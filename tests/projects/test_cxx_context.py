@@ -83,6 +83,11 @@ def test_a_missing_library_costs_only_what_needs_it(checker):
     assert (said(report), found(report)) == ([("not-checked", "info", 1)], {"fill": "recovered"})
 
 
+def test_a_switched_off_annotation_survives_a_missing_library(checker):
+    report = checker.report("a.cpp", f"#include <absent/list.h>\nabsent::list<int> all;\n{GUARDED}")
+    assert said(report) == [("not-checked", "info", 1), (OUT_OF_RANGE, "info", 4)]
+
+
 def test_a_missing_header_is_noted_only_where_it_may_hide_an_annotation(checker, tmp_path):
     write(tmp_path / "other.cpp", "int other;\n")
     assert checker.codes("a.cpp", '#include <mpi.h>\n#include "config.h"\n') == []
