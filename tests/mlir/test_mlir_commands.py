@@ -47,6 +47,18 @@ def test_a_finding_in_bytecode_names_its_function_and_source_line(run):
     assert "(in `@copy" in finding["message"] and "at copy.c:" in finding["message"]
 
 
+@pytest.mark.parametrize("release", ["0.9.1", "0.10.0"])
+def test_functions_are_named_though_two_releases_have_as_many_properties(checker, release):
+    (finding,) = checker.report(SAMPLES / f"call-jaxlib-{release}.mlirbc").findings
+    assert finding.code == "debuginfo-call-location"
+    assert "call to `@g`" in finding.message and "(in `@f`" in finding.message
+
+
+def test_llvm_19_has_one_expression_for_a_global_and_ignores_the_array(checker):
+    (finding,) = checker.report(SAMPLES / "globals-19.mlirbc").findings
+    assert (finding.code, "outside global variable `read`" in finding.message) == ("debuginfo-fragment", True)
+
+
 @pytest.mark.parametrize("name", READABLE)
 def test_rewriting_in_the_same_layout_gives_the_same_bytes(run, name):
     assert run("convert", SAMPLES / name, "-o", "out.mlirbc") == (0, "", "")

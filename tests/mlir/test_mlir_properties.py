@@ -46,7 +46,8 @@ def random_attribute(kind, layout, rng, depth=0):
         return Attribute(kind, {"children": (place,), "metadata": random_attribute("di_file", layout, rng)})
     fields = {}
     for name, field in SCHEMA[kind].items():
-        is_wanted = field.is_required or (rng.random() < 0.8 / (depth + 1) ** 2 and name not in ("recId", "isRecSelf"))
+        is_due = field.is_required or field.was_required
+        is_wanted = is_due or (rng.random() < 0.8 / (depth + 1) ** 2 and name not in ("recId", "isRecSelf"))
         if is_wanted and name in layout.holds[kind]:
             items = tuple(random_value(field, layout, rng, depth) for _ in range(1 + field.is_list * rng.randrange(2)))
             if not field.is_default(value := items if field.is_list else items[0]):

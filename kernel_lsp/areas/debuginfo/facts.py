@@ -89,9 +89,7 @@ class Facts:
         """The debug info of a global."""
         if operation.name != "llvm.mlir.global":
             return []
-        given = operation.attributes.get("dbg_exprs")
-        if given is None and self.release == 19:
-            given = operation.attributes.get("dbg_expr")
+        given = operation.attributes.get("dbg_expr" if self.release == 19 else "dbg_exprs")
         items = given.get("items", (given,)) if type(given) is Attribute else ()
         return [item for item in items if type(item) is Attribute and item.kind == "di_global_variable_expression"]
 

@@ -1,6 +1,7 @@
 """Reads a `.mlirbc` file, in whichever layout fits it."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 from kernel_lsp.frontends.mlir import properties
@@ -13,6 +14,7 @@ from kernel_lsp.frontends.mlir.model import (
     Document,
     Function,
     Operation,
+    Value,
     deep_nesting,
     reachable,
 )
@@ -156,7 +158,7 @@ class Bytecode:
             for word in _LEADING_PROPERTIES.get(name, "").split():
                 value = table.read(cursor) if word.endswith("!") else table.read_optional(cursor)
                 if value is not None:
-                    found[word[:-1]] = value
+                    found["dbg_expr" if word == "dbg_exprs?" and _is_one_expression(value) else word[:-1]] = value
             if name in _CALLS:
                 found["callee"] = self._first_symbol(cursor)
         if isinstance(callee := found.get("callee"), Attribute):
@@ -173,16 +175,33 @@ class Bytecode:
 
     def function_name(self, stored: Stored) -> str:
         """Empty if no known release has these properties."""
-        candidates = [self._dictionary(stored).get("sym_name")]
-        for table in properties.tables().values() if stored[4] >= 0 else ():
+        if isinstance(name := self._dictionary(stored).get("sym_name"), str):
+            return name
+        names: list[tuple[bool, bool, str]] = []
+        for described, fits in self._function_properties.items() if stored[4] >= 0 else ():
             try:
-                index = properties.read(self.container.properties(stored[4]), table["llvm.func"], 6)["sym_name"]
-                candidates += (
-                    [self.attributes.get(index)] if type(index) is int and index < self.attributes.count else []
-                )
+                index = properties.read(self.container.properties(stored[4]), described, 6)["sym_name"]
+                name = self.attributes.get(index) if type(index) is int and index < self.attributes.count else None
             except Malformed:
                 continue
-        return next((name for name in candidates if isinstance(name, str)), "")
+            if isinstance(name, str):
+                # Read as another release's, an absent property passes for attribute 0.
+                names.append((fits, index != 0, name))
+        return max(names, key=lambda each: each[:2])[2] if names else ""
+
+    @cached_property
+    def _function_properties(self) -> dict[tuple[properties.Property, ...], bool]:
+        """Each form of `llvm.func`, and whether a release that has it fits this file's attributes."""
+        forms: dict[tuple[properties.Property, ...], bool] = {}
+        with deep_nesting():
+            for release, table in properties.tables().items():
+                forms[table["llvm.func"]] = forms.get(table["llvm.func"]) or self.fits(LAYOUTS[release])
+        return forms
+
+
+def _is_one_expression(value: Value) -> bool:
+    """Up to LLVM 19, a global has one `dbg_expr` in the place of the array."""
+    return type(value) is Attribute and value.kind == "di_global_variable_expression"
 
 
 class _StoredFunction(Function):

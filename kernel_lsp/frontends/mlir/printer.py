@@ -84,8 +84,11 @@ def _shown_fields(attribute: Attribute) -> Iterator[tuple[Field, Any]]:
     for name, field in SCHEMA[attribute.kind].items():
         if name in attribute.fields:
             yield field, attribute.fields[name]
-        elif field.is_required and field.is_default(0) and not attribute.get("isRecSelf"):
-            yield field, 0
+        elif (field.is_required or field.was_required) and not attribute.get("isRecSelf"):
+            if field.is_default(0):
+                yield field, 0
+            elif field.type is Plain.STRING:
+                yield field, ""
 
 
 def _numbers(numbers: tuple[int, ...]) -> str:

@@ -31,6 +31,8 @@ class Field(NamedTuple):
     is_required: bool
     """Text must give it."""
     is_list: bool
+    was_required: bool
+    """Newer releases let text leave it out. It is still written, for the older ones."""
 
     @property
     def title(self) -> str:
@@ -78,11 +80,11 @@ _TYPE_OF_WORD: dict[str, Plain | Enumeration | Kinds] = {
     "fused": Kinds("a fused location", frozenset({"fused"})),
 }
 
-# NAME[:TYPE], in the order of all layouts. `!` marks what text must give, and `*` a list.
+# NAME[:TYPE], in the order of all layouts. `!` marks what text must give, `~` what it once had to, `*` a list.
 _FIELDS = {
-    "di_basic_type": "tag:tag name:string! sizeInBits encoding:encoding",
+    "di_basic_type": "tag:tag name:string~ sizeInBits encoding:encoding",
     "di_compile_unit": """recId:distinct isRecSelf:flag id:distinct! sourceLanguage:language! sourceLanguageDialect
-        file:di_file! producer:string isOptimized:flag! emissionKind:emission! isDebugInfoForProfiling:flag
+        file:di_file! producer:string isOptimized:flag~ emissionKind:emission~ isDebugInfoForProfiling:flag
         nameTableKind:names splitDebugFilename:string importedEntities:node*""",
     "di_composite_type": """recId:distinct isRecSelf:flag tag:tag name:string file:di_file line scope:scope
         baseType:type flags:flags sizeInBits alignInBits dataLocation:di_expression rank:di_expression
@@ -118,7 +120,7 @@ _FIELDS = {
     "di_module": """file:di_file scope:scope name:string configMacros:string includePath:string apinotes:string line
         isDecl:flag""",
     "di_null_type": "",
-    "di_string_type": """tag:tag name:string! sizeInBits alignInBits stringLength:variable
+    "di_string_type": """tag:tag name:string~ sizeInBits alignInBits stringLength:variable
         stringLengthExp:di_expression stringLocationExp:di_expression encoding:encoding""",
     "loop_distribute": """disable:bool followupCoincident:loop followupSequential:loop followupFallback:loop
         followupAll:loop""",
@@ -138,9 +140,9 @@ _FIELDS = {
 
 def _field(word: str) -> Field:
     name, _, described = word.partition(":")
-    kind = described.rstrip("!*")
-    named = _TYPE_OF_WORD.get(kind) or Kinds(f"a `{kind}`", frozenset({kind}))
-    return Field(name, named, described.endswith("!"), described.endswith("*"))
+    kind = described.rstrip("!~*")
+    named = _TYPE_OF_WORD.get(kind) or Kinds(f"{'an' if kind.startswith('a') else 'a'} `{kind}`", frozenset({kind}))
+    return Field(name, named, described.endswith("!"), described.endswith("*"), described.endswith("~"))
 
 
 SCHEMA: dict[str, dict[str, Field]] = {

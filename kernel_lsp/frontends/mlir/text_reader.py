@@ -95,13 +95,14 @@ class _Reader:
     def _recover(self, error: Malformed, token: re.Match[str]) -> None:
         if not isinstance(error, Poisoned):
             self.document.errors.append(error)
-        if token.lastgroup != "definition" and (operation := self.regions[-1].operation):
+        is_definition = token.lastgroup == "definition" and self._defines_alias(token)
+        if not is_definition and (operation := self.regions[-1].operation):
             self.broken.add(operation)
         self.parser.at = token.start()
         try:
             if token.lastgroup in ("location", "open") or re.compile(r"#[\w$.]+<").match(self.text, token.start()):
                 self.parser.skip(one_group=True)
-            elif token.lastgroup == "definition":
+            elif is_definition:
                 self.parser.skip()
         except Malformed:
             self.parser.at = (_LINE_END.search(self.text, error.end) or token).end()
@@ -129,9 +130,13 @@ class _Reader:
             self.parser.identity = token.start()
             self.regions = [_Region(token.start())]
 
-    def _on_definition(self, token: re.Match[str], region: _Region) -> None:
+    def _defines_alias(self, token: re.Match[str]) -> bool:
+        """A debug intrinsic has `#name =` too."""
         line_start = self.text[max(token.start() - 200, 0) : token.start()].rstrip(" \t")[-1:] in ("", "\n", "\r")
-        if len(self.regions) > 1 or region.brackets or not line_start:
+        return line_start and len(self.regions) == 1 and not self.regions[0].brackets
+
+    def _on_definition(self, token: re.Match[str], region: _Region) -> None:
+        if not self._defines_alias(token):
             self._on_attribute(token, region)
             return
         name, parser = token[0][1:], self.parser

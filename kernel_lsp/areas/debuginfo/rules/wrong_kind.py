@@ -48,7 +48,8 @@ def check(facts: Facts) -> Iterator[Problem]:
             yield facts.problem(
                 site.operation, "`loop_annotation` must be a `#llvm.loop_annotation`", within=site.function
             )
-    for operation in facts.document.others:
+    # LLVM 19 has no `dbg_exprs`, and ignores it.
+    for operation in facts.document.others if facts.release != 19 else ():
         given = operation.attributes.get("dbg_exprs") if operation.name == "llvm.mlir.global" else None
         items = given.get("items") if type(given) is Attribute else None
         if given is not None and (items is None or len(items) != len(facts.expressions_of(operation))):
