@@ -33,6 +33,9 @@ class Placer:
         kind = location.kind
         if kind == "file":
             return Placed(scope, caller) if scope else None
+        if kind == "fused" and len(parts := location.get("children")) == 1 and parts[0].kind == "file":
+            scope = _scope_in(location) or scope
+            return Placed(scope, caller) if scope else None
         # Locations share their parts, so walking them as trees could take any time.
         key = location, scope, id(caller)
         if key not in self._known:
@@ -42,9 +45,7 @@ class Placer:
     def _compound(self, location: Attribute, scope: Attribute | None, caller: Placed | None) -> Placed | None:
         kind, get = location.kind, location.get
         if kind == "fused":
-            metadata = get("metadata")
-            if type(metadata) is Attribute and metadata.kind in _LOCAL:
-                scope = metadata
+            scope = _scope_in(location) or scope
             parts = [self.place(child, scope, caller) for child in get("children")]
             return None if None in parts else parts[0]
         if kind == "name":
@@ -54,6 +55,11 @@ class Placer:
             self._known[location, None, -id(site)] = site  # Keeps its id from being used again.
             return (self.place(get("callee"), None, site) or site) if site else None
         return None
+
+
+def _scope_in(location: Attribute) -> Attribute | None:
+    metadata = location.get("metadata")
+    return metadata if type(metadata) is Attribute and metadata.kind in _LOCAL else None
 
 
 def parts_of(location: Attribute) -> list[Attribute]:
@@ -68,10 +74,7 @@ def parts_of(location: Attribute) -> list[Attribute]:
 
 
 def attached_subprogram(location: Attribute) -> Attribute | None:
-    for part in (location,) if _subprogram_in(location) else parts_of(location):
-        if subprogram := _subprogram_in(part):
-            return subprogram
-    return None
+    return _subprogram_in(location) or next(filter(None, map(_subprogram_in, parts_of(location))), None)
 
 
 def _subprogram_in(location: Attribute) -> Attribute | None:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 from enum import IntEnum
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from kernel_lsp.frontends.mlir.model import UNKNOWN, Attribute, Integer, Value
 from kernel_lsp.frontends.mlir.wire import Cursor, signed, varint
@@ -30,35 +30,15 @@ class Code(IntEnum):
     FILE_RANGE = 22
 
 
-_FILE, _FUSED = int(Code.FILE), int(Code.FUSED)
 _INTEGER_TYPE, _INDEX_TYPE = 0, 1
 _SIGNEDNESS = ("i", "si", "ui", "i")
 
 
-def decode(table: "Attributes", index: int, cursor: Cursor) -> Value:
-    start, code = cursor.at, cursor.varint()
-    value: Value
-    if code in _LOCATION_READERS:
-        kind, read = _LOCATION_READERS[code]
-        value = Attribute(kind, read(table, cursor, code), start)
-    elif code == Code.STRING:
-        value = table.read_string(cursor)
-    elif code == Code.DISTINCT:
-        cursor.index(table.count, "attribute")
-        value = Attribute("distinct", {"identity": index}, start)
-    elif code == Code.UNKNOWN:
-        value = UNKNOWN
-    elif code == Code.ARRAY:
-        value = Attribute("array", {"items": tuple([table.read(cursor) for _ in range(cursor.count())])}, start)
-    elif code == Code.DICTIONARY:
-        value = Attribute(
-            "dictionary", {_name(table, cursor): table.read(cursor) for _ in range(cursor.count())}, start
-        )
-    elif code == Code.SYMBOL:
-        value = Attribute("symbol", {"name": _name(table, cursor)}, start)
-    elif code == Code.INTEGER and (integer := _integer(table, cursor)) is not None:
-        value = integer
-    else:
+def decode(table: "Attributes", cursor: Cursor) -> Value:
+    start = cursor.at
+    read = _READERS.get(cursor.varint())
+    value = read(table, cursor, start) if read else None
+    if value is None:
         return Attribute("opaque", {}, start)
     cursor.finish()
     return value
@@ -75,29 +55,64 @@ def _child(table: "Attributes", cursor: Cursor) -> Attribute:
     return table.location(cursor.index(table.count, "attribute"), cursor)
 
 
-def _file(table: "Attributes", cursor: Cursor, code: int) -> dict[str, Any]:
-    name = _name(table, cursor)
-    return {
-        "name": name,
-        "numbers": (cursor.varint(), cursor.varint()) if code == _FILE else tuple(cursor.varints(cursor.count())),
-    }
+def _file(table: "Attributes", cursor: Cursor, start: int) -> Attribute:
+    return Attribute("file", {"name": _name(table, cursor), "numbers": (cursor.varint(), cursor.varint())}, start)
 
 
-def _fused(table: "Attributes", cursor: Cursor, code: int) -> dict[str, Any]:
-    children = tuple([_child(table, cursor) for _ in range(cursor.count())]) or (UNKNOWN,)
-    return {"children": children} if code == _FUSED else {"children": children, "metadata": table.read(cursor)}
+def _file_range(table: "Attributes", cursor: Cursor, start: int) -> Attribute:
+    return Attribute("file", {"name": _name(table, cursor), "numbers": tuple(cursor.varints(cursor.count()))}, start)
 
 
-_LOCATION_READERS: dict[int, tuple[str, Callable[["Attributes", Cursor, int], dict[str, Any]]]] = {
-    Code.FILE: ("file", _file),
-    Code.FILE_RANGE: ("file", _file),
-    Code.FUSED: ("fused", _fused),
-    Code.FUSED_WITH_METADATA: ("fused", _fused),
-    Code.NAME: ("name", lambda table, cursor, _: {"name": _name(table, cursor), "child": _child(table, cursor)}),
-    Code.CALLSITE: (
-        "callsite",
-        lambda table, cursor, _: {"callee": _child(table, cursor), "caller": _child(table, cursor)},
-    ),
+def _children(table: "Attributes", cursor: Cursor) -> tuple[Attribute, ...]:
+    count = cursor.count()
+    if count == 1:
+        return (_child(table, cursor),)
+    return tuple([_child(table, cursor) for _ in range(count)]) or (UNKNOWN,)
+
+
+def _fused(table: "Attributes", cursor: Cursor, start: int) -> Attribute:
+    return Attribute("fused", {"children": _children(table, cursor)}, start)
+
+
+def _fused_with_metadata(table: "Attributes", cursor: Cursor, start: int) -> Attribute:
+    return Attribute("fused", {"children": _children(table, cursor), "metadata": table.read(cursor)}, start)
+
+
+def _named(table: "Attributes", cursor: Cursor, start: int) -> Attribute:
+    return Attribute("name", {"name": _name(table, cursor), "child": _child(table, cursor)}, start)
+
+
+def _callsite(table: "Attributes", cursor: Cursor, start: int) -> Attribute:
+    return Attribute("callsite", {"callee": _child(table, cursor), "caller": _child(table, cursor)}, start)
+
+
+def _distinct(table: "Attributes", cursor: Cursor, start: int) -> Attribute:
+    cursor.index(table.count, "attribute")
+    return Attribute("distinct", {"identity": start}, start)
+
+
+def _array(table: "Attributes", cursor: Cursor, start: int) -> Attribute:
+    return Attribute("array", {"items": tuple([table.read(cursor) for _ in range(cursor.count())])}, start)
+
+
+def _dictionary(table: "Attributes", cursor: Cursor, start: int) -> Attribute:
+    return Attribute("dictionary", {_name(table, cursor): table.read(cursor) for _ in range(cursor.count())}, start)
+
+
+_READERS: dict[int, Callable[["Attributes", Cursor, int], Value | None]] = {
+    Code.ARRAY: _array,
+    Code.DICTIONARY: _dictionary,
+    Code.STRING: lambda table, cursor, _: table.read_string(cursor),
+    Code.SYMBOL: lambda table, cursor, start: Attribute("symbol", {"name": _name(table, cursor)}, start),
+    Code.INTEGER: lambda table, cursor, _: _integer(table, cursor),
+    Code.CALLSITE: _callsite,
+    Code.FILE: _file,
+    Code.FUSED: _fused,
+    Code.FUSED_WITH_METADATA: _fused_with_metadata,
+    Code.NAME: _named,
+    Code.UNKNOWN: lambda *_: UNKNOWN,
+    Code.DISTINCT: _distinct,
+    Code.FILE_RANGE: _file_range,
 }
 
 

@@ -31,6 +31,9 @@ _LEADING_PROPERTIES = {
     "llvm.intr.dbg.label": "label!",
     "llvm.mlir.global": "addr_space? alignment? comdat? constant? dbg_exprs?",
 }
+_LEADING = {
+    name: [(word[:-1], word.endswith("!")) for word in words.split()] for name, words in _LEADING_PROPERTIES.items()
+}
 _CALLS = frozenset({"llvm.call", "llvm.invoke"})
 _MODULES = frozenset({"builtin.module", "gpu.module"})
 _FILE_LOCATION = varint(Code.FILE)[0]
@@ -48,6 +51,7 @@ class Bytecode:
     def __init__(self, container: Container, layout: Layout | None = None) -> None:
         self.container = container
         self.names = [container.full_name(name) for name in container.operation_names]
+        self._operation_cursor = Cursor(container.data, 0, len(container.data), "an operation")
         with deep_nesting():
             self.operations = Operations(container)
             self.attributes = self._in_first_fitting(
@@ -82,7 +86,7 @@ class Bytecode:
     def _read_varying(self, table: Attributes) -> None:
         codes = {varint(CODE_OF_KIND[kind]) for kind in VARYING_KINDS}
         data, starts = self.container.data, self.container.entry_starts
-        for index in table.of_llvm():
+        for index in table.of_llvm:
             if data[starts[index] : starts[index] + 1] in codes and table.is_native(index):
                 table.get(index)
 
@@ -92,7 +96,7 @@ class Bytecode:
         return self.attributes.layout.name if self._has_native_entries() else "text"
 
     def _has_native_entries(self) -> bool:
-        return any(map(self.attributes.is_native, self.attributes.of_llvm()))
+        return any(map(self.attributes.is_native, self.attributes.of_llvm))
 
     def fits(self, layout: Layout) -> bool:
         table = self.attributes
@@ -109,7 +113,7 @@ class Bytecode:
     def document(self) -> BytecodeDocument:
         with deep_nesting():
             document = BytecodeDocument(from_text=self.attributes.from_text)
-            values = [self.attributes.get(index) for index in self.attributes.of_llvm()]
+            values = [self.attributes.get(index) for index in self.attributes.of_llvm]
             used = list(dict.fromkeys(value for value in values if isinstance(value, Attribute)))
             document.used = [each for each in (reachable(used) if document.from_text else used) if each.kind in SCHEMA]
             self._add_operations(document)
@@ -131,34 +135,33 @@ class Bytecode:
                 function.location, function.has_body = self._location(stored), position in parents
                 document.functions.append(function)
                 self._dictionary(stored)  # Its name is read late, when damage can no longer be reported.
-            elif matters[name] or dictionary >= 0 or not is_plain:
-                operation = Operation(names[name], start, self._location(stored), self._attributes_of(stored))
+            elif (has_attributes := matters[name] or dictionary >= 0) or not is_plain:
+                attributes = self._attributes_of(stored) if has_attributes else {}
+                operation = Operation(names[name], start, self._location(stored), attributes)
                 (function.operations if function else document.others).append(operation)
             if position in parents:
                 owners[position] = (start if names[name] in _MODULES else module, function)
 
     def _location(self, stored: Stored) -> Attribute:
-        return self.attributes.location(stored[2], self._cursor_at(stored))
-
-    def _cursor_at(self, stored: Stored) -> Cursor:
-        return Cursor(self.container.data, stored[0], stored[0], "an operation")
+        self._operation_cursor.at = stored[0]
+        return self.attributes.location(stored[2], self._operation_cursor)
 
     def _dictionary(self, stored: Stored) -> dict[str, Any]:
         if stored[3] < 0:
             return {}
         dictionary = self.attributes.get(stored[3])
         if not isinstance(dictionary, Attribute) or dictionary.kind != "dictionary":
-            raise self._cursor_at(stored).error("has attributes that are no dictionary")
+            raise Malformed("an operation has attributes that are no dictionary", stored[0])
         return dict(dictionary.fields)
 
     def _attributes_of(self, stored: Stored) -> dict[str, Any]:
         name, table, found = self.names[stored[1]], self.attributes, self._dictionary(stored)
         if stored[4] >= 0 and self.container.operation_names[stored[1]].is_registered:
             cursor = self.container.properties(stored[4])
-            for word in _LEADING_PROPERTIES.get(name, "").split():
-                value = table.read(cursor) if word.endswith("!") else table.read_optional(cursor)
+            for key, is_required in _LEADING.get(name, ()):
+                value = table.read(cursor) if is_required else table.read_optional(cursor)
                 if value is not None:
-                    found["dbg_expr" if word == "dbg_exprs?" and _is_one_expression(value) else word[:-1]] = value
+                    found["dbg_expr" if key == "dbg_exprs" and _is_one_expression(value) else key] = value
             if name in _CALLS:
                 found["callee"] = self._first_symbol(cursor)
         if isinstance(callee := found.get("callee"), Attribute):

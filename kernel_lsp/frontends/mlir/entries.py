@@ -1,5 +1,6 @@
 """Decodes a container's attributes on demand: the builtin dialect's, and the LLVM dialect's in one layout."""
 
+from functools import cached_property
 from typing import Any
 
 from kernel_lsp.frontends.mlir import builtin
@@ -9,7 +10,7 @@ from kernel_lsp.frontends.mlir.identity import Identities
 from kernel_lsp.frontends.mlir.layouts import KIND_OF_CODE, Layout, Slot, Storage
 from kernel_lsp.frontends.mlir.model import LOCATIONS, Attribute, Pool, Value, fits
 from kernel_lsp.frontends.mlir.schema import SCHEMA, Field, Plain
-from kernel_lsp.frontends.mlir.wire import Cursor, Malformed, varint
+from kernel_lsp.frontends.mlir.wire import VARINT_LENGTH, Cursor, Malformed, varint
 from kernel_lsp.model.text import decode
 
 _IN_PROGRESS = Attribute("opaque", {})
@@ -31,8 +32,9 @@ class Attributes:
         self.values: list[Value | None] = [None] * self.count
         self.from_text: set[Attribute] = set()
         self.pool = Pool()
-        self._plans = {
-            kind: [(_DEFAULT_BYTE.get(slot.storage), slot.field.name, slot) for slot in slots]
+        # Entries repeat one another's files, types and flags, so each slot remembers what its varints stood for.
+        self._plans: dict[str, list[tuple[int | None, str, Slot, dict[bytes, Any]]]] = {
+            kind: [(_DEFAULT_BYTE.get(slot.storage), slot.field.name, slot, {}) for slot in slots]
             for kind, slots in layout.encoding.items()
         }
         self._identities = Identities(self.pool)
@@ -48,6 +50,7 @@ class Attributes:
     def is_native(self, index: int) -> bool:
         return bool(self.container.entry_marks[index] & 1)
 
+    @cached_property
     def of_llvm(self) -> list[int]:
         wanted = {number for number, name in enumerate(self._dialects) if name == "llvm"}
         return [index for index, dialect in enumerate(self.container.entry_dialects[: self.count]) if dialect in wanted]
@@ -89,7 +92,9 @@ class Attributes:
         return value
 
     def read(self, cursor: Cursor) -> Value:
-        return self.get(cursor.index(self.count, "attribute"))
+        index = cursor.index(self.count, "attribute")
+        value = self.values[index]
+        return self.get(index) if value is None or value is _IN_PROGRESS else value
 
     def read_optional(self, cursor: Cursor) -> Value | None:
         stored = cursor.index(self.count << 1, "attribute", shift=1)
@@ -116,7 +121,7 @@ class Attributes:
         if not container.entry_marks[index] & 1:
             return self._from_text(index, cursor, dialect)
         if dialect == "builtin":
-            return builtin.decode(self, index, cursor)
+            return builtin.decode(self, cursor)
         return self._native(cursor) if dialect == "llvm" else Attribute("opaque", {"dialect": dialect}, cursor.at)
 
     def _native(self, cursor: Cursor) -> Attribute:
@@ -124,12 +129,24 @@ class Attributes:
         kind = KIND_OF_CODE[cursor.index(len(KIND_OF_CODE), "the LLVM dialect's attribute code")]
         cursor.what = f"a `{kind}`"
         fields: dict[str, Any] = {}
-        data, end = cursor.data, cursor.end
-        for default, name, slot in self._plans[kind]:
-            if cursor.at < end and data[cursor.at] == default:
-                cursor.at += 1
-            elif (value := self._slot(slot, cursor)) is not None:
+        data, at, end = cursor.data, cursor.at, cursor.end
+        for default, name, slot, known in self._plans[kind]:
+            first = data[at] if at < end else -1
+            if first == default:
+                at += 1
+                continue
+            after = at + VARINT_LENGTH[first]
+            stored = data[at:after]
+            if after > end or (value := known.get(stored)) is None:
+                cursor.at = at
+                value = self._slot(slot, cursor)
+                if cursor.at == after:
+                    known[stored] = value
+                after = cursor.at
+            if value is not None:
                 fields[name] = value
+            at = after
+        cursor.at = at
         cursor.finish()
         return self.pool.make(kind, fields, start)
 

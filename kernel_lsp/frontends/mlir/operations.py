@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from kernel_lsp.frontends.mlir.container import Container, Section, Since
-from kernel_lsp.frontends.mlir.wire import VARINT_LENGTH, Cursor
+from kernel_lsp.frontends.mlir.wire import Cursor
 
 HAS_DICTIONARY, HAS_RESULTS, HAS_OPERANDS, HAS_SUCCESSORS = 0x01, 0x02, 0x04, 0x08
 HAS_REGIONS, HAS_USE_ORDERS, HAS_PROPERTIES = 0x10, 0x20, 0x40
@@ -28,6 +28,10 @@ class Operations:
         self.all: list[Stored] = []
         self.nested: list[Nested] = []
         self._container = container
+        # Looking up an enumeration's member is slow, so it is not done for each block.
+        self._has_optional_locations = container.version >= Since.OPTIONAL_ARGUMENT_LOCATIONS
+        self._has_use_orders = container.version >= Since.USE_LIST_ORDERS
+        self._has_nested_sections = container.version >= Since.NESTED_SECTIONS
         self._cursor = cursor = container.section(Section.IR)
         try:
             self._block(-1)
@@ -37,7 +41,7 @@ class Operations:
 
     def _block(self, parent: int) -> None:
         container, cursor, found = self._container, self._cursor, self.all
-        data, end, lengths = cursor.data, cursor.end, VARINT_LENGTH
+        data, end = cursor.data, cursor.end
         names, attributes = len(container.operation_names), container.attribute_count
         properties_count, types = len(container.property_places), container.type_count
         count, has_arguments = divmod(cursor.varint(), 2)
@@ -45,22 +49,23 @@ class Operations:
             self._arguments()
         for _ in range(count):
             start = cursor.at
-            name = cursor.index(names, "operation name")
-            mask = cursor.byte()
+            name, mask = data[start], data[start + 1]
+            if name & 1 and (name := name >> 1) < names and start + 2 <= end:
+                cursor.at = start + 2
+            else:
+                name, mask = cursor.index(names, "operation name"), cursor.byte()
             location = cursor.index(attributes, "attribute")
             dictionary = cursor.index(attributes, "attribute") if mask & HAS_DICTIONARY else -1
             properties = cursor.index(properties_count, "properties") if mask & HAS_PROPERTIES else -1
             found.append((start, name, location, dictionary, properties, parent))
-            results = cursor.count() if mask & HAS_RESULTS else 0
-            for _ in range(results):
-                cursor.index(types, "type")
-            for flag in (HAS_OPERANDS, HAS_SUCCESSORS):
-                if mask & flag:
-                    references = cursor.count()
-                    at = cursor.at
-                    for _ in range(references):
-                        at += lengths[data[at]]
-                    cursor.at = at
+            results = 0
+            if mask & HAS_RESULTS:
+                for _ in range(results := cursor.count()):
+                    cursor.index(types, "type")
+            if mask & HAS_OPERANDS:
+                cursor.skip_list()
+            if mask & HAS_SUCCESSORS:
+                cursor.skip_list()
             if mask & HAS_USE_ORDERS:
                 self._use_orders(results)
             if mask & HAS_REGIONS:
@@ -72,13 +77,13 @@ class Operations:
         container, cursor = self._container, self._cursor
         count = cursor.count()
         for _ in range(count):
-            if container.version >= Since.OPTIONAL_ARGUMENT_LOCATIONS:
+            if self._has_optional_locations:
                 has_location = cursor.index(container.type_count << 1, "type", shift=1) & 1
             else:
                 has_location = cursor.index(container.type_count, "type") + 1
             if has_location:
                 cursor.index(container.attribute_count, "attribute")
-        if container.version >= Since.USE_LIST_ORDERS and cursor.byte():
+        if self._has_use_orders and cursor.byte():
             self._use_orders(count)
 
     def _use_orders(self, values: int) -> None:
@@ -93,7 +98,7 @@ class Operations:
         cursor = self._cursor
         count, is_isolated = divmod(cursor.varint(), 2)
         nested = None
-        if is_isolated and self._container.version >= Since.NESTED_SECTIONS:
+        if is_isolated and self._has_nested_sections:
             if cursor.byte() != Section.IR:
                 raise cursor.error("lacks the section of an operation's regions")
             length_at, length = cursor.at, cursor.count()

@@ -56,13 +56,26 @@ class Cursor:
             return list(run.translate(_HALVED))
         return [self.varint() for _ in range(count)]
 
+    def skip_list(self) -> None:
+        """A count and as many varints. It may end past the part, or with an `IndexError` past the file."""
+        count = self.count()
+        data, at = self.data, self.at
+        while count:
+            at += VARINT_LENGTH[data[at]]
+            count -= 1
+        self.at = at
+
     def signed(self) -> int:
         value = self.varint()
         return (value >> 1) ^ -(value & 1)
 
     def count(self) -> int:
         """Of items that follow. Each takes a byte at least, so no file can ask for more memory than its size."""
-        count = self.varint()
+        at = self.at
+        if at < self.end and (first := self.data[at]) & 1:
+            count, self.at = first >> 1, at + 1
+        else:
+            count = self.varint()
         if count > self.end - self.at:
             raise self.error(f"promises {count} items, and has {self.end - self.at} bytes left")
         return count
@@ -73,8 +86,10 @@ class Cursor:
         length = VARINT_LENGTH[data[at]] if at < self.end else 9
         if length == 1:
             index, self.at = data[at] >> 1, at + 1
-        elif length < 9 and at + length <= self.end:
-            index, self.at = _from_bytes(data[at : at + length], "little") >> length, at + length
+        elif length == 2 and at + 2 <= self.end:
+            index, self.at = data[at] >> 2 | data[at + 1] << 6, at + 2
+        elif length == 3 and at + 3 <= self.end:
+            index, self.at = data[at] >> 3 | data[at + 1] << 5 | data[at + 2] << 13, at + 3
         else:
             index = self.varint()
         if index >= count:
