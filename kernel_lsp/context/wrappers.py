@@ -15,7 +15,7 @@ _STRINGIFY = re.compile(rb"\b(\w*(?:STRINGI[FZ]|stringi[fz]|KERNEL_S|TO_STR)\w*)
 _FUNCTION = re.compile(rb"\btypedef\b|\w[\s*]+\w+\s*\([^;{}]{0,2000}\)\s*\{")
 _PARENTHESIS = re.compile(rb"[()]")
 _NEWLINE_ESCAPE = re.compile(rb"\\n")
-_ESCAPED_DIRECTIVE = re.compile(rb"\\n\s*(#.*?)\s*(?=\\n|\Z)", re.DOTALL)
+_ESCAPED_DIRECTIVE = re.compile(rb"\\n\s*(#.*?)(?=\\n|\Z)", re.DOTALL)
 _UNCONTINUED = re.compile(rb"(?<![\\\r])(\r?\n)[ \t]")
 
 
@@ -84,7 +84,7 @@ def _as_the_driver_reads(text: bytes) -> bytes:
     """In a stringified text only `\\n` ends a line, so a directive runs on until the next one."""
     code, result = code_of(text), bytearray(text)
     for directive in _ESCAPED_DIRECTIVE.finditer(code):
-        start, end = directive.span(1)
+        start, end = directive.start(1), directive.start(1) + len(directive[1].rstrip())
         if b"//" not in text[start:end]:
             result[start:end] = _UNCONTINUED.sub(rb"\\\1", text[start:end])
     for escape in _NEWLINE_ESCAPE.finditer(code):

@@ -11,6 +11,7 @@ from support import write
 from kernel_lsp.context.conditions import Macros, conditionals_of
 from kernel_lsp.context.lexing import code_of
 from kernel_lsp.context.wrappers import unwrapped
+from kernel_lsp.model.features import QueryKind
 from kernel_lsp.model.text import SourceText
 
 SOUND = "kernel void fill(global float *out) {\n  out[get_global_id(0)] = 1;\n}\n"
@@ -204,3 +205,9 @@ def test_any_text_keeps_its_offsets_and_has_conditions(pieces):
         assert (len(text), text.count(b"\n")) == (len(data), data.count(b"\n"))
     flags = Macros((), [data]).switches(conditionals_of(data).at(len(data)))
     assert all(flag.startswith(("-D", "-U")) for flag in flags or ())
+
+
+def test_completion_works_in_a_wrapped_and_pasted_file(checker, tmp_path):
+    write(tmp_path / "common.cl", 'R"(\ntypedef float real;\nreal twice(real x) { return 2 * x; }\n)"\n')
+    text = 'R"(\nkernel void k(global real *out) {\n  *out = twi@@\n}\n)"\n'
+    assert "twice" in [item.label for item in checker.ask(QueryKind.COMPLETION, "a.cl", text).completions]
