@@ -44,7 +44,19 @@ def make_project(folder):
     write(folder / "kernel-lsp.toml", 'compile.sdk = "none"\nexclude = ["colours/"]\n')
     compiler = [sys.executable, "-m", "ziglang", "clang", "-c", "-emit-llvm", "-x", "c++", "-"]
     subprocess.run([*compiler, "-o", folder / "module.bc"], input=GOOD.replace("scale", "built").encode(), check=True)
+    _configure_library(folder / "library", "libProteusPass.so")
+    _configure_library(folder / "unplugged", "")
     return folder
+
+
+def _configure_library(folder, plugin):
+    """examples/library, with the compile commands that real CMake writes for it."""
+    shutil.copytree(ROOT / "examples/library", folder, ignore=shutil.ignore_patterns("build", "compile_flags.txt"))
+    (folder / "scale.cpp").rename(folder / f"{folder.name}.cpp")
+    build = folder / "CMakeLists.txt"
+    build.write_text(build.read_text().replace("scale.cpp", f"{folder.name}.cpp"))
+    command = [tool("cmake"), "-S", folder, "-B", folder / "build", f"-DPROTEUS_PASS={plugin}"]
+    subprocess.run(command, check=True, capture_output=True)
 
 
 def make_server(folder):

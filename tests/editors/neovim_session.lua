@@ -146,6 +146,27 @@ local function a_preview()
   vim.cmd.edit("lens.cpp")
 end
 
+local function a_lambda_that_a_library_launches()
+  vim.cmd.edit("library/library.cpp")
+  status_is("checked")
+  same(vim.diagnostic.get(0), {})
+  vim.fn.search("stride = ")
+  vim.lsp.buf.hover()
+  local window = await("a hover", function()
+    return vim.b.lsp_floating_preview
+  end)
+  assert(text_of(vim.api.nvim_win_get_buf(window)):find("loops::kernel", 1, true))
+  vim.api.nvim_win_close(window, true)
+
+  vim.cmd.edit("unplugged/unplugged.cpp")
+  local note = await("a note", function()
+    return vim.diagnostic.get(0)[1]
+  end)
+  same({ note.code, note.lnum }, { "jit-no-plugin", 4 })
+  vim.cmd.bdelete()
+  vim.cmd.edit("lens.cpp")
+end
+
 local function restarts()
   local function replaced(action)
     local old = client().id
@@ -219,6 +240,7 @@ vim.schedule(function()
     a_header_that_appears_on_disk()
     a_lens_that_asks_and_shows_a_diff()
     a_preview()
+    a_lambda_that_a_library_launches()
     restarts()
     bitcode()
     file_types_and_colours()

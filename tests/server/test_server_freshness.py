@@ -63,8 +63,13 @@ async def test_ir_work_is_killed_to_cancel_it(editor):
     (source_worker,) = editor.process.children()
     editor.open("a.ll", "define void @f() {\n  ret void\n}\n", language="llvm")
     await editor.shows("a.ll")
-    with editor.stalled():
-        editor.change("a.ll", "define void @g() {\n  ret void\n}\n")
+    with editor.stalled() as workers:
+        (ir_worker,) = set(workers) - {source_worker}
+        # An edit that is replaced before it has reached the worker kills nothing.
+        async with asyncio.timeout(60):
+            while ir_worker.is_running():
+                editor.change("a.ll", "define void @g() {\n  ret void\n}\n")
+                await asyncio.sleep(0.1)
         editor.change("a.ll", "define i32 @g() {\n  ret i32 %absent\n}\n")
         await editor.shows("a.ll", "syntax-error")
     assert source_worker in editor.process.children()

@@ -109,6 +109,15 @@ async function lensAndDiff() {
   await code.see(".monaco-diff-editor .char-insert");
 }
 
+async function libraryLambda() {
+  await code.open("library/library.cpp");
+  await code.see(".codelens-decoration", "folds stride");
+  await code.hover(code.token("LOOPS_CONSTANT"), "loops::kernel");
+  await code.closeEditors();
+  await code.open("unplugged/unplugged.cpp");
+  await code.hover(code.find(".squiggly-info"), "does not load Proteus's pass");
+}
+
 async function bitcode() {
   await code.open("module.bc");
   await code.editorShows("@_Z5builti(");
@@ -179,6 +188,7 @@ try {
     statusSettingsAndRestart,
     serverPath,
     lensAndDiff,
+    libraryLambda,
     bitcode,
     colours,
     kernelsAndScreenshot,
