@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from kernel_lsp.context.opening import open_unit
 from kernel_lsp.frontends.llvm_ir.demangle import demangle
 from kernel_lsp.frontends.llvm_ir.module import Function, Module
 from kernel_lsp.model.errors import UserError
@@ -35,7 +36,7 @@ def functions_at(snapshot: Snapshot, line: int) -> tuple[list[tuple[str, str]], 
 
     A template's instances and a function's two sides stand at the same lines, and so come together.
     """
-    unit = Unit(snapshot, Workbench())
+    unit = open_unit(snapshot, Workbench())
     if not (unit.language.is_source or unit.language.is_llvm):
         raise UserError("only C, C++, CUDA, HIP, OpenCL and LLVM files have LLVM IR")
     if not unit.readable:

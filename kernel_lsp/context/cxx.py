@@ -69,7 +69,15 @@ def _in_its_language(unit: Unit, near: Neighbours) -> Unit:
     language = _language_by_text(near, unit.path, unit.language)
     if language is unit.language or (not unit.language.is_gpu and re.search(rb"__(CUDA|HIP)CC__", unit.snapshot.data)):
         return unit
+    if not unit.language.is_gpu and _may_be_guarded(unit.snapshot.data) and not _errors(unit):
+        return unit
     return amended(unit, f"its text shows that it is {language.name}", language=language)
+
+
+def _may_be_guarded(data: bytes) -> bool:
+    """Whether the first device code stands in a conditional."""
+    before = _DEVICE_CODE.split(code_of(data), maxsplit=1)[0]
+    return len(re.findall(rb"#\s*if", before)) > len(re.findall(rb"#\s*endif", before))
 
 
 def _with_named_guards(unit: Unit, near: Neighbours, texts: dict[str, bytes]) -> Unit:

@@ -11,7 +11,7 @@ from kernel_lsp.project.proteus import Plugin
 from kernel_lsp.unit import Unit
 
 _MOST_FOLLOWED = 400
-_COMPUTED_INCLUDE = re.compile(rb"#[ \t]*(?:include(?:_next|[ \t]+\w)|import)")
+_COMPUTED_INCLUDE = re.compile(rb"#[ \t]*(?:include(?:_next|[ \t]+\w)|import|/\*|\\)")
 
 
 def reaches(unit: Unit, words: Sequence[bytes]) -> bool:

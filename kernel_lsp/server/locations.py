@@ -1,5 +1,6 @@
 """Turns spans in any file into the client's locations and edits."""
 
+import os
 from collections.abc import Iterable
 
 from lsprotocol import types
@@ -44,9 +45,12 @@ class Locator:
             by_path.setdefault(edit.span.path, []).append(types.TextEdit(self.range(edit.span), printable(edit.text)))
         if not self._client.can("workspace.workspace_edit.document_changes"):
             return types.WorkspaceEdit(changes={self.uri(path): changes for path, changes in by_path.items()})
-        return types.WorkspaceEdit(
-            document_changes=[types.TextDocumentEdit(self._versioned(path), by_path[path]) for path in by_path]
-        )
+        can_create = "create" in (self._client.can("workspace.workspace_edit.resource_operations") or ())
+        new = [path for path in by_path if can_create and path not in self._open and not os.path.lexists(path)]
+        options = types.CreateFileOptions(ignore_if_exists=True)
+        creations = [types.CreateFile(self.uri(path), options=options) for path in new]
+        changes = [types.TextDocumentEdit(self._versioned(path), by_path[path]) for path in by_path]
+        return types.WorkspaceEdit(document_changes=[*creations, *changes])
 
     def _versioned(self, path: str) -> types.OptionalVersionedTextDocumentIdentifier:
         document: Document | None = self._open.get(path)

@@ -8,6 +8,7 @@ from kernel_lsp.areas.jit import AREA as JIT
 from kernel_lsp.areas.jit.facts import Facts
 from kernel_lsp.areas.jit.survey import survey
 from kernel_lsp.areas.jit.targets import Target
+from kernel_lsp.context.opening import open_unit
 from kernel_lsp.frontends.clang.arguments import Side
 from kernel_lsp.frontends.clang.driver import CompileError, compile_to_ir
 from kernel_lsp.frontends.llvm_ir import native
@@ -33,8 +34,15 @@ class Build:
             raise UserError("Proteus specializes only C, C++, CUDA, HIP and LLVM IR, so this file has no preview")
         if not unit.readable:
             raise UserError(unit.shortfalls.gaps[0].message)
+        self._build()
+        # Finding a context takes a parse, which a file that builds as it stands can do without.
+        if (self.errors or not self.targets) and (found := open_unit(snapshot, unit.bench)).context.steps:
+            self.unit = found
+            self._build()
+
+    def _build(self) -> None:
         self.modules: dict[Side, Module] = {}
-        self.errors = self._load() if unit.language.is_llvm else self._compile()
+        self.errors = self._load() if self.unit.language.is_llvm else self._compile()
         self.targets: dict[tuple[Side, str | None], Target] = {}
         if not self.errors:
             self._read_annotations()
@@ -50,7 +58,7 @@ class Build:
         commands = {side: (*unit.invocation(side).driver, *_FOR_THE_OPTIMIZER) for side in unit.sides}
         with ThreadPoolExecutor(len(commands)) as threads:
             running = {
-                side: threads.submit(compile_to_ir, unit.path, command, unit.texts, unit.bench.cancelled)
+                side: threads.submit(compile_to_ir, unit.main, command, unit.texts, unit.bench.cancelled)
                 for side, command in commands.items()
             }
             native.binding()  # Loaded while clang runs.
