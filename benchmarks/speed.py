@@ -137,7 +137,7 @@ def timed_edits(client, path):
     place = re.search(r"\w+(?=\()", text[text.find("annotate") + 30 if "annotate" in text else 0 :])
     at = text.index(place[0] + "(")
     position = {"line": text.count("\n", 0, at), "character": at - text.rfind("\n", 0, at)}
-    times, version = {"edit": [], "mistake": [], "hover": []}, 0
+    times, version = {"edit": [], "hover": [], "mistake": []}, 0
     for number in range(-3, ARGUMENTS.edits):
         for kind in times:
             version += 1

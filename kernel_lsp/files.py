@@ -41,14 +41,18 @@ class Files:
         if path == self._main:
             return True
         if path not in self.inputs:
-            overlay = self.overlays.get(path)
-            self.inputs[path] = fingerprint(path) if overlay is None else digest(overlay)
+            self.inputs[path] = self.state(path)
         return self.inputs[path] is not None
 
     def listing(self, folder: str) -> tuple[str, ...]:
         folder = os.path.join(folder, "")
         self.note(folder)
         return listing(folder)
+
+    def state(self, path: str) -> str | None:
+        """What `note` would record, without recording it."""
+        overlay = self.overlays.get(path)
+        return fingerprint(path) if overlay is None else digest(overlay)
 
     def note_includes(self, paths: Iterable[str], search_path: tuple[str, ...], system: tuple[str, ...]) -> None:
         """Records included files, and the places where a new file would be found in the place of one."""

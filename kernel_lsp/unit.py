@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import cached_property
-from typing import TypeVar, cast
+from typing import NamedTuple, TypeVar, cast
 
 from kernel_lsp.compiler import Request
 from kernel_lsp.files import Files
@@ -16,6 +16,7 @@ from kernel_lsp.frontends.clang.ast import Ast
 from kernel_lsp.frontends.clang.compiled import Compiled
 from kernel_lsp.frontends.clang.driver import Outcome
 from kernel_lsp.frontends.clang.opencl_arguments import opencl_invocation, vendor_extensions
+from kernel_lsp.frontends.clang.preamble import including_head
 from kernel_lsp.frontends.clang.shared_parse import SharedParses
 from kernel_lsp.frontends.llvm_ir.library import Library, open_library
 from kernel_lsp.frontends.llvm_ir.library_index import LARGEST_LIBRARY
@@ -37,6 +38,13 @@ Result = TypeVar("Result")
 
 _UNDECLARED = re.compile(r"use of undeclared identifier '(\w+)'")
 _BITCODE_MAGIC = (b"BC\xc0\xde", b"\xde\xc0\x17\x0b")
+
+
+class _KeptParse(NamedTuple):
+    key: object
+    ast: Ast
+    inputs: Mapping[str, str | None]
+    head: bytes | None
 
 
 class Unit:
@@ -175,17 +183,27 @@ class Unit:
         if not self.bench.interactive:
             return self._parse_in_a_batch()
         kept = self.bench.kept.setdefault(self.path, {})
-        arguments = self.invocation().libclang
-        key, translation_unit, absent = kept.pop("ast", (None, None, ()))
+        key = self.main, self.invocation().libclang
+        last: _KeptParse | None = kept.pop("ast", None)
+        changed = [path for path, known in last.inputs.items() if self.files.state(path) != known] if last else []
+        head = including_head(self.texts[self.main])
         # libclang notices a header that changed, but not always one that has appeared.
-        if key == arguments and not any(map(self.files.note, absent)):
-            libclang.reparse(translation_unit, self.texts)
-            ast: Ast | None = self._noted(Ast(translation_unit, self.files.text), Side.HOST)
+        if last and last.key == key and all(last.inputs[path] for path in changed):
+            libclang.reparse(last.ast.translation_unit, self.texts)
+            reparsed = Ast(last.ast.translation_unit, self.files.text)
+            # Asking libclang for them takes as long as the reparse.
+            if (
+                not (changed or self.context.texts)
+                and head is not None
+                and head == last.head
+                and self.main == self.path
+            ):
+                reparsed.includes = last.ast.includes
+            ast: Ast | None = self._noted(reparsed, Side.HOST)
         else:
             ast = self.parse(self.texts, preamble=True)
         if ast:
-            absent = [path for path, digest in self.files.inputs.items() if digest is None]
-            kept["ast"] = (arguments, ast.translation_unit, absent)
+            kept["ast"] = _KeptParse(key, ast, dict(self.files.inputs), head)
         return ast
 
     def _parse_in_a_batch(self) -> Ast | None:
@@ -221,8 +239,8 @@ class Unit:
     def begin_compiling(self, *sides: Side) -> None:
         """Has clang work on what `ir` will need, while the caller goes on."""
         for side in sides:
-            if (Outcome, side) not in self._made:
-                request = Request(self.main, self.invocation(side), self.texts)
+            if (Outcome, side) not in self._made and (Request, side) not in self._made:
+                request = self._made[Request, side] = Request(self.main, self.invocation(side), self.texts)
                 self.bench.compiler.begin(request, may_wait=not self.bench.in_editor)
 
     def compile(self, texts: Mapping[str, bytes], side: Side = Side.HOST) -> Outcome:

@@ -77,3 +77,11 @@ def test_a_barrier_that_was_safe_is_checked_again_when_its_callee_changes(checke
         *_, final = checker.worker.reports(snapshot, interactive=True)
         assert len(final.findings) == count
     checker.worker.call(jobs.forget, snapshot.path)
+
+
+def test_a_reparse_sees_what_a_header_newly_includes(checker):
+    write(checker.folder / "more.h", '__attribute__((annotate("jit", 2))) int g(int a) { return a; }\n')
+    for header, count in ((SCALAR, 0), (SCALAR, 0), (SCALAR + '#include "more.h"\n', 1), (SCALAR, 0)):
+        write(checker.folder / "types.h", header)
+        early, final = checker.worker.reports(checker.snapshot("a.cpp", USER), interactive=True)
+        assert (len(final.findings), str(checker.folder / "more.h") in early.inputs) == (count, bool(count))

@@ -40,6 +40,12 @@ def split_preamble(data: bytes) -> Preamble:
     return Preamble(b"".join(found[:kept]), data[:start] + re.sub(rb"[^\r\n]", b" ", data[start:end]) + data[end:])
 
 
+def including_head(data: bytes) -> bytes | None:
+    """The start of a file, if that alone decides what it includes."""
+    rest = split_preamble(data).rest.removeprefix(codecs.BOM_UTF8).lstrip()
+    return None if re.search(rb"#[^\r\n]*(?:include|import|\\\r?\n)", rest) else data[: len(data) - len(rest)]
+
+
 def after_preamble(arguments: tuple[str, ...]) -> list[str]:
     """For a file whose preamble is precompiled: macros and forced includes must not be applied a second time."""
     kept: list[str] = []
