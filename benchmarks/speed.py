@@ -134,8 +134,7 @@ def percentile_95(values):
 def timed_edits(client, path):
     """A harmless edit, until the last word on it; a mistake, until it shows; and a hover right after an edit."""
     text = path.read_text()
-    place = re.search(r"\w+(?=\()", text[text.find("annotate") + 30 if "annotate" in text else 0 :])
-    at = text.index(place[0] + "(")
+    at = re.compile(r"\w+\(").search(text, text.find('"jit"') + 1).start()
     position = {"line": text.count("\n", 0, at), "character": at - text.rfind("\n", 0, at)}
     times, version = {"edit": [], "hover": [], "mistake": []}, 0
     for number in range(-3, ARGUMENTS.edits):
