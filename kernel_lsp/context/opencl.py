@@ -110,7 +110,7 @@ class Search:
         pasting_ways = [self._in_hosts_order, self._after_definer]
         if self.unit.context.pasted:
             pasting_ways.reverse()
-        for way in (self._in_includer, *pasting_ways, self._with_host_macros):
+        for way in (self._in_includer, self._after_prelude, *pasting_ways, self._with_host_macros):
             for trial in islice(way(), _MOST_TRIALS):
                 key = trial.context.flags, trial.context.includer, trial.context.pasted
                 is_new = key not in self._tried
@@ -175,9 +175,14 @@ class Search:
             step = f"{self._near.shown(host)} puts {listed(map(os.path.basename, files))} before it"
             yield self._pasted(step, (*first, *files))
 
-    def _pasted(self, step: str, paths: Sequence[str]) -> Unit:
-        texts = {path: pasting.opencl_of(self._near, path) for path in paths}
-        return amended(self.unit, step, texts={**texts, **self.unit.context.texts}, pasted=tuple(dict.fromkeys(paths)))
+    def _after_prelude(self) -> Iterator[Unit]:
+        for host, flags, files in () if self.unit.context.pasted else pasting.preludes(self._near, self.unit.path):
+            step = f"{self._near.shown(host)} puts {listed((*flags, *map(os.path.basename, files)))} before it"
+            yield self._pasted(step, files, flags)
+
+    def _pasted(self, step: str, paths: Sequence[str], flags: Sequence[str] = ()) -> Unit:
+        texts = {path: pasting.opencl_of(self._near, path) for path in paths} | dict(self.unit.context.texts)
+        return amended(self.unit, step, flags, texts=texts, pasted=tuple(dict.fromkeys(paths)))
 
     def _missing(self) -> list[str]:
         """Names that the host is likely to define: they look like macros, or it is seen to pass them."""

@@ -4,11 +4,13 @@ import os
 import re
 from collections.abc import Callable, Iterable, Iterator
 
-from kernel_lsp.context.lexing import KERNEL, code_of, uncommented
+from kernel_lsp.context.lexing import KERNEL, code_of, includes_of, uncommented
 from kernel_lsp.context.neighbours import Neighbours
 from kernel_lsp.context.wrappers import unwrapped
 
 _MOST_HOSTS = 12
+_MOST_LINES = 32
+_DEFINE = re.compile(rb"#[ \t]*define[ \t]+(\w+)(?:[ \t]+([\w.+-]+))?")
 _FILE_NAME = re.compile(rb"""["']([^"'\r\n\0]{1,300}\.\w{1,8})["']""")
 
 
@@ -32,6 +34,28 @@ def orders(near: Neighbours, path: str) -> Iterator[tuple[str, tuple[str, ...]]]
         files = [each for name in names if (each := near.resolve(name, host)) and near.is_kernel_file(each)]
         if path in files:
             yield host, tuple(dict.fromkeys(files[: files.index(path)]))
+
+
+def preludes(near: Neighbours, path: str) -> Iterator[tuple[str, list[str], list[str]]]:
+    """Each script with a string that includes this file, and the macros and includes on the lines right above."""
+    for host in hosts_of(near, path):
+        if near.language(host):
+            continue
+        data = near.data(host)
+        for include in includes_of(data):
+            if near.resolve(include.name, host) != path:
+                continue
+            flags: list[str] = []
+            files: list[str] = []
+            for line in reversed(data[: include.start].rsplit(b"\n", _MOST_LINES)[1:-1]):
+                if macro := _DEFINE.fullmatch(line.strip()):
+                    flags.insert(0, "-D" + b"=".join(filter(None, macro.groups())).decode())
+                elif (above := includes_of(line)) and (file := near.resolve(above[0].name, host)):
+                    files.insert(0, file)
+                else:
+                    break
+            if files and path not in files:
+                yield host, flags, files
 
 
 def definer(near: Neighbours, names: Iterable[str], may_paste: Callable[[str], bool]) -> str | None:

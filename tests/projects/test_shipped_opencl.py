@@ -75,6 +75,16 @@ def test_files_are_pasted_in_the_hosts_order(checker, tmp_path):
     assert said(checker.report("two.opencl", two.replace("twice(", "twcie("))) == [("syntax-error", "error", 2)]
 
 
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+def test_a_script_that_includes_a_file_gives_it_the_lines_above(checker, tmp_path, newline):
+    write(tmp_path / "types.h", "#ifdef WIDE\n#define MAKE(name) typedef float name##_t;\nMAKE(real)\n#endif\n")
+    script = 'PREAMBLE = """\n    #define WIDE\n    #include <types.h>\n    #include <part.cl>\n    """\n'
+    (tmp_path / "host.py").write_bytes(script.replace("\n", newline).encode())
+    part = "real_t twice(real_t x) { return 2 * x; }\n"
+    assert said(checker.report("part.cl", part)) == []
+    assert said(checker.report("part.cl", part.replace("* x", "* y"))) == [("syntax-error", "error", 1)]
+
+
 def test_a_fragment_is_checked_inside_its_includer(checker, tmp_path):
     write(tmp_path / "main.cl", f'typedef float real;\n#include "part.cl"\n{SOUND}')
     assert said(checker.report("part.cl", DIVERGENT.replace("float", "real"))) == [
