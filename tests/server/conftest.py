@@ -123,6 +123,17 @@ async def editor(tmp_path):
     root.mkdir()
     editor = Editor(root)
     yield editor
+    await _end(editor)
+
+
+@pytest.fixture
+async def second_editor(editor):
+    second = Editor(editor.root)
+    yield second
+    await _end(second)
+
+
+async def _end(editor):
     family = editor.process.children(recursive=True)
     async with asyncio.timeout(PATIENCE_SECONDS):
         await editor.client.shutdown_session()
