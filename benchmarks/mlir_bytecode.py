@@ -1,6 +1,6 @@
-"""`check` on a large MLIR bytecode file, against `mlir-opt` reading and verifying it.
+"""`check` on large MLIR bytecode files, against `mlir-opt` reading and verifying them.
 
-python benchmarks/mlir_bytecode.py [--megabytes 10] [--mlir-opt mlir-opt-22]
+python benchmarks/mlir_bytecode.py [--megabytes 10] [--release 22]
 """
 
 import argparse
@@ -26,38 +26,71 @@ llvm.func @f{n}(%x: i32) -> i32 {{
   llvm.return %y : i32 loc("big.c":{n}:13)
 }} loc(fused<#f{n}>["big.c":{n}:1])
 """
-FUNCTIONS_IN_A_MEGABYTE = 5400
+C_HEAD = "static inline float clamp(float x, float top) { return x < 0 ? 0 : x > top ? top : x; }\n"
+C_FUNCTION = """struct grid{n} {{ int rows, columns; float *cells; struct grid{n} *next; }};
+float smooth{n}(struct grid{n} *grid, float top) {{
+  float sum = 0;
+  for (int row = 1; row < grid->rows; row++)
+    for (int column = 1; column < grid->columns; column++) {{
+      float *cell = grid->cells + row * grid->columns + column;
+      *cell = clamp(cell[-1] + cell[-grid->columns] * {n}, top);
+      sum += *cell;
+    }}
+  return sum;
+}}
+"""
 
 
-def best_of_three(command):
+def output(command, given):
+    return subprocess.run(command, input=given, check=True, capture_output=True).stdout
+
+
+def small_functions(megabytes, _release):
+    return (HEAD + "".join(FUNCTION.format(n=number + 1) for number in range(megabytes * 5400))).encode()
+
+
+def compiled_c(megabytes, release):
+    """Loops, inlined calls and recursive types, with a scope on every operation."""
+    source = C_HEAD + "".join(C_FUNCTION.format(n=number + 2) for number in range(megabytes * 215))
+    ir = output([f"clang-{release}", "-xc", "-g", "-O1", "-emit-llvm", "-c", "-o-", "-"], source.encode())
+    return output([f"mlir-translate-{release}", "--import-llvm", "--mlir-print-debuginfo"], ir)
+
+
+def timed(command):
     """Wall and processor seconds."""
-    runs = []
-    for _ in range(3):
-        before, start = resource.getrusage(resource.RUSAGE_CHILDREN), time.perf_counter()
-        subprocess.run(command, check=True, capture_output=True)
-        after = resource.getrusage(resource.RUSAGE_CHILDREN)
-        runs.append((time.perf_counter() - start, sum(after[:2]) - sum(before[:2])))
-    return min(runs)
+    before, start = resource.getrusage(resource.RUSAGE_CHILDREN), time.perf_counter()
+    subprocess.run(command, check=True, capture_output=True)
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return time.perf_counter() - start, sum(after[:2]) - sum(before[:2])
+
+
+def compare(path, mlir_opt):
+    commands = {
+        # It always writes its result, and bytecode is the cheapest form.
+        "mlir-opt": [mlir_opt, path, "--emit-bytecode", "-o", "/dev/null"],
+        "kernel-lsp": [sys.executable, "-m", "kernel_lsp", "check", "--no-cache", path],
+    }
+    rounds = [[timed(command) for command in commands.values()] for _ in range(5)]
+    medians = [sorted(runs)[len(runs) // 2] for runs in zip(*rounds, strict=True)]
+    for name, (wall, processor) in zip(commands, medians, strict=True):
+        print(f"  {name}: {wall:.2f} s, {processor:.2f} s of processor time")
+    print(f"  ratio: {medians[1][0] / medians[0][0]:.2f}")
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--megabytes", type=int, default=10)
-    parser.add_argument("--mlir-opt", default="mlir-opt-22")
-    parser.add_argument("--keep", type=Path, help="where to leave the file")
+    parser.add_argument("--release", default="22", help="of clang, mlir-translate and mlir-opt")
+    parser.add_argument("--keep", type=Path, help="a folder that keeps the files for the next run")
     arguments = parser.parse_args()
+    mlir_opt = f"mlir-opt-{arguments.release}"
     with tempfile.TemporaryDirectory() as folder:
-        path = arguments.keep or Path(folder, "big.mlirbc")
-        count = arguments.megabytes * FUNCTIONS_IN_A_MEGABYTE
-        text = HEAD + "".join(FUNCTION.format(n=number + 1) for number in range(count))
-        subprocess.run([arguments.mlir_opt, "--emit-bytecode", "-o", path], input=text.encode(), check=True)
-        print(f"{path.stat().st_size / 1e6:.1f} MB, {count} functions")
-        # It always writes its result, and bytecode is the cheapest form.
-        theirs = best_of_three([arguments.mlir_opt, path, "--emit-bytecode", "-o", "/dev/null"])
-        ours = best_of_three([sys.executable, "-m", "kernel_lsp", "check", "--no-cache", path])
-    for name, (wall, processor) in (("mlir-opt", theirs), ("kernel-lsp", ours)):
-        print(f"{name}: {wall:.2f} s, {processor:.2f} s of processor time")
-    print(f"ratio: {ours[0] / theirs[0]:.2f}")
+        for shape in (small_functions, compiled_c):
+            path = Path(arguments.keep or folder, f"{shape.__name__}-{arguments.megabytes}.mlirbc")
+            if not path.exists():
+                output([mlir_opt, "--emit-bytecode", "-o", path], shape(arguments.megabytes, arguments.release))
+            print(f"{shape.__name__}: {path.stat().st_size / 1e6:.1f} MB", flush=True)
+            compare(path, mlir_opt)
 
 
 if __name__ == "__main__":

@@ -86,7 +86,7 @@ def test_every_attribute_round_trips_in_every_layout(layout):
     writer = EntryWriter(Attributes(original, layout), layout, Counter())
     kinds = [kind for kind in layout.holds if layout.encoding or kind != "di_expression_elem"]
     written = {writer.index_of(each): each for each in (random_attribute(kind, layout, rng) for kind in kinds * 8)}
-    stored = [original.properties(index).rest() for index in range(len(original.property_places))]
+    stored = [original.properties(index).rest() for index in range(len(original.property_starts))]
     contents = Contents(
         6, "", writer.strings, writer.attributes, writer.types, original.section(Section.IR).rest(), stored
     )

@@ -1,11 +1,16 @@
 """Reads a `.mlirbc` file, in whichever layout fits it."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
+import numpy as np
+
 from kernel_lsp.frontends.mlir import properties
+from kernel_lsp.frontends.mlir.batches import Batches
 from kernel_lsp.frontends.mlir.builtin import Code
+from kernel_lsp.frontends.mlir.columns import Flags, Numbers, different
 from kernel_lsp.frontends.mlir.container import Container
 from kernel_lsp.frontends.mlir.entries import Attributes
 from kernel_lsp.frontends.mlir.layouts import CODE_OF_KIND, LAYOUTS, VARYING_KINDS, Layout
@@ -16,11 +21,12 @@ from kernel_lsp.frontends.mlir.model import (
     Operation,
     Value,
     deep_nesting,
+    is_location,
     reachable,
 )
 from kernel_lsp.frontends.mlir.operations import Operations, Stored
 from kernel_lsp.frontends.mlir.schema import SCHEMA
-from kernel_lsp.frontends.mlir.wire import Cursor, Malformed, varint
+from kernel_lsp.frontends.mlir.wire import Cursor, Malformed
 
 # Their first properties have been the same in every release, so no release need be known to check a file.
 _LEADING_PROPERTIES = {
@@ -36,7 +42,6 @@ _LEADING = {
 }
 _CALLS = frozenset({"llvm.call", "llvm.invoke"})
 _MODULES = frozenset({"builtin.module", "gpu.module"})
-_FILE_LOCATION = varint(Code.FILE)[0]
 
 
 @dataclass
@@ -51,7 +56,6 @@ class Bytecode:
     def __init__(self, container: Container, layout: Layout | None = None) -> None:
         self.container = container
         self.names = [container.full_name(name) for name in container.operation_names]
-        self._operation_cursor = Cursor(container.data, 0, len(container.data), "an operation")
         with deep_nesting():
             self.operations = Operations(container)
             self.attributes = self._in_first_fitting(
@@ -84,11 +88,7 @@ class Bytecode:
         ]
 
     def _read_varying(self, table: Attributes) -> None:
-        codes = {varint(CODE_OF_KIND[kind]) for kind in VARYING_KINDS}
-        data, starts = self.container.data, self.container.entry_starts
-        for index in table.of_llvm:
-            if data[starts[index] : starts[index] + 1] in codes and table.is_native(index):
-                table.get(index)
+        Batches(table).decoded(table.having("llvm", *map(CODE_OF_KIND.__getitem__, VARYING_KINDS)))
 
     @property
     def layout_name(self) -> str:
@@ -96,7 +96,7 @@ class Bytecode:
         return self.attributes.layout.name if self._has_native_entries() else "text"
 
     def _has_native_entries(self) -> bool:
-        return any(map(self.attributes.is_native, self.attributes.of_llvm))
+        return any(map(self.attributes.is_native, self.attributes.of_llvm.tolist()))
 
     def fits(self, layout: Layout) -> bool:
         table = self.attributes
@@ -112,39 +112,68 @@ class Bytecode:
 
     def document(self) -> BytecodeDocument:
         with deep_nesting():
-            document = BytecodeDocument(from_text=self.attributes.from_text)
-            values = [self.attributes.get(index) for index in self.attributes.of_llvm]
-            used = list(dict.fromkeys(value for value in values if isinstance(value, Attribute)))
+            document, batches = BytecodeDocument(from_text=self.attributes.from_text), Batches(self.attributes)
+            values = batches.decoded(self.attributes.of_llvm)
+            used = [value for value in dict.fromkeys(values) if type(value) is Attribute]
             document.used = [each for each in (reachable(used) if document.from_text else used) if each.kind in SCHEMA]
-            self._add_operations(document)
+            self._add_operations(document, batches)
         return document
 
-    def _add_operations(self, document: Document) -> None:
-        container, names = self.container, self.names
-        data, starts, dialects = container.data, container.entry_starts, container.entry_dialects
-        builtin = next((n for n in range(len(container.dialects)) if container.dialect_name(n) == "builtin"), None)
-        matters = [name in _LEADING_PROPERTIES or name in _CALLS for name in names]
-        owners: dict[int, tuple[int, Function | None]] = {-1: (0, None)}
-        parents = {stored[5] for stored in self.operations.all}
-        for position, stored in enumerate(self.operations.all):
-            start, name, location, dictionary, _, parent = stored
-            module, function = owners[parent]
-            is_plain = data[starts[location]] == _FILE_LOCATION and dialects[location] == builtin
-            if names[name] == "llvm.func":
-                function = _StoredFunction(start, module, self, stored)
-                function.location, function.has_body = self._location(stored), position in parents
-                document.functions.append(function)
-                self._dictionary(stored)  # Its name is read late, when damage can no longer be reported.
-            elif (has_attributes := matters[name] or dictionary >= 0) or not is_plain:
-                attributes = self._attributes_of(stored) if has_attributes else {}
-                operation = Operation(names[name], start, self._location(stored), attributes)
-                (function.operations if function else document.others).append(operation)
-            if position in parents:
-                owners[position] = (start if names[name] in _MODULES else module, function)
+    def _named(self, wanted: Collection[str]) -> Flags:
+        return np.array([name in wanted for name in self.names], np.bool_)[self.operations.names]
 
-    def _location(self, stored: Stored) -> Attribute:
-        self._operation_cursor.at = stored[0]
-        return self.attributes.location(stored[2], self._operation_cursor)
+    def _enclosing(self, is_candidate: Flags) -> Numbers:
+        """For each operation, the position of the nearest candidate around it, or -1."""
+        around = self.operations.parents.copy()
+        while (is_passed := (around >= 0) & ~is_candidate[around]).any():
+            around[is_passed] = around[around[is_passed]]
+        return around
+
+    def _add_operations(self, document: Document, batches: Batches) -> None:
+        operations, is_function = self.operations, self._named({"llvm.func"})
+        functions = self._functions(np.flatnonzero(is_function), batches)
+        document.functions = list(functions.values())
+        is_plain = np.zeros(self.attributes.count, np.bool_)
+        is_plain[self.attributes.having("builtin", Code.FILE)] = True
+        has_attributes = self._named({*_LEADING, *_CALLS}) | (operations.dictionaries >= 0)
+        positions = np.flatnonzero((has_attributes | ~is_plain[operations.locations]) & ~is_function)
+        attributes = map(self._attributes_of, operations.stored(positions[has_attributes[positions]]))
+        made = map(
+            Operation,
+            map(self.names.__getitem__, operations.names[positions].tolist()),
+            operations.starts[positions].tolist(),
+            self._locations(positions, batches),
+            [next(attributes) if has_any else {} for has_any in has_attributes[positions].tolist()],
+        )
+        for operation, owner in zip(made, self._enclosing(is_function)[positions].tolist(), strict=True):
+            (functions[owner].operations if owner >= 0 else document.others).append(operation)
+
+    def _functions(self, positions: Numbers, batches: Batches) -> dict[int, Function]:
+        operations = self.operations
+        has_body = np.zeros(len(operations.starts) + 1, np.bool_)
+        has_body[operations.parents] = True
+        functions: dict[int, Function] = {}
+        for position, at, module, location, is_defined in zip(
+            positions.tolist(),
+            operations.starts[positions].tolist(),
+            self._enclosing(self._named(_MODULES))[positions].tolist(),
+            self._locations(positions, batches),
+            has_body[positions].tolist(),
+            strict=True,
+        ):
+            function = functions[position] = _StoredFunction(at, module)
+            function.location, function.has_body, function.source = location, is_defined, self
+        for stored in operations.stored(positions[operations.dictionaries[positions] >= 0]):
+            self._dictionary(stored)  # A name is read late, when damage can no longer be reported.
+        return functions
+
+    def _locations(self, positions: Numbers, batches: Batches) -> list[Any]:
+        indexes = self.operations.locations[positions]
+        locations = batches.decoded(indexes)
+        if not batches.all_are(is_location, different(indexes)):
+            for start, _, location, *_ in self.operations.stored(positions):
+                self.attributes.location(location, Cursor(self.container.data, start, start, "an operation"))
+        return locations
 
     def _dictionary(self, stored: Stored) -> dict[str, Any]:
         if stored[3] < 0:
@@ -176,8 +205,9 @@ class Bytecode:
                 return value
         return None
 
-    def function_name(self, stored: Stored) -> str:
+    def function_name(self, at: int) -> str:
         """Empty if no known release has these properties."""
+        stored = self.operations.starting_at(at)
         if isinstance(name := self._dictionary(stored).get("sym_name"), str):
             return name
         names: list[tuple[bool, bool, str]] = []
@@ -210,10 +240,8 @@ def _is_one_expression(value: Value) -> bool:
 class _StoredFunction(Function):
     """Its name takes some search, and is seldom needed."""
 
-    def __init__(self, at: int, module: int, bytecode: Bytecode, stored: Stored) -> None:
-        super().__init__(at, module)
-        self._bytecode, self._stored = bytecode, stored
+    source: Bytecode
 
     @property
     def name(self) -> str:
-        return self._bytecode.function_name(self._stored)
+        return self.source.function_name(self.at)

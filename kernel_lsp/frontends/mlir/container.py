@@ -3,9 +3,12 @@
 import re
 from collections.abc import Iterator, Sequence
 from enum import IntEnum
-from itertools import accumulate, groupby, repeat
+from itertools import groupby
 from typing import NamedTuple
 
+import numpy as np
+
+from kernel_lsp.frontends.mlir.columns import Numbers, Words
 from kernel_lsp.frontends.mlir.wire import Cursor, Malformed, varint
 from kernel_lsp.model.text import decode, encode
 
@@ -86,6 +89,7 @@ class Container:
             is_due = section is not Section.PROPERTIES or self.version >= Since.PROPERTIES
             if is_due and not is_optional and section not in self._sections:
                 raise file.error(f"ends without {section.title}")
+        self.words = Words(data)
         self._read_strings()
         self._read_dialects()
         self._read_entry_sizes()
@@ -121,11 +125,16 @@ class Container:
         lengths = table.varints(table.count())[::-1]
         if sum(lengths) != table.end - table.at or 0 in lengths:
             raise table.error("does not match the lengths of its strings")
-        self._string_starts = list(accumulate(lengths, initial=table.at))
+        self._string_starts = np.cumsum([table.at, *lengths]).data
         self.string_count = len(lengths)
 
     def string(self, index: int) -> str:
         return decode(self.data[self._string_starts[index] : self._string_starts[index + 1] - 1])
+
+    def strings(self, indexes: Numbers) -> list[str]:
+        data, starts = self.data, np.asarray(self._string_starts)
+        places = zip(starts[indexes].tolist(), (starts[indexes + 1] - 1).tolist(), strict=True)
+        return [decode(data[start:end]) for start, end in places]
 
     def _flagged_string(self, table: Cursor, has_flag: bool) -> tuple[int, bool]:
         value = table.index(self.string_count << has_flag, "string", has_flag)
@@ -157,16 +166,21 @@ class Container:
     def _read_entry_sizes(self) -> None:
         table, entries = self.section(Section.ENTRY_SIZES), self.section(Section.ENTRIES)
         self.attribute_count, self.type_count = table.count(), table.count()
-        self.entry_dialects: list[int] = []
-        self.entry_marks: list[int] = []
-        """Each is `size << 1 | is_native`."""
+        dialects, counts, marks = [], [], []
         while table.at < table.end:
-            dialect, count = table.index(len(self.dialects), "dialect"), table.count()
-            self.entry_dialects += repeat(dialect, count)
-            self.entry_marks += table.varints(count)
-        self.entry_starts = list(accumulate([mark >> 1 for mark in self.entry_marks], initial=entries.at))
-        if len(self.entry_marks) != self.attribute_count + self.type_count or self.entry_starts[-1] > entries.end:
-            raise table.error("does not match the entries")
+            dialects.append(table.index(len(self.dialects), "dialect"))
+            counts.append(table.count())
+            marks += table.varints(counts[-1])
+        mismatch = table.error("does not match the entries")
+        if len(marks) != self.attribute_count + self.type_count or sum(marks) > 2 * len(self.data) + len(marks):
+            raise mismatch
+        # These are views of arrays: single items come as Python's numbers, and `np.asarray` copies nothing.
+        self.entry_dialects = np.repeat(np.array(dialects, np.int64), counts).data
+        self.entry_marks = np.array(marks, np.int64).data
+        """Each is `size << 1 | is_native`."""
+        self.entry_starts = np.cumsum(np.append(entries.at, np.asarray(self.entry_marks) >> 1)).data
+        if self.entry_starts[-1] > entries.end:
+            raise mismatch
 
     def entries(self, start: int, end: int) -> Iterator[Entry]:
         for index in range(start, end):
@@ -175,15 +189,17 @@ class Container:
 
     def _read_properties(self) -> None:
         table = self.section(Section.PROPERTIES)
-        self.property_places: list[tuple[int, int]] = []
+        self.property_starts: list[int] = []
+        self.property_ends: list[int] = []
         for _ in range(table.count() if table.at < table.end else 0):
             length = table.count()
-            self.property_places.append((table.at, table.at + length))
+            self.property_starts.append(table.at)
             table.at += length
+            self.property_ends.append(table.at)
         table.finish()
 
     def properties(self, index: int) -> Cursor:
-        return Cursor(self.data, *self.property_places[index], "an operation's properties")
+        return Cursor(self.data, self.property_starts[index], self.property_ends[index], "an operation's properties")
 
     def _check_resources(self) -> None:
         table, resources = self.section(Section.RESOURCE_SIZES), self.section(Section.RESOURCES)

@@ -34,7 +34,7 @@ def convert(bytecode: Bytecode, layout: Layout | None) -> Converted:
         entries = EntryWriter(bytecode.attributes, bytecode.attributes.layout if layout is None else layout, losses)
         entries.convert(set(range(source.attribute_count)) if is_same else _needed(bytecode), keep_text=is_same)
         version, operations = source.version, source.section(Section.IR).rest()
-        stored = [source.properties(index).rest() for index in range(len(source.property_places))]
+        stored = [source.properties(index).rest() for index in range(len(source.property_starts))]
         if layout is not None and not is_same:
             version = min(version, Since.PROPERTIES - 1) if layout is PORTABLE else version
             if targets := _target_tables(layout, version):
@@ -56,7 +56,7 @@ def _is_from(producer: str, layout: Layout) -> bool:
 
 
 def _with_properties(bytecode: Bytecode) -> set[tuple[str, int]]:
-    return {(bytecode.names[stored[1]], stored[4]) for stored in bytecode.operations.all if stored[4] >= 0}
+    return {(bytecode.names[stored[1]], stored[4]) for stored in bytecode.operations.stored() if stored[4] >= 0}
 
 
 def _source_releases(bytecode: Bytecode) -> list[str]:
@@ -106,9 +106,9 @@ def _target_tables(layout: Layout, version: int) -> dict[str, Table]:
 def _needed(bytecode: Bytecode) -> set[int]:
     """Generous: any number in a builtin collection or among properties is taken for an attribute's index."""
     table, source = bytecode.attributes, bytecode.container
-    holders = table.with_code(Code.ARRAY, Code.DICTIONARY, Code.FUSED_WITH_METADATA, Code.DISTINCT)
+    holders = table.having("builtin", Code.ARRAY, Code.DICTIONARY, Code.FUSED_WITH_METADATA, Code.DISTINCT).tolist()
     needed: set[int] = set()
-    for cursor in (*map(table.cursor, holders), *map(source.properties, range(len(source.property_places)))):
+    for cursor in (*map(table.cursor, holders), *map(source.properties, range(len(source.property_starts)))):
         try:
             while cursor.at < cursor.end:
                 needed.update((number := cursor.varint(), number >> 1))

@@ -3,14 +3,17 @@
 from functools import cached_property
 from typing import Any
 
+import numpy as np
+
 from kernel_lsp.frontends.mlir import builtin
 from kernel_lsp.frontends.mlir.attribute_parser import AttributeParser
+from kernel_lsp.frontends.mlir.columns import Flags, Numbers
 from kernel_lsp.frontends.mlir.container import Container
 from kernel_lsp.frontends.mlir.identity import Identities
 from kernel_lsp.frontends.mlir.layouts import KIND_OF_CODE, Layout, Slot, Storage
-from kernel_lsp.frontends.mlir.model import LOCATIONS, Attribute, Pool, Value, fits
+from kernel_lsp.frontends.mlir.model import Attribute, Pool, Value, fits, is_location
 from kernel_lsp.frontends.mlir.schema import SCHEMA, Field, Plain
-from kernel_lsp.frontends.mlir.wire import VARINT_LENGTH, Cursor, Malformed, varint
+from kernel_lsp.frontends.mlir.wire import VARINT_LENGTH, Cursor, Malformed
 from kernel_lsp.model.text import decode
 
 _IN_PROGRESS = Attribute("opaque", {})
@@ -50,16 +53,28 @@ class Attributes:
     def is_native(self, index: int) -> bool:
         return bool(self.container.entry_marks[index] & 1)
 
-    @cached_property
-    def of_llvm(self) -> list[int]:
-        wanted = {number for number, name in enumerate(self._dialects) if name == "llvm"}
-        return [index for index, dialect in enumerate(self.container.entry_dialects[: self.count]) if dialect in wanted]
+    def _of_dialect(self, dialect: str) -> Flags:
+        wanted = np.array([name == dialect for name in self._dialects], np.bool_)
+        return wanted[np.asarray(self.container.entry_dialects)[: self.count]]
 
-    def with_code(self, *codes: builtin.Code) -> list[int]:
-        """The builtin attributes of some kinds."""
-        data, starts, firsts = self.container.data, self.container.entry_starts, set(map(varint, codes))
-        alike = (index for index in range(self.count) if data[starts[index] : starts[index] + 1] in firsts)
-        return [index for index in alike if self.is_native(index) and self.dialect(index) == "builtin"]
+    @cached_property
+    def of_llvm(self) -> Numbers:
+        return np.flatnonzero(self._of_dialect("llvm"))
+
+    @cached_property
+    def _codes(self) -> dict[str, tuple[Numbers, Numbers]]:
+        """For the two dialects that are read, the native entries and the code that each starts with."""
+        starts, marks = np.asarray(self.container.entry_starts), np.asarray(self.container.entry_marks)[: self.count]
+        found = {}
+        for dialect in ("builtin", "llvm"):
+            indexes = np.flatnonzero(self._of_dialect(dialect) & (marks & 1 == 1) & (marks > 1))
+            found[dialect] = indexes, self.container.words.cursors(starts[indexes], starts[indexes + 1]).varint()
+        return found
+
+    def having(self, dialect: str, *codes: int) -> Numbers:
+        """The native attributes of some kinds."""
+        indexes, found = self._codes[dialect]
+        return indexes[np.logical_or.reduce([found == code for code in codes])]
 
     def _builtin(self, index: int, code: builtin.Code) -> Cursor:
         cursor = self.cursor(min(index, self.count - 1))
@@ -107,8 +122,7 @@ class Attributes:
 
     def location(self, index: int, user: Cursor) -> Attribute:
         value = self.get(index)
-        # A dialect may have locations of its own.
-        if type(value) is Attribute and (value.kind in LOCATIONS or value.get("dialect", "builtin") != "builtin"):
+        if type(value) is Attribute and is_location(value):
             return value
         raise user.error(f"has attribute {index} as a location, and that is none")
 

@@ -41,7 +41,9 @@ class EntryWriter:
     def convert(self, needed: set[int], *, keep_text: bool) -> None:
         """`needed` are the entries that something else than an attribute of the LLVM dialect may refer to."""
         table, narrower = self._table, Narrower(self._layout, self._losses)
-        changing = table.of_llvm + ([] if self._layout.has_ranges else table.with_code(Code.FILE_RANGE))
+        changing = table.of_llvm.tolist()
+        if not self._layout.has_ranges:
+            changing += table.having("builtin", Code.FILE_RANGE).tolist()
         converted = {index: narrower.narrowed(table.get(index)) for index in changing}
         for index, value in enumerate(table.values):
             if value is not None:

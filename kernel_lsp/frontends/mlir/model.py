@@ -64,6 +64,11 @@ def fits(value: Value, field: Field) -> bool:
     return isinstance(wanted, Plain) and isinstance(value, _CLASS_OF_PLAIN.get(wanted, object))
 
 
+def is_location(value: Value) -> bool:
+    # A dialect may have locations of its own.
+    return type(value) is Attribute and (value.kind in LOCATIONS or value.get("dialect", "builtin") != "builtin")
+
+
 class Pool:
     def __init__(self) -> None:
         self._known: dict[Hashable, Attribute] = {}

@@ -39,7 +39,7 @@ class OperationWriter:
 
     def section(self) -> bytes:
         data, whole = self._container.data, self._container.section(Section.IR)
-        patches = [self._patch(stored) for stored in self._bytecode.operations.all]
+        patches = [self._patch(stored) for stored in self._bytecode.operations.stored()]
         patches += [(nested.length_at, nested.start, nested.end) for nested in self._bytecode.operations.nested]
         levels: list[tuple[int, bytearray]] = [(whole.end, bytearray())]
         at = whole.at
@@ -58,7 +58,7 @@ class OperationWriter:
         return bytes(levels[0][1])
 
     def _patch(self, stored: StoredOperation) -> tuple[int, int, bytes | int]:
-        start, name_index, location, dictionary, stored_properties, _ = stored
+        start, name_index, location, dictionary, stored_properties = stored
         name = self._bytecode.names[name_index]
         values: dict[str, Stored] = {}
         if stored_properties >= 0:

@@ -1,16 +1,20 @@
-"""Walks the section of operations. It is most of a file, so this loop reads the bytes itself."""
+"""The section of operations. A walk finds where each one starts; their indexes are then read as columns."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
+import numpy as np
+
+from kernel_lsp.frontends.mlir.columns import Flags, Numbers
 from kernel_lsp.frontends.mlir.container import Container, Section, Since
-from kernel_lsp.frontends.mlir.wire import Cursor
+from kernel_lsp.frontends.mlir.wire import VARINT_LENGTH, Cursor, Malformed
 
 HAS_DICTIONARY, HAS_RESULTS, HAS_OPERANDS, HAS_SUCCESSORS = 0x01, 0x02, 0x04, 0x08
 HAS_REGIONS, HAS_USE_ORDERS, HAS_PROPERTIES = 0x10, 0x20, 0x40
+_IR_SECTION = int(Section.IR)
 
-Stored = tuple[int, int, int, int, int, int]
-"""An operation: its offset, its name, location, dictionary and properties as indexes (-1 for none), and its parent's
-position among all operations (-1 for none). A plain tuple, since there may be a million."""
+Stored = tuple[int, int, int, int, int]
+"""An operation: its offset, and its name, location, dictionary and properties as indexes (-1 for none)."""
 
 
 class Nested(NamedTuple):
@@ -25,92 +29,170 @@ class Operations:
     """All operations, each before those in its regions."""
 
     def __init__(self, container: Container) -> None:
-        self.all: list[Stored] = []
-        self.nested: list[Nested] = []
-        self._container = container
-        # Looking up an enumeration's member is slow, so it is not done for each block.
-        self._has_optional_locations = container.version >= Since.OPTIONAL_ARGUMENT_LOCATIONS
+        walk = _Walk(container)
+        self._container, self._walk, self._end = container, walk, container.section(Section.IR).end
+        # A wrong index comes before the place where the walk lost its way, and is nearer to the damage.
+        self._errors = walk.run()
+        self.starts: Numbers = np.array(walk.starts, np.int64)
+        self.parents: Numbers = np.array(walk.parents, np.int64)
+        """Positions among all operations, or -1."""
+        self._cursors = container.words.cursors(self.starts, self._end)
+        self.names = self._indexes(len(container.operation_names), "operation name")
+        masks = self._cursors.byte()
+        self.locations = self._indexes(container.attribute_count, "attribute")
+        self.dictionaries = self._indexes(container.attribute_count, "attribute", masks & HAS_DICTIONARY > 0)
+        self.properties = self._indexes(len(container.property_starts), "properties", masks & HAS_PROPERTIES > 0)
+        self._check(walk.types, container.type_count, "type")
+        self._check(walk.argument_types, container.type_count, "type", int(walk.has_optional_locations))
+        self._check(walk.argument_locations, container.attribute_count, "attribute")
+        if self._errors:
+            raise min(self._errors, key=lambda error: error.start)
+
+    def _check(self, places: list[int], count: int, of: str, shift: int = 0) -> None:
+        self._cursors = self._container.words.cursors(np.array(places, np.int64), self._end)
+        self._indexes(count << shift, of, shift=shift)
+
+    def _indexes(self, count: int, of: str, where: Flags | None = None, shift: int = 0) -> Numbers:
+        places, indexes = self._cursors.at, self._cursors.varint(where)
+        if (is_wrong := indexes >= count).any():
+            cursor = self._container.section(Section.IR)
+            cursor.at = int(places[is_wrong][0])
+            try:
+                cursor.index(count, of, shift)
+            except Malformed as error:
+                self._errors.append(error)
+        return indexes
+
+    def stored(self, positions: Numbers | slice = slice(None)) -> Iterator[Stored]:
+        columns = self.starts, self.names, self.locations, self.dictionaries, self.properties
+        return zip(*(column[positions].tolist() for column in columns), strict=True)
+
+    def starting_at(self, offset: int) -> Stored:
+        return next(self.stored(np.searchsorted(self.starts, [offset])))
+
+    @property
+    def nested(self) -> Iterator[Nested]:
+        return map(Nested._make, self._walk.nested)
+
+
+class _Walk:
+    """This is most of a file, so it only steps over varints. The section's end stops it with an `IndexError`."""
+
+    def __init__(self, container: Container) -> None:
+        self.starts: list[int] = []
+        self.parents: list[int] = []
+        self.types: list[int] = []
+        self.argument_types: list[int] = []
+        self.argument_locations: list[int] = []
+        self.nested: list[tuple[int, int, int]] = []
+        self.has_optional_locations = container.version >= Since.OPTIONAL_ARGUMENT_LOCATIONS
         self._has_use_orders = container.version >= Since.USE_LIST_ORDERS
         self._has_nested_sections = container.version >= Since.NESTED_SECTIONS
-        self._cursor = cursor = container.section(Section.IR)
-        try:
-            self._block(-1)
-        except IndexError:
-            raise cursor.error("ends too early") from None
-        cursor.finish()
+        self._cursor = container.section(Section.IR)
+        self._data = container.data[: self._cursor.end]
+        self._lengths = self._data.translate(VARINT_LENGTH)
 
-    def _block(self, parent: int) -> None:
-        container, cursor, found = self._container, self._cursor, self.all
-        data, end = cursor.data, cursor.end
-        names, attributes = len(container.operation_names), container.attribute_count
-        properties_count, types = len(container.property_places), container.type_count
-        count, has_arguments = divmod(cursor.varint(), 2)
-        if has_arguments:
-            self._arguments()
-        for _ in range(count):
-            start = cursor.at
-            name, mask = data[start], data[start + 1]
-            if name & 1 and (name := name >> 1) < names and start + 2 <= end:
-                cursor.at = start + 2
-            else:
-                name, mask = cursor.index(names, "operation name"), cursor.byte()
-            location = cursor.index(attributes, "attribute")
-            dictionary = cursor.index(attributes, "attribute") if mask & HAS_DICTIONARY else -1
-            properties = cursor.index(properties_count, "properties") if mask & HAS_PROPERTIES else -1
-            found.append((start, name, location, dictionary, properties, parent))
+    def run(self) -> list[Malformed]:
+        try:
+            end = self._block(self._cursor.at, -1)
+            if end > self._cursor.end:
+                raise IndexError
+            self._from(end).finish()
+        except IndexError:
+            return [self._from(self._cursor.end).error("ends too early")]
+        except Malformed as error:
+            return [error]
+        return []
+
+    def _from(self, at: int) -> Cursor:
+        self._cursor.at = at
+        return self._cursor
+
+    def _number(self, at: int) -> int:
+        first = self._data[at]
+        return first >> 1 if first & 1 else self._from(at).varint()
+
+    def _block(self, at: int, parent: int) -> int:
+        data, lengths, number, starts, parents = self._data, self._lengths, self._number, self.starts, self.parents
+        header = number(at)
+        at += lengths[at]
+        if header & 1:
+            at = self._arguments(at)
+        for _ in range(header >> 1):
+            starts.append(at)
+            parents.append(parent)
+            at += lengths[at] + 1
+            mask = data[at - 1]
+            at += lengths[at]
+            if mask & HAS_DICTIONARY:
+                at += lengths[at]
+            if mask & HAS_PROPERTIES:
+                at += lengths[at]
             results = 0
             if mask & HAS_RESULTS:
-                for _ in range(results := cursor.count()):
-                    cursor.index(types, "type")
+                results = left = number(at)
+                at += lengths[at]
+                while left:
+                    self.types.append(at)
+                    at += lengths[at]
+                    left -= 1
             if mask & HAS_OPERANDS:
-                cursor.skip_list()
+                left = number(at) + 1
+                while left:
+                    at += lengths[at]
+                    left -= 1
             if mask & HAS_SUCCESSORS:
-                cursor.skip_list()
+                for _ in range(number(at) + 1):
+                    at += lengths[at]
             if mask & HAS_USE_ORDERS:
-                self._use_orders(results)
+                at = self._use_orders(at, results)
             if mask & HAS_REGIONS:
-                self._regions(len(found) - 1)
-        if cursor.at > end:
-            raise cursor.error("ends too early")
+                at = self._regions(at, len(starts) - 1)
+        return at
 
-    def _arguments(self) -> None:
-        container, cursor = self._container, self._cursor
-        count = cursor.count()
+    def _arguments(self, at: int) -> int:
+        lengths, count = self._lengths, self._number(at)
+        at += lengths[at]
         for _ in range(count):
-            if self._has_optional_locations:
-                has_location = cursor.index(container.type_count << 1, "type", shift=1) & 1
-            else:
-                has_location = cursor.index(container.type_count, "type") + 1
+            self.argument_types.append(at)
+            has_location = self._number(at) & 1 or not self.has_optional_locations
+            at += lengths[at]
             if has_location:
-                cursor.index(container.attribute_count, "attribute")
-        if self._has_use_orders and cursor.byte():
-            self._use_orders(count)
+                self.argument_locations.append(at)
+                at += lengths[at]
+        if not self._has_use_orders:
+            return at
+        return self._use_orders(at + 1, count) if self._data[at] else at + 1
 
-    def _use_orders(self, values: int) -> None:
-        cursor = self._cursor
+    def _use_orders(self, at: int, values: int) -> int:
+        cursor = self._from(at)
         for _ in range(cursor.count() if values > 1 else 1):
             if values > 1:
                 cursor.index(values, "value")
-            for _ in range(cursor.varint() >> 1):
-                cursor.varint()
+            cursor.varints(cursor.varint() >> 1)
+        return cursor.at
 
-    def _regions(self, parent: int) -> None:
-        cursor = self._cursor
-        count, is_isolated = divmod(cursor.varint(), 2)
-        nested = None
-        if is_isolated and self._has_nested_sections:
-            if cursor.byte() != Section.IR:
-                raise cursor.error("lacks the section of an operation's regions")
-            length_at, length = cursor.at, cursor.count()
-            nested = Nested(length_at, cursor.at, cursor.at + length)
-            self.nested.append(nested)
-        for _ in range(count):
-            if blocks := cursor.count():
-                cursor.varint()  # The number of values.
+    def _regions(self, at: int, parent: int) -> int:
+        lengths, number = self._lengths, self._number
+        header, end = number(at), None
+        at += lengths[at]
+        if header & 1 and self._has_nested_sections:
+            if self._data[at] != _IR_SECTION:
+                raise self._from(at).error("lacks the section of an operation's regions")
+            length_at = at + 1
+            at = length_at + lengths[length_at]
+            end = at + number(length_at)
+            self.nested.append((length_at, at, end))
+        for _ in range(header >> 1):
+            blocks = number(at)
+            at += lengths[at]
+            if blocks:
+                at += lengths[at]  # The number of values.
                 for _ in range(blocks):
-                    self._block(parent)
-        if nested and nested.end != cursor.at:
-            raise cursor.error("has regions that do not fill their section")
+                    at = self._block(at, parent)
+        if end is not None and end != at:
+            raise self._from(at).error("has regions that do not fill their section")
+        return at
 
 
 def after_header(container: Container, start: int) -> tuple[int, Cursor]:

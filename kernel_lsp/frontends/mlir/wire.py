@@ -1,8 +1,10 @@
 """The numbers of MLIR bytecode. A varint's length is one more than the zero bits that its first byte ends with."""
 
+import re
+
 VARINT_LENGTH = bytes((byte & -byte).bit_length() if byte else 9 for byte in range(256))
 _from_bytes = int.from_bytes
-_SHORT = bytes(range(1, 256, 2))
+_SHORT_RUN = re.compile(b"[%s]+" % re.escape(bytes(range(1, 256, 2))))
 _HALVED = bytes(byte >> 1 for byte in range(256))
 
 
@@ -49,21 +51,15 @@ class Cursor:
         raise self.error("ends too early")
 
     def varints(self, count: int) -> list[int]:
-        run = self.data[self.at : min(self.at + count, self.end)]
-        # Tables of sizes are long, and mostly of one byte each.
-        if len(run) == count and not run.translate(None, _SHORT):
-            self.at += count
-            return list(run.translate(_HALVED))
-        return [self.varint() for _ in range(count)]
-
-    def skip_list(self) -> None:
-        """A count and as many varints. It may end past the part, or with an `IndexError` past the file."""
-        count = self.count()
-        data, at = self.data, self.at
-        while count:
-            at += VARINT_LENGTH[data[at]]
-            count -= 1
-        self.at = at
+        numbers: list[int] = []
+        while (left := count - len(numbers)) > 0:
+            # Tables of sizes are long, and mostly of one byte each.
+            if run := _SHORT_RUN.match(self.data, self.at, min(self.at + left, self.end)):
+                numbers += run[0].translate(_HALVED)
+                self.at = run.end()
+            else:
+                numbers.append(self.varint())
+        return numbers
 
     def signed(self) -> int:
         value = self.varint()
