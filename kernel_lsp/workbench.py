@@ -27,6 +27,8 @@ class Workbench:
     compiler: Compiler = field(default_factory=Compiler)
     parses: "SharedParses | None" = None
     """Set by the first batch that parses. It is for one run only: system headers are taken not to change meanwhile."""
+    leftover: object = None
+    """A graph so large that it is better freed after the result has been sent."""
 
     def keep_recent(self, path: str) -> None:
         """A syntax tree takes tens of megabytes, and few documents are edited in turn."""

@@ -4,11 +4,11 @@ import os
 
 from kernel_lsp.actions.atomic import write_atomically
 from kernel_lsp.frontends.mlir.bytecode_reader import Bytecode
-from kernel_lsp.frontends.mlir.container import MAGIC, Container
+from kernel_lsp.frontends.mlir.container import Container
 from kernel_lsp.frontends.mlir.conversion import convert
 from kernel_lsp.frontends.mlir.layouts import Layout
 from kernel_lsp.frontends.mlir.listing import listing
-from kernel_lsp.frontends.mlir.wire import Malformed, TooLarge
+from kernel_lsp.frontends.mlir.wire import MAGIC, Malformed, TooLarge
 from kernel_lsp.model.errors import UserError
 from kernel_lsp.model.text import encode
 from kernel_lsp.project.disk import read_bytes

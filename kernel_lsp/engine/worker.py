@@ -97,6 +97,8 @@ def _environment(scratch: str) -> dict[str, str]:
     trusted = [entry for entry in entries if os.path.isabs(entry) and os.path.realpath(entry) != os.path.realpath(".")]
     # libclang parses on a new thread each time, and glibc would give each an arena that it never returns.
     ours = {"PYTHONPATH": os.pathsep.join(trusted), "MALLOC_ARENA_MAX": "1"}
+    # NumPy would start a thread for each core, with buffers that count against the memory limit.
+    ours["OPENBLAS_NUM_THREADS"] = "1"
     return {**os.environ, **ours, **dict.fromkeys(("TMPDIR", "TEMP", "TMP"), scratch)}
 
 

@@ -71,6 +71,7 @@ class _Loop:
             for reply in _replies_to(job):
                 self._replies.write(reply)
                 self._replies.flush()
+            jobs.BENCH.leftover = None
             faulthandler.cancel_dump_traceback_later()
             self.busy.clear()
 

@@ -92,7 +92,9 @@ def test_text_entries_lose_identity_and_converting_restores_it(run, checker):
 def test_operations_get_the_properties_of_the_target_release(run):
     assert run("convert", SAMPLES / "calls-19.mlirbc", "-o", "a.mlirbc", "--layout", "llvm-22") == (0, "", "")
     file, table = Bytecode(Container(Path("a.mlirbc").read_bytes())), properties.tables()["llvm-22"]
-    stored = {file.names[each[1]]: file.container.properties(each[4]) for each in file.operations.stored() if each[4] >= 0}
+    stored = {
+        file.names[each[1]]: file.container.properties(each[4]) for each in file.operations.stored() if each[4] >= 0
+    }
     read = {name: properties.read(cursor, table[name], 6) for name, cursor in stored.items()}
     assert read["llvm.call"]["operandSegmentSizes"] == (2, 0)
     assert read["llvm.getelementptr"]["noWrapFlags"] == properties.Number(3)

@@ -6,9 +6,6 @@ from kernel_lsp.areas.debuginfo import explain
 from kernel_lsp.areas.debuginfo.scopes import attached_subprogram
 from kernel_lsp.areas.debuginfo.survey import is_bytecode, span_in_text, text_document
 from kernel_lsp.frontends.mlir.attribute_parser import Mention
-from kernel_lsp.frontends.mlir.bytecode_reader import Bytecode
-from kernel_lsp.frontends.mlir.container import Container
-from kernel_lsp.frontends.mlir.listing import listing
 from kernel_lsp.frontends.mlir.model import SOMEWHERE, Attribute, deep_nesting
 from kernel_lsp.frontends.mlir.text_reader import TextDocument
 from kernel_lsp.frontends.mlir.wire import Malformed, TooLarge
@@ -24,13 +21,20 @@ def answer(unit: Unit, query: Query) -> Answer:
         with deep_nesting():
             if not is_bytecode(unit):
                 return _about_text(unit, query)
-            return Answer(
-                texts=(listing(Bytecode(Container(unit.snapshot.data))),) if query.kind is QueryKind.TEXT else ()
-            )
+            return Answer(texts=(_listing(unit.snapshot.data),) if query.kind is QueryKind.TEXT else ())
     except (Malformed, TooLarge) as error:
         if query.kind is QueryKind.TEXT:
             raise UserError(f"this file cannot be read: {error}") from None
         return Answer()
+
+
+def _listing(data: bytes) -> str:
+    # Text does not need NumPy.
+    from kernel_lsp.frontends.mlir.bytecode_reader import Bytecode
+    from kernel_lsp.frontends.mlir.container import Container
+    from kernel_lsp.frontends.mlir.listing import listing
+
+    return listing(Bytecode(Container(data)))
 
 
 def _about_text(unit: Unit, query: Query) -> Answer:

@@ -1,10 +1,12 @@
 """What export to LLVM IR does with a file's debug info."""
 
+from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator
+from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from itertools import chain
 
-from kernel_lsp.areas.debuginfo.scopes import Placed, Placer, attached_subprogram, parts_of, source_line
+from kernel_lsp.areas.debuginfo.scopes import Placed, Placer, attached_subprogram, scopes_in, source_line
 from kernel_lsp.areas.rule import Problem
 from kernel_lsp.frontends.mlir.enumerations import DEFINITION
 from kernel_lsp.frontends.mlir.model import Attribute, Document, Function, Operation
@@ -22,7 +24,8 @@ _BLOCKS = LOCAL_SCOPES.members - {"di_subprogram"}
 Subject = Attribute | Operation | Function
 
 
-class Site(NamedTuple):
+@dataclass(slots=True, eq=False)
+class Site:
     """An operation in a function, as exported."""
 
     function: Function
@@ -55,34 +58,47 @@ class Facts:
                 subprogram,
                 operation,
                 self.placer.place(operation.location, subprogram),
-                _described(operation),
+                _described(operation) if operation.attributes else None,
             )
             for function, subprogram in self.subprograms.items()
             for operation in function.operations
             if operation.name not in _NO_INSTRUCTION
         ]
         self.intrinsics = [site for site in self.sites if site.operation.name.startswith("llvm.intr.dbg.")]
+        self.elsewhere = [
+            (site, placed)
+            for site in self.sites
+            if (placed := site.placed) and (placed.scope is not site.subprogram or placed.inlined_at)
+        ]
+        """The sites that are not located right in their function's subprogram."""
         self.loops = [(site, loop) for site in self.sites if site.operation.name in BRANCHES and (loop := site.loop)]
-        self._by_kind: dict[str, list[Attribute]] = {}
+        self._by_kind: defaultdict[str, list[Attribute]] = defaultdict(list)
         for attribute in document.used:
-            self._by_kind.setdefault(attribute.kind, []).append(attribute)
+            self._by_kind[attribute.kind].append(attribute)
+        self._subprogram_of: dict[Attribute, Attribute | None] = {}
 
     def used(self, *kinds: str) -> list[Attribute]:
-        return [attribute for kind in kinds for attribute in self._by_kind.get(kind, ())]
+        return list(chain.from_iterable(self._by_kind[kind] for kind in kinds))
 
     def roots(self) -> Iterator[tuple[Attribute, Function | Operation]]:
         """What export translates, in its order, and for whom."""
         yield from ((subprogram, function) for function, subprogram in self.subprograms.items() if subprogram)
         for operation in self.document.others:
             yield from ((expression, operation) for expression in self.expressions_of(operation))
+        seen: set[Attribute] = set()
         for site in self.sites:
-            locations = [site.operation.location, *(self.loop_locations(site.loop) if site.loop else ())]
-            for part in (part for location in locations for part in parts_of(location)):
-                if type(scope := part.get("metadata")) is Attribute and scope.kind in LOCAL_SCOPES.members:
-                    yield scope, site.function
+            location, loop = site.operation.location, site.loop if site.operation.attributes else None
+            for each in (location, *self.loop_locations(loop)) if loop else (location,):
+                if each not in seen:
+                    seen.add(each)
+                    for scope in scopes_in(each):
+                        if scope not in seen:
+                            seen.add(scope)
+                            yield scope, site.function
             if site.placed and site.described:
                 yield site.described, site.function
-                if expression := site.attribute("locationExpr", "di_expression"):
+                if (expression := site.attribute("locationExpr", "di_expression")) and expression not in seen:
+                    seen.add(expression)
                     yield expression, site.function
 
     def expressions_of(self, operation: Operation) -> list[Attribute]:
@@ -123,9 +139,12 @@ class Facts:
         return self._owners.get(attribute.get("recId"), attribute) if attribute.is_reference else attribute
 
     def subprogram_of(self, scope: Attribute) -> Attribute | None:
-        while scope.kind in _BLOCKS:
-            scope = scope.get("scope")
-        return self.resolved(scope) if scope.kind == "di_subprogram" else None
+        if scope not in self._subprogram_of:
+            outer = scope
+            while outer.kind in _BLOCKS:
+                outer = outer.get("scope")
+            self._subprogram_of[scope] = self.resolved(outer) if outer.kind == "di_subprogram" else None
+        return self._subprogram_of[scope]
 
     def problem(
         self,
@@ -149,7 +168,7 @@ class Facts:
             line: str | None = f"{subject.get('file').get('name')}:{subject.get('line')}"
         else:
             located = user if isinstance(subject, Attribute) else subject
-            line = source_line(located.location) if located else None
+            line = source_line(self.document.whole_location(located)) if located else None
         parts = [f"in {title(user)}" if isinstance(user, Function) else None, f"at {line}" if line else None]
         return f" ({', '.join(filter(None, parts))})" if any(parts) else ""
 

@@ -27,15 +27,17 @@ class Placed(NamedTuple):
 class Placer:
     def __init__(self) -> None:
         self._known: dict[tuple[Attribute, Attribute | None, int], Placed | None] = {}
+        self._not_inlined: dict[Attribute, Placed] = {}
 
     def place(self, location: Attribute, scope: Attribute | None, caller: Placed | None = None) -> Placed | None:
         """None if export gives the operation no location."""
         kind = location.kind
-        if kind == "file":
-            return Placed(scope, caller) if scope else None
         if kind == "fused" and len(parts := location.get("children")) == 1 and parts[0].kind == "file":
-            scope = _scope_in(location) or scope
-            return Placed(scope, caller) if scope else None
+            kind, scope = "file", _scope_in(location) or scope
+        if kind == "file":
+            if scope is None or caller:
+                return Placed(scope, caller) if scope else None
+            return self._not_inlined.get(scope) or self._not_inlined.setdefault(scope, Placed(scope))
         # Locations share their parts, so walking them as trees could take any time.
         key = location, scope, id(caller)
         if key not in self._known:
@@ -71,6 +73,13 @@ def parts_of(location: Attribute) -> list[Attribute]:
             found[part] = None
             waiting += reversed([each for each in part.children() if each is not part.get("metadata")])
     return list(found)
+
+
+def scopes_in(location: Attribute) -> list[Attribute]:
+    """The scopes that a location and its parts name."""
+    parts = location.get("children", ())
+    is_simple = len(parts) == 1 and parts[0].kind == "file"
+    return list(filter(None, map(_scope_in, (location,) if is_simple else parts_of(location))))
 
 
 def attached_subprogram(location: Attribute) -> Attribute | None:

@@ -6,13 +6,12 @@ from functools import partial
 from typing import cast
 
 from kernel_lsp.areas.area import Survey
+from kernel_lsp.areas.collection import take_as_old, without_collection
 from kernel_lsp.areas.debuginfo.facts import Facts, Subject
 from kernel_lsp.areas.debuginfo.table import DebugInfoTable
-from kernel_lsp.frontends.mlir.bytecode_reader import Bytecode
-from kernel_lsp.frontends.mlir.container import MAGIC, Container
 from kernel_lsp.frontends.mlir.model import Attribute, Document, deep_nesting
 from kernel_lsp.frontends.mlir.text_reader import TextDocument, read_text
-from kernel_lsp.frontends.mlir.wire import Malformed, TooLarge
+from kernel_lsp.frontends.mlir.wire import MAGIC, Malformed, TooLarge
 from kernel_lsp.model.shortfalls import Obstacle
 from kernel_lsp.model.span import Span
 from kernel_lsp.model.text import SourceText, printable
@@ -36,14 +35,21 @@ def survey(unit: Unit) -> Survey[Facts] | None:
     return None
 
 
+@without_collection()
 def _of_bytecode(unit: Unit) -> Survey[Facts]:
+    # Text does not need NumPy.
+    from kernel_lsp.frontends.mlir.bytecode_reader import Bytecode
+    from kernel_lsp.frontends.mlir.container import Container
+
     container = Container(unit.snapshot.data)
     bytecode = Bytecode(container)
-    document = bytecode.document()
+    document = bytecode.document(with_lines=False)
     facts = Facts(document, lambda subject, _field: Span.at_offset(unit.path, subject.at))
     facts.is_binary, facts.release, facts.from_text = True, container.release, document.from_text
-    producer = printable(container.producer)
-    return Survey(facts, DebugInfoTable(producer, container.version, bytecode.layout_name, *_summary(document)))
+    table = DebugInfoTable(printable(container.producer), container.version, bytecode.layout_name, *_summary(document))
+    unit.bench.leftover = facts
+    take_as_old()
+    return Survey(facts, table)
 
 
 def text_document(unit: Unit) -> TextDocument:

@@ -1,8 +1,7 @@
 """Puts the facts and the table of one module together."""
 
-import gc
-
 from kernel_lsp.areas.area import Survey
+from kernel_lsp.areas.collection import without_collection
 from kernel_lsp.areas.decoration import origin, tabulate
 from kernel_lsp.areas.decoration.consumers import consumer_of
 from kernel_lsp.areas.decoration.direct import direct_call
@@ -19,18 +18,8 @@ from kernel_lsp.model.span import Span
 from kernel_lsp.unit import Unit
 
 
+@without_collection()
 def survey(unit: Unit) -> Survey[Facts] | None:
-    # Nearly all that is made here stays alive, and searching it for garbage would take a third of the time.
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        return _survey(unit)
-    finally:
-        if was_enabled:
-            gc.enable()
-
-
-def _survey(unit: Unit) -> Survey[Facts] | None:
     program = _program(unit)
     if program is None:
         return None

@@ -6,12 +6,12 @@ It only takes what is regular. All else, and every error, is left to `Attributes
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from itertools import compress, pairwise, repeat
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
 from kernel_lsp.frontends.mlir.builtin import Code
-from kernel_lsp.frontends.mlir.columns import TOO_WIDE, Cursors, Flags, Numbers, different
+from kernel_lsp.frontends.mlir.columns import TOO_WIDE, Flags, Numbers, different
 from kernel_lsp.frontends.mlir.entries import Attributes
 from kernel_lsp.frontends.mlir.layouts import KIND_OF_CODE, Slot, Storage
 from kernel_lsp.frontends.mlir.model import Attribute, Value, fits, is_location
@@ -31,9 +31,8 @@ class _Batch:
 
     def __init__(self, table: Attributes, indexes: Numbers) -> None:
         self.table, self.indexes = table, indexes
-        starts = np.asarray(table.container.entry_starts)
-        self.starts: Numbers = starts[indexes]
-        self.cursors: Cursors = table.container.words.cursors(self.starts, starts[indexes + 1])
+        self.cursors = table.cursors(indexes)
+        self.starts = self.cursors.at
         self.cursors.varint()
         self.is_regular: Flags = np.ones(len(indexes), np.bool_)
         self.references: list[tuple[Numbers, _Accepts]] = []
@@ -131,8 +130,7 @@ def _native(kind: str, batch: _Batch) -> _Values:
 
 def _distinct(batch: _Batch) -> _Values:
     batch.below(batch.table.count, batch.cursors.varint())
-    batch.add("identity", batch.starts.tolist)
-    return batch.attributes("distinct")
+    return lambda: map(Attribute, repeat("distinct"), repeat({}), batch.starts.tolist())
 
 
 def _is_string(value: Value) -> bool:
@@ -190,7 +188,7 @@ class Batches:
 
     def decoded(self, indexes: Numbers) -> list[Value]:
         self._decode(indexes, 0)
-        return list(map(self._table.values.__getitem__, indexes.tolist()))  # type: ignore[arg-type]
+        return cast(list[Value], list(map(self._table.values.__getitem__, indexes.tolist())))
 
     def _undecoded(self, indexes: Numbers) -> Numbers:
         values = self._table.values

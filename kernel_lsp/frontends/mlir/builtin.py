@@ -88,7 +88,7 @@ def _callsite(table: "Attributes", cursor: Cursor, start: int) -> Attribute:
 
 def _distinct(table: "Attributes", cursor: Cursor, start: int) -> Attribute:
     cursor.index(table.count, "attribute")
-    return Attribute("distinct", {"identity": start}, start)
+    return Attribute("distinct", {}, start)
 
 
 def _array(table: "Attributes", cursor: Cursor, start: int) -> Attribute:

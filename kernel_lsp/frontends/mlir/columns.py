@@ -64,4 +64,4 @@ class Cursors:
 def different(numbers: Numbers) -> Numbers:
     """Sorted. NumPy's `unique` is several times slower."""
     ordered = np.sort(numbers)
-    return ordered[np.diff(ordered, prepend=ordered[:1] - 1) != 0]
+    return ordered.compress(np.diff(ordered, prepend=ordered[:1] - 1))

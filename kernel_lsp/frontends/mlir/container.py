@@ -1,6 +1,7 @@
 """The bytecode container, versions 0 to 6: its sections and tables. Entries stay bytes until they are asked for."""
 
 import re
+from array import array
 from collections.abc import Iterator, Sequence
 from enum import IntEnum
 from itertools import groupby
@@ -9,10 +10,9 @@ from typing import NamedTuple
 import numpy as np
 
 from kernel_lsp.frontends.mlir.columns import Numbers, Words
-from kernel_lsp.frontends.mlir.wire import Cursor, Malformed, varint
+from kernel_lsp.frontends.mlir.wire import MAGIC, Cursor, Malformed, varint
 from kernel_lsp.model.text import decode, encode
 
-MAGIC = b"ML\xefR"
 NEWEST_VERSION = 6
 _PADDING = b"\xcb"
 
@@ -189,8 +189,7 @@ class Container:
 
     def _read_properties(self) -> None:
         table = self.section(Section.PROPERTIES)
-        self.property_starts: list[int] = []
-        self.property_ends: list[int] = []
+        self.property_starts, self.property_ends = array("q"), array("q")
         for _ in range(table.count() if table.at < table.end else 0):
             length = table.count()
             self.property_starts.append(table.at)

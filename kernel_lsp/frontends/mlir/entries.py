@@ -7,7 +7,7 @@ import numpy as np
 
 from kernel_lsp.frontends.mlir import builtin
 from kernel_lsp.frontends.mlir.attribute_parser import AttributeParser
-from kernel_lsp.frontends.mlir.columns import Flags, Numbers
+from kernel_lsp.frontends.mlir.columns import Cursors, Flags, Numbers
 from kernel_lsp.frontends.mlir.container import Container
 from kernel_lsp.frontends.mlir.identity import Identities
 from kernel_lsp.frontends.mlir.layouts import KIND_OF_CODE, Layout, Slot, Storage
@@ -50,12 +50,16 @@ class Attributes:
         starts = self.container.entry_starts
         return Cursor(self.container.data, starts[index], starts[index + 1], "an attribute")
 
+    def cursors(self, indexes: Numbers) -> Cursors:
+        starts = np.asarray(self.container.entry_starts)
+        return self.container.words.cursors(starts[indexes], starts[indexes + 1])
+
     def is_native(self, index: int) -> bool:
         return bool(self.container.entry_marks[index] & 1)
 
     def _of_dialect(self, dialect: str) -> Flags:
         wanted = np.array([name == dialect for name in self._dialects], np.bool_)
-        return wanted[np.asarray(self.container.entry_dialects)[: self.count]]
+        return wanted.take(np.asarray(self.container.entry_dialects)[: self.count])
 
     @cached_property
     def of_llvm(self) -> Numbers:
@@ -64,11 +68,11 @@ class Attributes:
     @cached_property
     def _codes(self) -> dict[str, tuple[Numbers, Numbers]]:
         """For the two dialects that are read, the native entries and the code that each starts with."""
-        starts, marks = np.asarray(self.container.entry_starts), np.asarray(self.container.entry_marks)[: self.count]
+        marks = np.asarray(self.container.entry_marks)[: self.count]
         found = {}
         for dialect in ("builtin", "llvm"):
             indexes = np.flatnonzero(self._of_dialect(dialect) & (marks & 1 == 1) & (marks > 1))
-            found[dialect] = indexes, self.container.words.cursors(starts[indexes], starts[indexes + 1]).varint()
+            found[dialect] = indexes, self.cursors(indexes).varint()
         return found
 
     def having(self, dialect: str, *codes: int) -> Numbers:

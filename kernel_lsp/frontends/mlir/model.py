@@ -97,6 +97,8 @@ class Operation:
 class Function:
     """An `llvm.func`. `module` tells the enclosing modules apart."""
 
+    __slots__ = ("at", "has_body", "location", "module", "operations", "written_name")
+
     def __init__(self, at: int, module: int) -> None:
         self.at, self.module = at, module
         self.location = SOMEWHERE
@@ -118,6 +120,10 @@ class Document:
     used: list[Attribute] = field(default_factory=list)
     """Each attribute of the schema that the operations lead to."""
     errors: list[Malformed] = field(default_factory=list)
+
+    def whole_location(self, subject: Operation | Function) -> Attribute:
+        """With its lines, which a reader may have left out."""
+        return subject.location
 
 
 def reachable(roots: list[Attribute]) -> list[Attribute]:

@@ -1,6 +1,7 @@
 """The section of operations. A walk finds where each one starts; their indexes are then read as columns."""
 
-from collections.abc import Iterator
+from array import array
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -48,7 +49,7 @@ class Operations:
         if self._errors:
             raise min(self._errors, key=lambda error: error.start)
 
-    def _check(self, places: list[int], count: int, of: str, shift: int = 0) -> None:
+    def _check(self, places: Sequence[int], count: int, of: str, shift: int = 0) -> None:
         self._cursors = self._container.words.cursors(np.array(places, np.int64), self._end)
         self._indexes(count << shift, of, shift=shift)
 
@@ -79,11 +80,8 @@ class _Walk:
     """This is most of a file, so it only steps over varints. The section's end stops it with an `IndexError`."""
 
     def __init__(self, container: Container) -> None:
-        self.starts: list[int] = []
-        self.parents: list[int] = []
-        self.types: list[int] = []
-        self.argument_types: list[int] = []
-        self.argument_locations: list[int] = []
+        self.starts, self.parents, self.types = array("q"), array("q"), array("q")
+        self.argument_types, self.argument_locations = array("q"), array("q")
         self.nested: list[tuple[int, int, int]] = []
         self.has_optional_locations = container.version >= Since.OPTIONAL_ARGUMENT_LOCATIONS
         self._has_use_orders = container.version >= Since.USE_LIST_ORDERS

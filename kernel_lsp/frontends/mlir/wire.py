@@ -2,6 +2,7 @@
 
 import re
 
+MAGIC = b"ML\xefR"
 VARINT_LENGTH = bytes((byte & -byte).bit_length() if byte else 9 for byte in range(256))
 _from_bytes = int.from_bytes
 _SHORT_RUN = re.compile(b"[%s]+" % re.escape(bytes(range(1, 256, 2))))

@@ -39,11 +39,12 @@ def check(facts: Facts) -> Iterator[Problem]:
     llvm.mlir.global @size() {dbg_exprs = [#llvm.di_global_variable_expression<var = #size, expr = <>>]} : i32
     ```
     """
-    if not any(each.is_reference for each in facts.used("di_composite_type", "di_subprogram", "di_compile_unit")):
+    recursive = facts.used("di_composite_type", "di_subprogram", "di_compile_unit")
+    if not any(each.is_reference for each in recursive):
         return
     done: set[Attribute] = set()
     for root, _ in facts.roots():
-        for dangling in _dangling(root, done):
+        for dangling in _dangling(root, done) if root not in done else ():
             message = "this self-reference stands in no type or subprogram with its `recId`: export fails"
             yield facts.problem(dangling, message, field="recId")
 
@@ -65,4 +66,4 @@ def _dangling(root: Attribute, done: set[Attribute]) -> Iterator[Attribute]:
             if name:
                 enclosing[name] = attribute
                 waiting.append((attribute, True))
-            waiting += [(child, False) for child in reversed(attribute.children())]
+            waiting += [(child, False) for child in reversed(attribute.children()) if child not in done]

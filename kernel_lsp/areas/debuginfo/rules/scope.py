@@ -45,23 +45,24 @@ def check(facts: Facts) -> Iterator[Problem]:
     } loc(fused<#f>["a.c":1:1])
     ```
     """
+    suspects = (each for each in facts.used("di_subprogram") if not is_definition(each) or "recId" in each.fields)
+    declarations = {each for each in suspects if _is_declaration(facts, each)}
     for each in facts.used("di_local_variable", "di_lexical_block", "di_lexical_block_file"):
         scope = each.get("scope")
         if scope.kind not in LOCAL_SCOPES.members and each in facts.exported:
             message = f"{title(each)} is scoped to {title(scope)}: export fails. It needs {LOCAL_SCOPES.title}"
             yield facts.problem(each, message, field="scope")
-        elif each.kind != "di_local_variable" and _is_declaration(facts, scope) and each in facts.exported:
+        elif each.kind != "di_local_variable" and scope in declarations and each in facts.exported:
             yield facts.problem(
                 each, f"{title(each)} is in {title(scope)}, which is no `Definition`: export fails", field="scope"
             )
-    for site in facts.sites:
-        if site.placed and (site.placed.scope is not site.subprogram or site.placed.inlined_at):
-            for scope in site.placed.chain:
-                if scope is not site.subprogram and _is_declaration(facts, scope):
-                    message = (
-                        f"{title(site.operation)} is located in {title(scope)}, which is no `Definition`: export fails"
-                    )
-                    yield facts.problem(site.operation, message, within=site.function, see=scope)
+    for site, placed in facts.elsewhere if declarations else ():
+        for scope in placed.chain:
+            if scope is not site.subprogram and scope in declarations:
+                message = (
+                    f"{title(site.operation)} is located in {title(scope)}, which is no `Definition`: export fails"
+                )
+                yield facts.problem(site.operation, message, within=site.function, see=scope)
     for each in facts.used("di_subprogram"):
         for node in each.get("retainedNodes", ()):
             if not _may_retain(facts, each, node) and each in facts.exported:

@@ -43,8 +43,8 @@ def check(facts: Facts) -> Iterator[Problem]:
     } loc(fused<#f>["a.c":1:1])
     ```
     """
-    for site in facts.sites:
-        if other := _foreign(facts, site, site.placed):
+    for site, placed in facts.elsewhere:
+        if other := _foreign(facts, site, placed):
             # LLVM's verifier does not look at where a debug record is located.
             is_record = site.described is not None
             message = (
@@ -57,13 +57,13 @@ def check(facts: Facts) -> Iterator[Problem]:
     for site, loop in facts.loops:
         # With no scope of its own, a loop's location is left out.
         located = (facts.placer.place(location, None) for location in facts.loop_locations(loop))
-        if other := next(filter(None, (_foreign(facts, site, placed) for placed in located)), None):
+        if other := next(filter(None, (_foreign(facts, site, each) for each in located if each)), None):
             message = (
                 f"this loop's start or end is located in {title(other)}, not in {title(site.function)}: export fails"
             )
             yield facts.problem(site.operation, message, within=site.function, see=loop)
     for site in facts.intrinsics:
-        if site.placed and (described := site.described):
+        if site.placed and (described := site.described) and described.get("scope") is not site.placed.scope:
             own, here = facts.subprogram_of(described.get("scope")), facts.subprogram_of(site.placed.scope)
             if _differ(own, here):
                 message = (
@@ -73,15 +73,15 @@ def check(facts: Facts) -> Iterator[Problem]:
                 yield facts.problem(site.operation, message, within=site.function, see=described)
 
 
-def _foreign(facts: Facts, site: Site, placed: Placed | None) -> Attribute | None:
-    if placed is None or (placed.scope is site.subprogram and placed.inlined_at is None):
-        return None
-    outermost = facts.subprogram_of(placed.chain[-1])
+def _foreign(facts: Facts, site: Site, placed: Placed) -> Attribute | None:
+    while placed.inlined_at:
+        placed = placed.inlined_at
+    outermost = facts.subprogram_of(placed.scope)
     return outermost if _differ(outermost, site.subprogram) else None
 
 
 def _differ(one: Attribute | None, other: Attribute | None) -> bool:
     """A missing or unresolved subprogram is another rule's."""
-    if one is None or other is None or one.is_reference or other.is_reference:
+    if one is other or one is None or other is None or one.is_reference or other.is_reference:
         return False
     return node_of(one) != node_of(other)
