@@ -87,8 +87,16 @@ class _Batch:
                 fields[name] = value
         return made
 
-    def attributes(self, kind: str, make: Callable[..., Attribute] = Attribute) -> "_Values":
-        return lambda: map(make, repeat(kind), self.fields(), self.starts.tolist())
+    def attributes(self, kind: str) -> "_Values":
+        return lambda: map(Attribute, repeat(kind), self.fields(), self.starts.tolist())
+
+    def are_different(self) -> bool:
+        """Surely so if their bytes are, and no two of the indexes in them stand for one value."""
+        data, places = self.table.container.data, map(slice, self.starts.tolist(), self.cursors.at.tolist())
+        if len(set(map(data.__getitem__, places))) < len(self.indexes):
+            return False
+        referred = (different(indexes).tolist() for indexes, _ in self.references)
+        return all(len(set(map(self.table.values.__getitem__, each))) == len(each) for each in referred)
 
 
 _Values = Callable[[], Iterable[Value]]
@@ -125,7 +133,15 @@ def _add_slot(batch: _Batch, slot: Slot) -> None:
 def _native(kind: str, batch: _Batch) -> _Values:
     for slot in batch.table.layout.encoding[kind]:
         _add_slot(batch, slot)
-    return batch.attributes(kind, batch.table.pool.make)
+
+    def values() -> Iterable[Attribute]:
+        pool, fields, starts = batch.table.pool, batch.fields(), batch.starts.tolist()
+        has_strings = any(slot.storage is Storage.STRING for slot in batch.table.layout.encoding[kind])
+        if not has_strings and batch.are_different():
+            return pool.make_different(kind, fields, starts)
+        return map(pool.make, repeat(kind), fields, starts)
+
+    return values
 
 
 def _distinct(batch: _Batch) -> _Values:
@@ -182,7 +198,7 @@ class Batches:
     def __init__(self, table: Attributes) -> None:
         self._table = table
         self._readers = list(_READERS.values())
-        self._reader_of = np.full(table.count, -1)
+        self._reader_of = np.full(table.count, -1, np.int8)
         for number, (dialect, code) in enumerate(_READERS):
             self._reader_of[table.having(dialect, code)] = number
 
@@ -192,12 +208,12 @@ class Batches:
 
     def _undecoded(self, indexes: Numbers) -> Numbers:
         values = self._table.values
-        return indexes[np.array([values[index] is None for index in indexes.tolist()], np.bool_)]
+        return indexes[np.frombuffer(bytes([values[index] is None for index in indexes.tolist()]), np.bool_)]
 
     def _decode(self, indexes: Numbers, depth: int) -> None:
         indexes = self._undecoded(different(indexes))
         readers = self._reader_of[indexes]
-        for number in different(readers).tolist():
+        for number in (np.flatnonzero(np.bincount(readers + 1)) - 1).tolist():
             alike = indexes[readers == number]
             for index in self._left_over(self._readers[number], alike, depth) if number >= 0 else alike.tolist():
                 self._table.get(index)

@@ -63,7 +63,9 @@ class DocumentReader:
     def read(self) -> BytecodeDocument:
         document = BytecodeDocument(source=self._bytecode, from_text=self._table.from_text)
         used = [each for each in dict.fromkeys(self._batches.decoded(self._table.of_llvm)) if type(each) is Attribute]
-        document.used = [each for each in (reachable(used) if document.from_text else used) if each.kind in SCHEMA]
+        # What stands inside a text entry has no entry of its own.
+        inner = reachable([each for each in used if each in document.from_text])
+        document.used = [each for each in (dict.fromkeys(used + inner) if inner else used) if each.kind in SCHEMA]
         operations, is_function = self._operations, self._named({"llvm.func"})
         has_attributes = self._named(OF_INTEREST) | (operations.dictionaries >= 0)
         is_wanted = has_attributes | ~self._is_plain[operations.locations] | is_function

@@ -19,20 +19,23 @@ class Words:
     """The eight bytes that start at each offset of a file."""
 
     def __init__(self, data: bytes) -> None:
-        self.words: Numbers = np.ndarray(len(data) + 3, "<i8", data + bytes(10), strides=(1,))
+        padded = data + bytes(10)
+        self.bytes = np.frombuffer(padded, np.uint8)
+        self._words: Numbers = np.ndarray(len(data) + 3, "<i8", padded, strides=(1,))
 
     def cursors(self, at: Numbers, end: Numbers | int) -> "Cursors":
-        return Cursors(self.words, at, end)
+        return Cursors(self._words, at, end)
 
 
 class Cursors:
     """They move together. One that passes its end stops a byte after it, and reads nonsense from then on."""
 
     def __init__(self, words: Numbers, at: Numbers, end: Numbers | int) -> None:
-        self._words, self.at, self.end = words, at, end
+        self._words, self.at, self.end, self._stop = words, at, end, end + 1
 
     def _advance(self, lengths: Numbers | int) -> None:
-        self.at = np.minimum(self.at + lengths, self.end + 1)
+        self.at = self.at + lengths
+        np.minimum(self.at, self._stop, out=self.at)
 
     def byte(self) -> Numbers:
         values = self._words[self.at] & 0xFF
@@ -41,9 +44,10 @@ class Cursors:
 
     def varint(self, where: Flags | None = None) -> Numbers:
         """Outside `where`, a cursor stays, and reads -1."""
-        words = self._words[self.at]
-        lengths = _LENGTHS[words & 0xFF]
-        values = words >> lengths & _MASKS[lengths]
+        values = self._words[self.at]
+        lengths = _LENGTHS.take(values.astype(np.uint8))
+        values >>= lengths
+        values &= _MASKS.take(lengths)
         if (is_long := lengths == 9).any():
             values[is_long] = np.minimum(self._words[self.at[is_long] + 1].view(np.uint64), TOO_WIDE)
         self._advance(lengths if where is None else lengths * where)

@@ -175,8 +175,8 @@ class Container:
         if len(marks) != self.attribute_count + self.type_count or sum(marks) > 2 * len(self.data) + len(marks):
             raise mismatch
         # These are views of arrays: single items come as Python's numbers, and `np.asarray` copies nothing.
-        self.entry_dialects = np.repeat(np.array(dialects, np.int64), counts).data
-        self.entry_marks = np.array(marks, np.int64).data
+        self.entry_dialects = np.repeat(np.array(dialects, np.min_scalar_type(len(self.dialects))), counts).data
+        self.entry_marks = np.fromiter(marks, np.int64, len(marks)).data
         """Each is `size << 1 | is_native`."""
         self.entry_starts = np.cumsum(np.append(entries.at, np.asarray(self.entry_marks) >> 1)).data
         if self.entry_starts[-1] > entries.end:

@@ -4,6 +4,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from kernel_lsp.frontends.mlir import builtin
 from kernel_lsp.frontends.mlir.attribute_parser import AttributeParser
@@ -13,7 +14,7 @@ from kernel_lsp.frontends.mlir.identity import Identities
 from kernel_lsp.frontends.mlir.layouts import KIND_OF_CODE, Layout, Slot, Storage
 from kernel_lsp.frontends.mlir.model import Attribute, Pool, Value, fits, is_location
 from kernel_lsp.frontends.mlir.schema import SCHEMA, Field, Plain
-from kernel_lsp.frontends.mlir.wire import VARINT_LENGTH, Cursor, Malformed
+from kernel_lsp.frontends.mlir.wire import VARINT_LENGTH, Cursor, Malformed, varint
 from kernel_lsp.model.text import decode
 
 _IN_PROGRESS = Attribute("opaque", {})
@@ -66,19 +67,15 @@ class Attributes:
         return np.flatnonzero(self._of_dialect("llvm"))
 
     @cached_property
-    def _codes(self) -> dict[str, tuple[Numbers, Numbers]]:
-        """For the two dialects that are read, the native entries and the code that each starts with."""
-        marks = np.asarray(self.container.entry_marks)[: self.count]
-        found = {}
-        for dialect in ("builtin", "llvm"):
-            indexes = np.flatnonzero(self._of_dialect(dialect) & (marks & 1 == 1) & (marks > 1))
-            found[dialect] = indexes, self.cursors(indexes).varint()
-        return found
+    def _first_bytes(self) -> dict[str, NDArray[np.uint8]]:
+        """For the two dialects that are read, what each native entry starts with. Other entries have 0."""
+        starts, marks = np.asarray(self.container.entry_starts), np.asarray(self.container.entry_marks)[: self.count]
+        firsts = self.container.words.bytes.take(starts[: self.count]) * ((marks & 1 == 1) & (marks > 1))
+        return {dialect: firsts * self._of_dialect(dialect) for dialect in ("builtin", "llvm")}
 
     def having(self, dialect: str, *codes: int) -> Numbers:
         """The native attributes of some kinds."""
-        indexes, found = self._codes[dialect]
-        return indexes[np.logical_or.reduce([found == code for code in codes])]
+        return np.flatnonzero(np.logical_or.reduce([self._first_bytes[dialect] == varint(code)[0] for code in codes]))
 
     def _builtin(self, index: int, code: builtin.Code) -> Cursor:
         cursor = self.cursor(min(index, self.count - 1))

@@ -9,10 +9,10 @@ from kernel_lsp.frontends.mlir.bytecode_reader import Bytecode
 from kernel_lsp.frontends.mlir.container import Section, Since
 from kernel_lsp.frontends.mlir.entry_writer import EntryWriter
 from kernel_lsp.frontends.mlir.model import Attribute, Integer
-from kernel_lsp.frontends.mlir.operations import HAS_DICTIONARY, HAS_PROPERTIES, after_header, operand_count
 from kernel_lsp.frontends.mlir.operations import Stored as StoredOperation
+from kernel_lsp.frontends.mlir.operations import after_header, operand_count
 from kernel_lsp.frontends.mlir.properties import Number, Property, Stored, Table
-from kernel_lsp.frontends.mlir.wire import varint
+from kernel_lsp.frontends.mlir.wire import HAS_DICTIONARY, HAS_PROPERTIES, varint
 from kernel_lsp.model.errors import UserError
 
 _SEGMENTS = "operandSegmentSizes"

@@ -3,6 +3,9 @@
 import re
 
 MAGIC = b"ML\xefR"
+# The bits of an operation's mask.
+HAS_DICTIONARY, HAS_RESULTS, HAS_OPERANDS, HAS_SUCCESSORS = 0x01, 0x02, 0x04, 0x08
+HAS_REGIONS, HAS_USE_ORDERS, HAS_PROPERTIES = 0x10, 0x20, 0x40
 VARINT_LENGTH = bytes((byte & -byte).bit_length() if byte else 9 for byte in range(256))
 _from_bytes = int.from_bytes
 _SHORT_RUN = re.compile(b"[%s]+" % re.escape(bytes(range(1, 256, 2))))

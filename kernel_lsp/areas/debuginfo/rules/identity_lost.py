@@ -5,6 +5,8 @@ from kernel_lsp.areas.rule import Problem, rule
 from kernel_lsp.frontends.mlir.model import Attribute, Function
 from kernel_lsp.model.finding import Severity
 
+_HOLDERS = ("di_local_variable", "di_label", "di_lexical_block", "di_lexical_block_file", "loop_annotation")
+
 
 @rule("debuginfo-identity-lost", Severity.ERROR)
 def check(facts: Facts) -> Iterator[Problem]:
@@ -16,7 +18,7 @@ def check(facts: Facts) -> Iterator[Problem]:
     such a file. `kernel-lsp convert --layout llvm-22` joins the copies again.
     """
     reported: set[Function] = set()
-    for site in facts.sites if facts.from_text else ():
+    for site in facts.sites if any(each.kind in _HOLDERS for each in facts.from_text) else ():
         copied = next((each for each in _holders(facts, site) if each in facts.from_text), None)
         if copied and site.function not in reported:
             reported.add(site.function)
