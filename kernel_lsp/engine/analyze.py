@@ -5,10 +5,7 @@ from typing import Any
 
 from kernel_lsp.areas.area import Area, Survey
 from kernel_lsp.areas.general.table import ContextTable
-from kernel_lsp.areas.jit.builds import survey_builds
 from kernel_lsp.areas.registry import surveying_areas
-from kernel_lsp.context.opening import further_units, open_unit
-from kernel_lsp.engine.joining import joined, only_new
 from kernel_lsp.engine.selection import in_context, shown_findings
 from kernel_lsp.model.features import Answer, Query
 from kernel_lsp.model.finding import Finding, Severity
@@ -21,7 +18,7 @@ from kernel_lsp.workbench import Workbench
 
 def analyze(snapshot: Snapshot, bench: Workbench) -> Iterator[Report]:
     """Yields the final report. On an interactive bench, one from the source alone comes first if it says anything."""
-    unit = open_unit(snapshot, bench)
+    unit = _opened(snapshot, bench)
     if bench.interactive:
         early = _report(unit, final=False)
         if early.findings or early.tables:
@@ -30,9 +27,18 @@ def analyze(snapshot: Snapshot, bench: Workbench) -> Iterator[Report]:
 
 
 def query(snapshot: Snapshot, question: Query, bench: Workbench) -> Answer:
-    unit = open_unit(snapshot, bench)
+    unit = _opened(snapshot, bench)
     answers = [area.answer(unit, question) for area in _areas_for(unit)]
     return Answer._make(sum(parts, ()) for parts in zip(Answer(), *answers, strict=True))
+
+
+def _opened(snapshot: Snapshot, bench: Workbench) -> Unit:
+    """Only source files have a context, and IR and MLIR are spared its imports."""
+    if not snapshot.language.is_source:
+        return Unit(snapshot, bench)
+    from kernel_lsp.context.opening import open_unit
+
+    return open_unit(snapshot, bench)
 
 
 def _areas_for(unit: Unit) -> list[Area[Any]]:
@@ -66,6 +72,9 @@ def _surveyed(unit: Unit, areas: Iterable[Area[Any]], *, final: bool = True) -> 
 
 def _add_further(unit: Unit, findings: list[Finding], tables: list[Table]) -> None:
     """What is only found in switched-off code, or in kernels in strings. Their gaps join those of `unit`."""
+    from kernel_lsp.context.opening import further_units
+    from kernel_lsp.engine.joining import joined, only_new
+
     steps, count = list(unit.context.steps), len(tables)
     known = {(finding.code, finding.span) for finding in findings}
     others = []
@@ -88,13 +97,19 @@ def _add_further(unit: Unit, findings: list[Finding], tables: list[Table]) -> No
 
 
 def _report(unit: Unit, *, final: bool) -> Report:
-    findings, tables = survey_builds(unit) if final and unit.other_builds else ([], [])
+    findings: list[Finding] = []
+    tables: list[Table] = []
+    if final and unit.other_builds:
+        from kernel_lsp.areas.jit.builds import survey_builds
+
+        findings, tables = survey_builds(unit)
     *areas, general = _areas_for(unit)
     found, made = _surveyed(unit, areas, final=final)
     findings, tables = list(in_context([*findings, *found], unit)), [*tables, *made]
     if final:
         findings += in_context(general.findings(Survey(Shortfalls(unit.shortfalls.syntax_errors))), unit)
-        _add_further(unit, findings, tables)
+        if unit.language.is_source:
+            _add_further(unit, findings, tables)
     findings += in_context(_surveyed(unit, [general], final=final)[0], unit)
     return Report(
         unit.path,

@@ -8,7 +8,12 @@ from kernel_lsp.model.report import Report
 from kernel_lsp.project.snapshot import Snapshot
 from kernel_lsp.workbench import Workbench
 
-_COMMON_MODULES = ("engine.analyze", *(f"areas.{name}.survey" for name in ("jit", "gain", "workitem", "builtin")))
+_COMMON_MODULES = (
+    "engine.analyze",
+    "context.opening",
+    "engine.joining",
+    *(f"areas.{name}.survey" for name in ("jit", "gain", "workitem", "builtin")),
+)
 
 BENCH = Workbench()
 """This worker's bench."""

@@ -1,6 +1,6 @@
 """Where export puts an operation: the scope and the inlining chain that its location becomes."""
 
-from typing import NamedTuple
+from dataclasses import dataclass
 
 from kernel_lsp.frontends.mlir.model import Attribute
 from kernel_lsp.frontends.mlir.schema import LOCAL_SCOPES
@@ -8,7 +8,8 @@ from kernel_lsp.frontends.mlir.schema import LOCAL_SCOPES
 _LOCAL = LOCAL_SCOPES.members
 
 
-class Placed(NamedTuple):
+@dataclass(slots=True, eq=False)
+class Placed:
     """A `DILocation`, less its line."""
 
     scope: Attribute
@@ -26,8 +27,7 @@ class Placed(NamedTuple):
 
 class Placer:
     def __init__(self) -> None:
-        self._known: dict[tuple[Attribute, Attribute | None, int], Placed | None] = {}
-        self._not_inlined: dict[Attribute, Placed] = {}
+        self._known: dict[tuple[Attribute, Attribute | None, Placed | None], Placed | None] = {}
 
     def place(self, location: Attribute, scope: Attribute | None, caller: Placed | None = None) -> Placed | None:
         """None if export gives the operation no location."""
@@ -35,11 +35,9 @@ class Placer:
         if kind == "fused" and len(parts := location.get("children")) == 1 and parts[0].kind == "file":
             kind, scope = "file", _scope_in(location) or scope
         if kind == "file":
-            if scope is None or caller:
-                return Placed(scope, caller) if scope else None
-            return self._not_inlined.get(scope) or self._not_inlined.setdefault(scope, Placed(scope))
+            return Placed(scope, caller) if scope else None
         # Locations share their parts, so walking them as trees could take any time.
-        key = location, scope, id(caller)
+        key = location, scope, caller
         if key not in self._known:
             self._known[key] = self._compound(location, scope, caller)
         return self._known[key]
@@ -54,7 +52,6 @@ class Placer:
             return self.place(get("child"), scope, caller)
         if kind == "callsite":
             site = self.place(get("caller"), scope, caller) or caller
-            self._known[location, None, -id(site)] = site  # Keeps its id from being used again.
             return (self.place(get("callee"), None, site) or site) if site else None
         return None
 

@@ -1,7 +1,6 @@
 """Reads an MLIR file of either form for the rules."""
 
 import re
-from collections import Counter
 from functools import partial
 from typing import cast
 
@@ -9,7 +8,8 @@ from kernel_lsp.areas.area import Survey
 from kernel_lsp.areas.collection import take_as_old, without_collection
 from kernel_lsp.areas.debuginfo.facts import Facts, Subject
 from kernel_lsp.areas.debuginfo.table import DebugInfoTable
-from kernel_lsp.frontends.mlir.model import Attribute, Document, deep_nesting
+from kernel_lsp.frontends.mlir.model import Attribute, deep_nesting
+from kernel_lsp.frontends.mlir.schema import SCHEMA
 from kernel_lsp.frontends.mlir.text_reader import TextDocument, read_text
 from kernel_lsp.frontends.mlir.wire import MAGIC, Malformed, TooLarge
 from kernel_lsp.model.shortfalls import Obstacle
@@ -46,7 +46,7 @@ def _of_bytecode(unit: Unit) -> Survey[Facts]:
     document = bytecode.document(with_lines=False)
     facts = Facts(document, lambda subject, _field: Span.at_offset(unit.path, subject.at))
     facts.is_binary, facts.release, facts.from_text = True, container.release, document.from_text
-    table = DebugInfoTable(printable(container.producer), container.version, bytecode.layout_name, *_summary(document))
+    table = DebugInfoTable(printable(container.producer), container.version, bytecode.layout_name, *_summary(facts))
     unit.bench.leftover = facts
     take_as_old()
     return Survey(facts, table)
@@ -69,7 +69,7 @@ def _of_text(unit: Unit) -> Survey[Facts]:
         Obstacle(source.span(each.start, each.end), each.message) for each in document.errors
     ]
     facts = Facts(document, partial(span_in_text, source, document))
-    return Survey(facts, DebugInfoTable(None, None, None, *_summary(document)))
+    return Survey(facts, DebugInfoTable(None, None, None, *_summary(facts)))
 
 
 def span_in_text(source: SourceText, document: TextDocument, subject: Subject, field: str | None = None) -> Span:
@@ -79,8 +79,7 @@ def span_in_text(source: SourceText, document: TextDocument, subject: Subject, f
     return source.span(subject.at, token.end() if token else subject.at)
 
 
-def _summary(document: Document) -> tuple[dict[str, int], tuple[tuple[str | None, str | None, int], ...]]:
-    counts = dict(sorted(Counter([each.kind for each in document.used]).items()))
-    subprograms = [each for each in document.used if each.kind == "di_subprogram" and not each.is_reference]
-    rows = ((each.get("name"), each.get("file"), each.get("line", 0)) for each in subprograms)
-    return counts, tuple([(name, file and file.get("name"), line) for name, file, line in rows])
+def _summary(facts: Facts) -> tuple[dict[str, int], tuple[tuple[str | None, str | None, int], ...]]:
+    counts = {kind: count for kind in sorted(SCHEMA) if (count := len(facts.used(kind)))}
+    whole = [each.get for each in facts.used("di_subprogram") if not each.is_reference]
+    return counts, tuple([(get("name"), (file := get("file")) and file.get("name"), get("line", 0)) for get in whole])

@@ -5,7 +5,7 @@ It only takes what is regular. All else, and every error, is left to `Attributes
 
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
-from itertools import compress, pairwise, repeat
+from itertools import compress, islice, pairwise, repeat
 from typing import Any, cast
 
 import numpy as np
@@ -20,6 +20,7 @@ from kernel_lsp.frontends.mlir.schema import Plain
 SMALLEST_BATCH = 48
 """Fewer are decoded faster one by one."""
 _LONGEST_LIST = 256
+_SAMPLE = 100
 _DEEPEST = 24
 """Each level may read an entry again. This also ends a cycle."""
 
@@ -49,7 +50,10 @@ class _Batch:
 
     def referred(self, indexes: Numbers, accepts: _Accepts) -> Callable[[], Iterable[Any]]:
         self.references.append((indexes, accepts))
-        return lambda: map(self.table.values.__getitem__, indexes.tolist())
+        known = self.table.values
+        if len(indexes) and indexes.min() == indexes.max():
+            return lambda: repeat(known[indexes[0]], len(indexes))
+        return lambda: map(known.__getitem__, indexes.tolist())
 
     def add_reference(self, name: str, accepts: _Accepts) -> None:
         self.add(name, self.referred(self.below(self.table.count, self.cursors.varint()), accepts))
@@ -91,12 +95,10 @@ class _Batch:
         return lambda: map(Attribute, repeat(kind), self.fields(), self.starts.tolist())
 
     def are_different(self) -> bool:
-        """Surely so if their bytes are, and no two of the indexes in them stand for one value."""
-        data, places = self.table.container.data, map(slice, self.starts.tolist(), self.cursors.at.tolist())
-        if len(set(map(data.__getitem__, places))) < len(self.indexes):
-            return False
-        referred = (different(indexes).tolist() for indexes, _ in self.references)
-        return all(len(set(map(self.table.values.__getitem__, each))) == len(each) for each in referred)
+        """True if one field alone tells all entries apart, as an id or a line often does."""
+        given = (values for _, where, values in self._fields if where is None)
+        hopeful = (values for values in given if len(set(islice(values(), _SAMPLE))) == min(_SAMPLE, len(self.indexes)))
+        return any(len(set(values())) == len(self.indexes) for values in hopeful)
 
 
 _Values = Callable[[], Iterable[Value]]
@@ -136,8 +138,7 @@ def _native(kind: str, batch: _Batch) -> _Values:
 
     def values() -> Iterable[Attribute]:
         pool, fields, starts = batch.table.pool, batch.fields(), batch.starts.tolist()
-        has_strings = any(slot.storage is Storage.STRING for slot in batch.table.layout.encoding[kind])
-        if not has_strings and batch.are_different():
+        if batch.are_different():
             return pool.make_different(kind, fields, starts)
         return map(pool.make, repeat(kind), fields, starts)
 
@@ -198,6 +199,8 @@ class Batches:
     def __init__(self, table: Attributes) -> None:
         self._table = table
         self._readers = list(_READERS.values())
+        self._is_done = np.zeros(table.count, np.bool_)
+        """Those that were asked for here. The table may have decoded more."""
         self._reader_of = np.full(table.count, -1, np.int8)
         for number, (dialect, code) in enumerate(_READERS):
             self._reader_of[table.having(dialect, code)] = number
@@ -211,12 +214,14 @@ class Batches:
         return indexes[np.frombuffer(bytes([values[index] is None for index in indexes.tolist()]), np.bool_)]
 
     def _decode(self, indexes: Numbers, depth: int) -> None:
-        indexes = self._undecoded(different(indexes))
+        wanted = different(indexes[~self._is_done[indexes]])
+        indexes = self._undecoded(wanted)
         readers = self._reader_of[indexes]
         for number in (np.flatnonzero(np.bincount(readers + 1)) - 1).tolist():
             alike = indexes[readers == number]
             for index in self._left_over(self._readers[number], alike, depth) if number >= 0 else alike.tolist():
                 self._table.get(index)
+        self._is_done[wanted] = True
 
     def _left_over(self, read: _Reader, indexes: Numbers, depth: int) -> Iterator[int]:
         """Decodes what it can, and yields the rest."""
@@ -228,12 +233,11 @@ class Batches:
                 yield from indexes[~is_regular].tolist()
                 indexes = indexes[is_regular]
                 continue
-            wanted = [(different(referred), accepts) for referred, accepts in batch.references]
-            self._decode(np.concatenate([indexes[:0], *(referred for referred, _ in wanted)]), depth + 1)
+            self._decode(np.concatenate([indexes[:0], *(referred for referred, _ in batch.references)]), depth + 1)
             if len(left := self._undecoded(indexes)) < len(indexes):
                 indexes = left
                 continue
-            if not all(self.all_are(accepts, referred) for referred, accepts in wanted):
+            if not all(self.all_are(accepts, referred) for referred, accepts in batch.references):
                 break
             known = self._table.values
             for index, value in zip(indexes.tolist(), values(), strict=True):
@@ -244,5 +248,7 @@ class Batches:
     def all_are(self, accepts: _Accepts, indexes: Numbers) -> bool:
         """What one reader makes is of one kind, so one of those stands for all."""
         readers = self._reader_of[indexes]
-        samples = [*indexes[readers < 0].tolist(), *indexes[np.unique(readers, return_index=True)[1]].tolist()]
+        of_reader = np.full(len(self._readers) + 1, -1)
+        of_reader[readers] = indexes
+        samples = different(np.append(of_reader[of_reader >= 0], indexes[readers < 0])).tolist()
         return all(accepts(self._table.get(index)) for index in samples)

@@ -64,7 +64,7 @@ class DocumentReader:
         document = BytecodeDocument(source=self._bytecode, from_text=self._table.from_text)
         used = [each for each in dict.fromkeys(self._batches.decoded(self._table.of_llvm)) if type(each) is Attribute]
         # What stands inside a text entry has no entry of its own.
-        inner = reachable([each for each in used if each in document.from_text])
+        inner = reachable([each for each in used if each in document.from_text] if document.from_text else [])
         document.used = [each for each in (dict.fromkeys(used + inner) if inner else used) if each.kind in SCHEMA]
         operations, is_function = self._operations, self._named({"llvm.func"})
         has_attributes = self._named(OF_INTEREST) | (operations.dictionaries >= 0)

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from functools import cache
-from importlib.resources import files
 from typing import NamedTuple
 
 from kernel_lsp.frontends.mlir.container import Since
@@ -30,6 +29,8 @@ OF_EVERY_RELEASE = {"builtin.module": (Property("sym_name", "?"), Property("sym_
 @cache
 def tables() -> dict[str, Table]:
     """For each release, its operations."""
+    from importlib.resources import files
+
     found: dict[str, dict[str, tuple[Property, ...]]] = {}
     releases: list[str] = []
     for line in files(__package__).joinpath("operations.txt").read_text("ascii").splitlines():

@@ -2,7 +2,7 @@ from collections.abc import Hashable, Iterator
 
 from kernel_lsp.areas.debuginfo.facts import Facts, title
 from kernel_lsp.areas.rule import Problem, rule
-from kernel_lsp.frontends.mlir.model import Attribute, Function
+from kernel_lsp.frontends.mlir.model import Attribute
 from kernel_lsp.model.finding import Severity
 
 
@@ -46,11 +46,14 @@ def check(facts: Facts) -> Iterator[Problem]:
     } loc(fused<#f>["a.c":1:1])
     ```
     """
-    claims: dict[tuple[Function, int], Attribute] = {}
+    claims: dict[int, Attribute] = {}
+    function = None
     for site in facts.intrinsics:
         variable = site.described
+        if site.function is not function:
+            claims, function = {}, site.function
         if site.subprogram and site.placed and not site.placed.inlined_at and variable and variable.get("arg"):
-            first = claims.setdefault((site.function, variable.get("arg")), variable)
+            first = claims.setdefault(variable.get("arg"), variable)
             if first is not variable and _node(facts, first) != _node(facts, variable):
                 message = (
                     f"{title(variable)} and {title(first)} are both argument {variable.get('arg')} of "

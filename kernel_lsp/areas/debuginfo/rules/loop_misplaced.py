@@ -33,7 +33,7 @@ def check(facts: Facts) -> Iterator[Problem]:
     }
     ```
     """
-    for function in facts.document.functions:
+    for function in facts.document.functions if facts.used("loop_annotation") else ():
         for operation in function.operations:
             if not (operation.attributes and operation.name.startswith("llvm.")):
                 continue
