@@ -21,6 +21,7 @@ with atheris.instrument_imports(include=["kernel_lsp"]):
     from kernel_lsp.frontends.clang.preamble import split_preamble
     from kernel_lsp.frontends.llvm_ir.bitstream import find_damage
     from kernel_lsp.frontends.llvm_ir.module import Module
+    from kernel_lsp.frontends.mlir import batches, lockstep
     from kernel_lsp.frontends.mlir.bytecode_reader import Bytecode
     from kernel_lsp.frontends.mlir.container import Container
     from kernel_lsp.frontends.mlir.conversion import convert
@@ -58,6 +59,8 @@ def checked(language):
 
 
 def mlir_bytecode(data):
+    # The inputs are too small to be read in columns of their own accord.
+    batches.SMALLEST_BATCH = lockstep.FEWEST_SECTIONS = 1 if sum(data) % 2 else 1000
     checked(Language.MLIR_BYTECODE)(data)
     with suppress(Malformed, TooLarge, UserError):
         bytecode = Bytecode(Container(data))

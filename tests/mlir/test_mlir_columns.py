@@ -1,0 +1,75 @@
+"""Reading in columns, which large files get, gives what reading one by one does."""
+
+import random
+from collections import Counter
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from kernel_lsp.frontends.mlir import batches, lockstep, wire
+from kernel_lsp.frontends.mlir.bytecode_reader import Bytecode
+from kernel_lsp.frontends.mlir.columns import TOO_WIDE, Words
+from kernel_lsp.frontends.mlir.container import Container, Section
+from kernel_lsp.frontends.mlir.entries import Attributes
+from kernel_lsp.frontends.mlir.listing import listing
+from kernel_lsp.frontends.mlir.walk import Walk
+
+SAMPLES = Path(__file__).parent / "samples"
+READABLE = sorted(path.name for path in SAMPLES.glob("*.mlirbc") if "corrupt" not in path.name)
+
+
+def outcome(data, fewest):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(batches, "SMALLEST_BATCH", fewest)
+        patch.setattr(lockstep, "FEWEST_SECTIONS", fewest)
+        try:
+            bytecode = Bytecode(Container(data))
+            operations = bytecode.operations
+            return list(operations.stored()), operations.parents.tolist(), list(operations.nested), listing(bytecode)
+        except wire.Malformed:
+            return "malformed"
+
+
+@settings(derandomize=True, deadline=None, database=None, max_examples=150)
+@given(st.lists(st.integers(0, 64).flatmap(lambda bits: st.integers(0, 2**bits - 1)), min_size=1))
+def test_a_column_of_varints(numbers):
+    stored = list(map(wire.varint, numbers))
+    offsets = np.cumsum([0, *map(len, stored)])
+    cursors = Words(b"".join(stored)).cursors(offsets[:-1], offsets[1:])
+    assert cursors.varint().tolist() == [min(number, TOO_WIDE) for number in numbers]
+    assert cursors.at.tolist() == offsets[1:].tolist()
+
+
+@pytest.mark.parametrize("name", READABLE)
+def test_both_ways_read_a_file_alike(name):
+    data = (SAMPLES / name).read_bytes()
+    assert outcome(data, 1) == outcome(data, 10**9) != "malformed"
+
+
+@pytest.mark.parametrize("name", ["grid-22.mlirbc", "grid-jaxlib-0.10.2.mlirbc", "loops-22.mlirbc"])
+@pytest.mark.parametrize("section", [Section.ENTRIES, Section.IR], ids=lambda section: section.name)
+def test_both_ways_read_a_damaged_file_alike(name, section):
+    data, rng, outcomes = (SAMPLES / name).read_bytes(), random.Random(name), Counter()
+    part = Container(data).section(section)
+    for _ in range(60):
+        damaged = bytearray(data)
+        damaged[rng.randrange(part.at, part.end)] ^= 1 << rng.randrange(8)
+        assert (together := outcome(bytes(damaged), 1)) == outcome(bytes(damaged), 10**9)
+        outcomes[together == "malformed"] += 1
+    assert min(outcomes[True], outcomes[False]) > 3
+
+
+def test_columns_take_most_of_an_ordinary_file(monkeypatch):
+    calls = Counter()
+    for owner, name in ((Attributes, "_decode"), (Walk, "_block")):
+        real = getattr(owner, name)
+        monkeypatch.setattr(owner, name, lambda *given, name=name, real=real: calls.update([name]) or real(*given))
+    data = (SAMPLES / "loops-22.mlirbc").read_bytes()
+    outcome(data, 10**9)
+    one_by_one = calls.copy()
+    calls.clear()
+    outcome(data, 1)
+    assert all(calls[name] < count / 3 for name, count in one_by_one.items())
