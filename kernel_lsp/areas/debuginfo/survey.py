@@ -15,6 +15,7 @@ from kernel_lsp.frontends.mlir.wire import MAGIC, Malformed, TooLarge
 from kernel_lsp.model.shortfalls import Obstacle
 from kernel_lsp.model.span import Span
 from kernel_lsp.model.text import SourceText, printable
+from kernel_lsp.project.disk import MEGABYTE
 from kernel_lsp.unit import Unit
 
 _FIRST_TOKEN = re.compile(r'"[^"\r\n]*"|#?[\w$.]+|.?')
@@ -47,8 +48,9 @@ def _of_bytecode(unit: Unit) -> Survey[Facts]:
     facts = Facts(document, lambda subject, _field: Span.at_offset(unit.path, subject.at))
     facts.is_binary, facts.release, facts.from_text = True, container.release, document.from_text
     table = DebugInfoTable(printable(container.producer), container.version, bytecode.layout_name, *_summary(facts))
-    unit.bench.leftover = facts
-    take_as_old()
+    if len(container.data) > MEGABYTE:
+        unit.bench.leftover = facts
+        take_as_old()
     return Survey(facts, table)
 
 
