@@ -6,12 +6,15 @@ It starts from the tests' samples. Any exception but a reader's own is a failure
 """
 
 import io
+import operator
 import sys
 import tempfile
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 import atheris
+import numpy as np
 
 with atheris.instrument_imports(include=["kernel_lsp"]):
     from kernel_lsp.areas.jit.layout import Layout
@@ -44,6 +47,19 @@ with atheris.instrument_imports(include=["kernel_lsp"]):
 
 ROOT = Path(__file__).parents[1]
 NOWHERE = "/nonexistent"
+COMPARISONS = (operator.lt, operator.le, operator.eq, operator.ne, operator.gt, operator.ge)
+
+
+@cache
+def leave_arrays_untraced():
+    """atheris never frees the result of a comparison, and an array's is an array. `Fuzz` sets this hook anew."""
+    trace = atheris._trace_cmp
+
+    def compare(left, right, kind, *rest):
+        is_of_arrays = type(left) is np.ndarray or type(right) is np.ndarray
+        return COMPARISONS[kind](left, right) if is_of_arrays else trace(left, right, kind, *rest)
+
+    atheris._trace_cmp = compare
 
 
 def checked(language):
@@ -59,6 +75,7 @@ def checked(language):
 
 
 def mlir_bytecode(data):
+    leave_arrays_untraced()
     # The inputs are too small to be read in columns of their own accord.
     batches.SMALLEST_BATCH = lockstep.FEWEST_SECTIONS = 1 if sum(data) % 2 else 1000
     checked(Language.MLIR_BYTECODE)(data)

@@ -57,7 +57,8 @@ def test_both_ways_read_a_damaged_file_alike(name, section):
     for _ in range(60):
         damaged = bytearray(data)
         damaged[rng.randrange(part.at, part.end)] ^= 1 << rng.randrange(8)
-        assert (together := outcome(bytes(damaged), 1)) == outcome(bytes(damaged), 10**9)
+        together = outcome(bytes(damaged), 1)
+        assert together == outcome(bytes(damaged), 10**9)
         outcomes[together == "malformed"] += 1
     assert min(outcomes[True], outcomes[False]) > 3
 
