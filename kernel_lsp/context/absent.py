@@ -3,14 +3,13 @@
 import os
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from functools import cache
 
 from kernel_lsp.context.conditions import Macros, conditionals_of, is_the_projects
-from kernel_lsp.context.lexing import DIRECTIVE, WORD, code_of, top_level, words_of
+from kernel_lsp.context.lexing import DIRECTIVE, WORD, code_of, words_of
 from kernel_lsp.frontends.clang.arguments import HEADERS
 from kernel_lsp.frontends.clang.driver import CompileError
-from kernel_lsp.model.span import Span
 from kernel_lsp.model.spelling import distance
 from kernel_lsp.unit import Unit
 
@@ -113,24 +112,3 @@ def is_used_as_a_type(code: bytes, name: str) -> bool:
 
 def is_called(code: bytes, name: str) -> bool:
     return bool(re.search(rb"\b%b\s*\(" % name.encode(), code))
-
-
-def dependants(unit: Unit, names: Iterable[str]) -> Iterator[Span]:
-    """The declarations that use these names, directly or through macros, types, constants and functions."""
-    pieces = []
-    for path in own_paths(unit):
-        code = own_code(unit, path)
-        conditionals = conditionals_of(code)
-        for name, value, _ in conditionals.definitions:
-            pieces.append(({name}, words_of(value.encode("latin-1")), (path, 0, 0)))
-        for start, end in top_level(code):
-            text = re.sub(rb"#[ \t]*define(?:\\\r?\n|[^\r\n])*", b"", code[start:end])
-            tested = {atom.name for each in conditionals.at(end - 1) for atoms in each for atom in atoms}
-            named = re.search(rb"(\w+)\s*[(\[=;]", re.sub(rb"__attribute__\s*\(\(.*\)\)", b"", text))
-            pieces.append(({named[1].decode()} if named else set(), words_of(text) | tested, (path, start, end)))
-    reached = set(names)
-    while more := {name for defines, uses, _ in pieces if uses & reached for name in defines} - reached:
-        reached |= more
-    for _, uses, (path, start, end) in pieces:
-        if end and uses & reached:
-            yield unit.files.text(path).span_of_bytes(start, end)

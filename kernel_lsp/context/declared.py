@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from kernel_lsp.context.host_values import Kind, Passed, passed_by
 from kernel_lsp.context.lexing import NOT_CODE
 from kernel_lsp.context.neighbours import Neighbours
 from kernel_lsp.project.listing import is_build_file
@@ -21,6 +22,8 @@ class Declared(NamedTuple):
     value: str | None
     """None if it is worked out when the build or the program runs."""
     path: str
+    kind: Kind | None = None
+    """If it is known to be a number."""
 
     @property
     def flag(self) -> str:
@@ -32,10 +35,13 @@ def declared_in(near: Neighbours, paths: Iterable[str]) -> dict[str, Declared]:
     declared: dict[str, Declared] = {}
     for path in paths:
         data = near.data(path)
-        pairs = _of_build_file(data) if is_build_file(path) or path.endswith(".py") else _of_host(data)
+        is_host = not (is_build_file(path) or path.endswith(".py"))
+        pairs = _of_host(data) if is_host else _of_build_file(data)
+        passed = passed_by(near, path) if is_host and pairs else {}
         for name, value in pairs:
             plain = value[1:].strip() if value else "1"
-            declared.setdefault(name, Declared(name, plain if _PLAIN_VALUE.fullmatch(plain) else None, path))
+            given = Passed(plain, None) if _PLAIN_VALUE.fullmatch(plain) else passed.get(name, Passed(None, None))
+            declared.setdefault(name, Declared(name, given.value, path, given.kind))
     return declared
 
 

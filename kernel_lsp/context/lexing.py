@@ -21,6 +21,7 @@ ANNOTATION = re.compile(
 _INCLUDE = re.compile(rb'#[ \t]*include[ \t]*(?:"([^"\r\n\0]+)"|<([^>\r\n\0]+)>)')
 _SPACES = bytes(byte if byte in b"\r\n" else 32 for byte in range(256))
 _BOUNDS = re.compile(rb"[{};]")
+_PARENTHESIS = re.compile(rb"[()]")
 _MARK = b"\xef\xbb\xbf"
 
 
@@ -62,6 +63,16 @@ def includes_of(data: bytes) -> tuple[Include, ...]:
 
 def words_of(code: bytes) -> set[str]:
     return {word.decode() for word in set(WORD.findall(code))}
+
+
+def closing(code: bytes, start: int) -> int | None:
+    """Of the parenthesis that is open at `start`."""
+    depth = 1
+    for found in _PARENTHESIS.finditer(code, start):
+        depth += 1 if found[0] == b"(" else -1
+        if depth == 0:
+            return found.start()
+    return None
 
 
 def top_level(code: bytes) -> Iterator[tuple[int, int]]:

@@ -10,6 +10,8 @@ from itertools import islice
 from kernel_lsp.context import absent, pasting
 from kernel_lsp.context.conditions import Macros, conditionals_of
 from kernel_lsp.context.declared import Declared, declared_in
+from kernel_lsp.context.dependence import Dependence
+from kernel_lsp.context.host_values import Kind
 from kernel_lsp.context.lexing import blank, includes_of, words_of
 from kernel_lsp.context.neighbours import Neighbours
 from kernel_lsp.context.trial import amended, listed, setting_fix
@@ -23,7 +25,6 @@ from kernel_lsp.unit import Unit
 _MOST_STEPS = 8
 _MOST_TRIALS = 4
 _TYPE_NAME = re.compile(rb"\btypedef\b[^;{}]{1,200}?\b(\w+)\s*;")
-_GUESSED_NUMBER = "16"
 _GUESSED_TYPES = ("float", "int", "")
 
 
@@ -205,12 +206,15 @@ class Search:
             types = {name for name in names if absent.is_used_as_a_type(code, name)}
             plain = [name for name in names if name in types or not absent.is_called(code, name)]
             choices = [
-                [f"-D{name}={kind if name in types else _GUESSED_NUMBER}" for name in plain]
+                [f"-D{name}={kind if name in types else (self._kind(name) or Kind.INTEGER).value}" for name in plain]
                 for kind in _GUESSED_TYPES[: None if types else 1]
             ]
             flags, self.unit = min(((each, amended(self.unit, "", each)) for each in choices), key=_badness_of_pair)
             guesses |= dict.fromkeys(names) | dict(zip(plain, flags, strict=True))
         return guesses
+
+    def _kind(self, name: str) -> Kind | None:
+        return self._declared[name].kind if name in self._declared else None
 
     def _switched_on(self) -> Unit | None:
         """With the switch under which the file itself defines what it lacks, or does not refuse to compile."""
@@ -234,9 +238,18 @@ class Search:
         first = {absent.unknown_name(error): error for error in reversed(_errors(self.unit))}
         guesses = self._guess() if self._wanted() or self._refusals() else {}
         unit = self.unit
-        doubted = tuple(absent.dependants(unit, guesses)) if guesses else ()
+        dependence = Dependence(unit) if guesses else None
+        doubted = dependence.on(guesses) if dependence else ()
         refusals = self._refusals()
         excused = [error for error in _errors(unit) if error in refusals or self._is_excused(error, guesses, doubted)]
+        # A library may lack a built-in that only another value leads to.
+        if dependence and not (excused or unit.settings.builtins_libraries):
+            numbers = [name for name in guesses if self._kind(name) and guesses[name]]
+            doubted = (*dependence.on_the_value(numbers), *dependence.on(guesses.keys() - numbers))
+            if not doubted and len(numbers) == len(guesses):
+                host = self._near.shown(self._declared[numbers[0]].path)
+                step = f"{host} works out {listed(numbers)} when it runs, and no result depends on the value"
+                unit.context, guesses = replace(unit.context, steps=(*unit.context.steps, step)), {}
         flags = [flag for flag in guesses.values() if flag]
         earlier = unit.context.doubted
         all_doubted = None if earlier is None else (*earlier, *doubted)

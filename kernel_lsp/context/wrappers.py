@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from kernel_lsp.context.lexing import COMMENT, NOT_CODE, blank, code_of
+from kernel_lsp.context.lexing import COMMENT, NOT_CODE, blank, closing, code_of
 
 # Comments, directives, and perhaps `static const char *source =`.
 _LEAD = rb"(?:\xef\xbb\xbf)?(?:\s|%b|#[^\r\n]*)*+(?:[\w\s:*\[\]]{1,200}=\s*)?" % COMMENT
@@ -13,7 +13,6 @@ _OPENS_MACRO = re.compile(_LEAD + rb"([A-Za-z_]\w*)\s*\(", re.DOTALL)
 _CLOSES_MACRO = re.compile(rb"\)[\s;]*\Z")
 _STRINGIFY = re.compile(rb"\b(\w*(?:STRINGI[FZ]|stringi[fz]|KERNEL_S|TO_STR)\w*)\s*\(")
 _FUNCTION = re.compile(rb"\btypedef\b|\w[\s*]+\w+\s*\([^;{}]{0,2000}\)\s*\{")
-_PARENTHESIS = re.compile(rb"[()]")
 _NEWLINE_ESCAPE = re.compile(rb"\\n")
 _ESCAPED_DIRECTIVE = re.compile(rb"\\n\s*(#.*?)(?=\\n|\Z)", re.DOTALL)
 _UNCONTINUED = re.compile(rb"(?<![\\\r])(\r?\n)[ \t]")
@@ -35,10 +34,10 @@ def unwrapped(data: bytes) -> bytes | None:
     if opening is None or opening[1] == b"__attribute__":
         return None
     code = code_of(data)
-    closing = _CLOSES_MACRO.search(code, max(len(code.rstrip()) - 200, 0))
-    if closing is None or not _is_one_string(code, opening, closing.start()):
+    last = _CLOSES_MACRO.search(code, max(len(code.rstrip()) - 200, 0))
+    if last is None or not _is_one_string(code, opening, last.start()):
         return None
-    return only(data, [Piece(opening.end(), closing.start(), is_stringified=True)])
+    return only(data, [Piece(opening.end(), last.start(), is_stringified=True)])
 
 
 def _is_one_string(code: bytes, opening: re.Match[bytes], end: int) -> bool:
@@ -49,16 +48,7 @@ def _is_one_string(code: bytes, opening: re.Match[bytes], end: int) -> bool:
     is_declared = b"include" in before or opening[1] in before
     if is_declared and not re.search(rb"define[ \t]+%b\([^)]*\)\s*#\w" % opening[1], before):
         return False
-    return _closing(code, opening.end()) in (end, None) and bool(_FUNCTION.search(inside))
-
-
-def _closing(code: bytes, start: int) -> int | None:
-    depth = 1
-    for found in _PARENTHESIS.finditer(code, start):
-        depth += 1 if found[0] == b"(" else -1
-        if depth == 0:
-            return found.start()
-    return None
+    return closing(code, opening.end()) in (end, None) and bool(_FUNCTION.search(inside))
 
 
 def raw_strings(data: bytes) -> Iterator[Piece]:
@@ -67,7 +57,7 @@ def raw_strings(data: bytes) -> Iterator[Piece]:
 
 def stringified(data: bytes) -> Iterator[Piece]:
     code, done = code_of(data), 0
-    while (opening := _STRINGIFY.search(code, done)) and (end := _closing(code, opening.end())):
+    while (opening := _STRINGIFY.search(code, done)) and (end := closing(code, opening.end())):
         done = end
         yield Piece(opening.end(), end, is_stringified=True)
 

@@ -1,8 +1,11 @@
-"""Looks through the project's other kernel files, which the host may compile or link together with this one."""
+"""Looks through the project's other kernel files and its host's strings, which may be built together with this file."""
 
 import re
 
-from kernel_lsp.context.neighbours import neighbours_of
+from kernel_lsp.context.lexing import NOT_CODE
+from kernel_lsp.context.neighbours import Neighbours, neighbours_of
+from kernel_lsp.context.pasting import hosts_of
+from kernel_lsp.model.text import decode
 from kernel_lsp.unit import Unit
 
 _COMMENT = re.compile(r"//[^\r\n]*|/\*.*?\*/", re.DOTALL)
@@ -14,4 +17,16 @@ def is_defined_by_a_sibling(unit: Unit, name: str, *, is_function: bool) -> bool
     definition = re.compile(rf"\b{re.escape(word)}\s*" + (body if is_function else r"(?:\[[^\]]*\]\s*)*=[^=]"))
     near = neighbours_of(unit)
     paths = near.mentioning(word, near.kernel_files)
-    return any(definition.search(_COMMENT.sub(" ", unit.files.text(path).text)) for path in paths)
+    if any(definition.search(_COMMENT.sub(" ", unit.files.text(path).text)) for path in paths):
+        return True
+    hosts = near.mentioning(word, hosts_of(near, unit.path) if near.is_kernel_file(unit.path) else [unit.path])
+    return any(definition.search(_strings(near, host)) for host in hosts)
+
+
+def _strings(near: Neighbours, host: str) -> str:
+    """Of a script, all of it. A host's own function of that name does not count."""
+    data = near.data(host)
+    if near.language(host):
+        literals = (found for found in NOT_CODE.finditer(data) if found["raw"] or found[0][:1] == b'"')
+        data = b"".join(found["raw"] or found[0][1:-1] for found in literals)
+    return decode(data).replace("\\n", " ")

@@ -1,0 +1,158 @@
+"""The numbers that a host program writes into its build options, as in `sprintf(options, "-DTILE=%d", TILE)`."""
+
+import re
+from collections.abc import Iterator
+from enum import Enum
+from functools import cached_property
+from itertools import islice
+from typing import NamedTuple
+
+from kernel_lsp.context.conditions import Macros, conditionals_of
+from kernel_lsp.context.lexing import NOT_CODE, code_of, includes_of, uncommented
+from kernel_lsp.context.neighbours import Neighbours
+
+_MOST_HEADERS = 24
+_MOST_STEPS = 32
+_LONGEST_CALL = 2000
+_STRING = rb'"(?:\\.|[^"\\\r\n])*"'
+_STRINGS = re.compile(rb"%b(?:\s*%b)*" % (_STRING, _STRING))
+_OPTION = rb"(?:(?<![\w-])-D ?(\w+)=|#define +(\w+) +)"
+_PLACEHOLDER = rb"%[-+ #0-9.]*[hlzjtL]*[a-zA-Z]|\{(?::[^{}]{0,8})?\}"
+_IN_A_FORMAT = re.compile(rb"%%%%|%b?(%b)([\w.]*)" % (_OPTION, _PLACEHOLDER))
+_AT_THE_END = re.compile(_OPTION + rb'"\Z')
+_JOINED = re.compile(rb"\s*(?:\)\s*)?(?:<<|\+)|\s*(?=\w+\s*\()")
+_SEPARATOR = re.compile(rb"<<|[(),;+]")
+_CONVERSION = re.compile(
+    r"(?:\w+::)*\w*(?:[sS]tr|STR|QUOTE|_cast)\w*\s*(?:<[\w\s:]*>)?\s*(?=\()"
+    r"|\((?:std::)?(?:unsigned |size_t|u?int|long)[\w ]*\)"
+)
+_NUMBER = re.compile(r"(0[xX][\da-fA-F]+|\d+\.?\d*(?:[eE][-+]?\d+)?|\.\d+(?:[eE][-+]?\d+)?)[uUlLfF]*")
+_NAME = re.compile(r"(?<![\w.])[A-Za-z_]\w*")
+_ARITHMETIC = re.compile(r"[\w.()*/+<>-]{1,200}")
+_INTEGERS = rb"(?:cl_)?u?(?:int|long|short)|unsigned|s?size_t|u?int\d+_t"
+_REALS = rb"(?:cl_)?(?:float|double)"
+
+
+class Kind(Enum):
+    """Of a number that is only known when the program runs. The value is the one that it is checked with."""
+
+    INTEGER = "16"
+    REAL = "1.5f"
+
+
+class Passed(NamedTuple):
+    value: str | None
+    kind: Kind | None
+
+
+def passed_by(near: Neighbours, host: str) -> dict[str, Passed]:
+    """The first that can be worked out counts."""
+    constants, found = _Constants(near, host), dict[str, Passed]()
+    for name, expression, placeholder in _options(near.data(host)):
+        plain = _CONVERSION.sub("", expression).strip()
+        kind = (
+            Kind.INTEGER
+            if placeholder[-1:] in tuple("diu")
+            else Kind.REAL
+            if placeholder[-1:] in tuple("feg")
+            else None
+        )
+        if name not in found or found[name].value is None:
+            found[name] = Passed(constants.value(plain), kind or constants.kind(plain))
+    return found
+
+
+def _options(data: bytes) -> Iterator[tuple[str, str, str]]:
+    """Each macro, the expression that gives its value, and the placeholder that stands for it, if there is one."""
+    text, code, done = uncommented(data), code_of(data), 0
+    for literal in NOT_CODE.finditer(text):
+        if literal.start() < done or not (strings := _STRINGS.match(text, literal.start())):
+            continue
+        done = strings.end()
+        if (last := _AT_THE_END.search(strings[0])) and (joined := _JOINED.match(text, done)):
+            operand = next(_split(code, joined.end(), (b"<<", b"+", b",")), "")
+            yield (last[1] or last[2]).decode(), operand, ""
+        places = [found for found in _IN_A_FORMAT.finditer(strings[0]) if found[3]]
+        if any(found[1] or found[2] for found in places):
+            for found, argument in zip(places, islice(_split(code, done, (b",",)), 1, None), strict=False):
+                if (found[1] or found[2]) and found[4] in (b"", b"f", b"u"):
+                    yield (found[1] or found[2]).decode(), argument, found[3].decode()
+
+
+def _split(code: bytes, start: int, separators: tuple[bytes, ...]) -> Iterator[str]:
+    """The operands up to the end of the statement or of the enclosing call."""
+    depth = 0
+    for found in _SEPARATOR.finditer(code, start, start + _LONGEST_CALL):
+        depth += (found[0] == b"(") - (found[0] == b")")
+        is_last = depth < 0 or found[0] == b";"
+        if is_last or (depth == 0 and found[0] in separators):
+            yield code[start : found.start()].decode("latin-1")
+            start = found.end()
+        if is_last:
+            return
+
+
+class _Constants:
+    """What a host file and the project's headers that it includes say about their names."""
+
+    def __init__(self, near: Neighbours, host: str) -> None:
+        self._near, self._host = near, host
+
+    @cached_property
+    def _texts(self) -> list[bytes]:
+        paths = [self._host]
+        for path in islice(paths, _MOST_HEADERS):
+            included = (self._near.resolve(each.name, path) for each in includes_of(self._near.data(path)))
+            paths += [each for each in dict.fromkeys(included) if each and each not in paths]
+        return [self._near.data(path) for path in paths[:_MOST_HEADERS]]
+
+    @cached_property
+    def _code(self) -> bytes:
+        return b"\n".join(map(code_of, self._texts))
+
+    def value(self, expression: str) -> str | None:
+        """A number, or arithmetic on numbers."""
+        for _ in range(_MOST_STEPS):
+            name = _NAME.search(expression)
+            if name is None:
+                break
+            if (definition := self._definition(name[0])) is None:
+                return None
+            expression = f"{expression[: name.start()]}({_CONVERSION.sub('', definition)}){expression[name.end() :]}"
+        plain = _NUMBER.sub(r"\1", "".join(expression.split()))
+        if _NAME.search(plain) or not _ARITHMETIC.fullmatch(plain) or plain.count("(") != plain.count(")"):
+            return None
+        bare = plain.strip("()")
+        return bare if _NUMBER.fullmatch(bare.removeprefix("-")) else f"({plain})" if bare else None
+
+    def _definition(self, name: str) -> str | None:
+        """Of a macro as it is with no flags, or of a variable that is set once."""
+        macros = Macros((), self._texts)
+        definitions = {
+            value
+            for conditionals in map(conditionals_of, self._texts)
+            for defined, value, offset in conditionals.definitions
+            if defined == name and macros.switches(conditionals.at(offset)) == ()
+        }
+        if definitions:
+            return definitions.pop() if len(definitions) == 1 else None
+        word = re.escape(name).encode()
+        changed = rb"(?:(?<![\w&)\s])\s*&|>>|\+\+|--)\s*%b\b|\b%b\s*(?:\+\+|--|(?:[-+*/%%&|^]|<<|>>)=)" % (word, word)
+        assigned = re.findall(rb"\b%b\s*=(?!=)([^;,{}]{1,200})[;,}]" % word, self._code)
+        declared = self._declarations(name)
+        is_set_once = len(assigned) == 1 and len(declared) == 1 and declared[0][1] == b"="
+        return assigned[0].decode("latin-1") if is_set_once and not re.search(changed, self._code) else None
+
+    def _declarations(self, name: str) -> list[tuple[bytes, bytes]]:
+        """Each with its type, and the sign that follows the name."""
+        pattern = rb"\b(%b|%b|auto)(?:\s+const)?[\s&]+%b\s*([=;,){])" % (_INTEGERS, _REALS, re.escape(name).encode())
+        return re.findall(pattern, self._code)
+
+    def kind(self, expression: str) -> Kind | None:
+        names = [name for name in _NAME.findall(expression) if name != "this"]
+        last = re.findall(r"[A-Za-z_]\w*", expression)[-1:] if len(names) == 1 else names
+        types = [{declared for declared, _ in self._declarations(name)} for name in last]
+        for kind, pattern in ((Kind.INTEGER, _INTEGERS), (Kind.REAL, _REALS)):
+            if types and all(each and all(re.fullmatch(pattern, one) for one in each) for each in types):
+                return kind
+        return None
