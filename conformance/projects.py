@@ -7,6 +7,7 @@ Without a pattern (a regular expression for paths), all files are checked. Each 
 import os
 import re
 import sys
+import time
 from collections import Counter
 
 from kernel_lsp.context.lexing import KERNEL, code_of, uncommented
@@ -18,6 +19,8 @@ from kernel_lsp.project.loader import Project
 from kernel_lsp.project.snapshot import Snapshot
 
 ANNOTATION = re.compile(rb'annotate\s*\(\s*"jit"')
+GPU_KERNEL = re.compile(rb"\b__global__\b[^;{}]{0,4000}\{")
+SLOW_SECONDS = 10
 
 
 def tally(snapshot: Snapshot, report: Report) -> Counter[str]:
@@ -33,6 +36,10 @@ def tally(snapshot: Snapshot, report: Report) -> Counter[str]:
         kind, written = "annotations", len(ANNOTATION.findall(uncommented(snapshot.data)))
         reached = {row["line"]: row["certainty"] for row in results.get("specializations", ()) if "header" not in row}
         counts.update(f"kernels in strings, {row['certainty']}" for row in results.get("kernels", ()))
+        # Only a file with a barrier or an annotation has anything to check, and others count as checked.
+        is_exact = {*reached.values()} <= {"exact"} and not counts["info not-checked"]
+        gpu_kernels = len(GPU_KERNEL.findall(code_of(snapshot.data)))
+        counts[f"CUDA and HIP kernels, {'fully checked' if is_exact else 'others'}"] = gpu_kernels
     counts.update(f"{kind}, {certainty}" for certainty in reached.values())
     if len(reached) < written:
         print(f"{snapshot.path}: {len(reached)} of {written} {kind}")
@@ -45,7 +52,10 @@ def main(checkout: str, pattern: str = "") -> None:
     with Worker(log=True) as worker:
         for path in filter(re.compile(pattern).search, files_under(os.path.abspath(checkout), project)):
             snapshot = project.snapshot(path)
+            start = time.perf_counter()
             *_, report = worker.reports(snapshot, interactive=False)
+            if (seconds := time.perf_counter() - start) > SLOW_SECONDS:
+                print(f"{os.path.relpath(path, checkout)}: took {seconds:.0f} s")
             for each in report.findings:
                 place = f"{os.path.relpath(each.span.path, checkout)}:{each.span.line}"
                 print(f"{place}: {each.severity} {each.code}: {each.message}", flush=True)

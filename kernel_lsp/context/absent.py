@@ -1,4 +1,4 @@
-"""Tells what an OpenCL file expects from its host from what is mistyped in it."""
+"""What the compiler's errors and the text say about the names and headers that an OpenCL file lacks."""
 
 import os
 import re
@@ -15,6 +15,7 @@ from kernel_lsp.unit import Unit
 
 _UNKNOWN_NAME = re.compile(r"(?:use of undeclared identifier|unknown type name|call to undeclared function) '(\w+)'")
 _NOT_FOUND = re.compile(r"'(.+)' file not found")
+_TYPE_NAME = re.compile(rb"\btypedef\b[^;{}]{1,200}?\b(\w+)\s*;")
 _RESERVED = ("CLK_", "FLT_", "DBL_", "HALF_M", "CL_")
 _KEYWORDS = "kernel global local constant private const void unsigned return float double short struct typedef"
 _MOST_NAMES = 64
@@ -57,6 +58,47 @@ def asks_for_a_macro(unit: Unit, error: CompileError) -> bool:
     conditions = conditionals_of(code).at(source.byte_at(line, column))
     names = (atom.name for condition in conditions for atoms in condition for atom in atoms)
     return any(is_the_projects(name) and not name.startswith("cl_") and macros.value(name) is None for name in names)
+
+
+def is_in_a_variant(unit: Unit, error: CompileError) -> bool:
+    """Whether it comes from a macro that the value of another selects, as under `#if WIDTH == 1`."""
+    for path, line, column in (place for place in error.places[1:] if unit.is_own(place.path)):
+        conditions = conditionals_of(own_code(unit, path)).at(unit.files.text(path).byte_at(line, column))
+        if any(atom.value for condition in conditions for atoms in condition for atom in atoms):
+            return True
+    return False
+
+
+def errors_of(unit: Unit) -> tuple[CompileError, ...]:
+    return unit.as_written().errors
+
+
+def badness(unit: Unit) -> tuple[int, int, int]:
+    """A header that is not found ends the compile, and so hides all other errors."""
+    errors = errors_of(unit)
+    return sum(bool(absent_header(error.message)) for error in errors), len(unknown_names(errors)), len(errors)
+
+
+def wanted_by(unit: Unit) -> list[str]:
+    return unknown_names(each for each in errors_of(unit) if not is_half_typed(unit, each))
+
+
+def refusals_of(unit: Unit) -> list[CompileError]:
+    """The `#error` lines that are reached because a macro is not given."""
+    return [error for error in errors_of(unit) if asks_for_a_macro(unit, error)]
+
+
+def switches_of(unit: Unit) -> list[str]:
+    """Those under which the file may define what it lacks. None for another error, which a switch would only hide."""
+    wanted = set(wanted_by(unit))
+    codes = [own_code(unit, path) for path in own_paths(unit)]
+    defined = {name for code in codes for name, _, _ in conditionals_of(code).definitions}
+    defined |= {name.decode() for code in codes for name in _TYPE_NAME.findall(code)}
+    if not (refusals_of(unit) or wanted & defined):
+        return []
+    macros = Macros(unit.snapshot.command.flags, codes)
+    tested = (name for code in codes for name in conditionals_of(code).tested)
+    return [name for name in tested if macros.value(name) is None and name not in wanted]
 
 
 def looks_like_a_macro(name: str) -> bool:
@@ -106,8 +148,11 @@ def _standard_names() -> frozenset[str]:
 
 def is_used_as_a_type(code: bytes, name: str) -> bool:
     bare = DIRECTIVE.sub(b"", code)
-    declares = rb"\b%b[ \t]+[A-Za-z_]|(?:global|local|constant|const)\s+%b\s*\*|typedef\s+%b\b"
-    return bool(re.search(declares % ((name.encode(),) * 3), bare))
+    forms = (
+        rb"\bNAME[ \t]+[A-Za-z_]|(?:global|local|constant|const)\s+NAME\s*\*|typedef\s+NAME\b",
+        rb"(?:[=(,*/+-]|return)\s*\(\s*NAME\s*\)\s*[\w(]",
+    )
+    return bool(re.search(b"|".join(forms).replace(b"NAME", name.encode()), bare))
 
 
 def is_called(code: bytes, name: str) -> bool:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from enum import Enum
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import islice
 from typing import NamedTuple
 
@@ -19,7 +19,7 @@ _STRINGS = re.compile(rb"%b(?:\s*%b)*" % (_STRING, _STRING))
 _OPTION = rb"(?:(?<![\w-])-D ?(\w+)=|#define +(\w+) +)"
 _PLACEHOLDER = rb"%[-+ #0-9.]*[hlzjtL]*[a-zA-Z]|\{(?::[^{}]{0,8})?\}"
 _IN_A_FORMAT = re.compile(rb"%%%%|%b?(%b)([\w.]*)" % (_OPTION, _PLACEHOLDER))
-_AT_THE_END = re.compile(_OPTION + rb'"\Z')
+_AT_THE_END = re.compile(_OPTION + rb"\Z")
 _JOINED = re.compile(rb"\s*(?:\)\s*)?(?:<<|\+)|\s*(?=\w+\s*\()")
 _SEPARATOR = re.compile(rb"<<|[(),;+]")
 _CONVERSION = re.compile(
@@ -28,7 +28,8 @@ _CONVERSION = re.compile(
 )
 _NUMBER = re.compile(r"(0[xX][\da-fA-F]+|\d+\.?\d*(?:[eE][-+]?\d+)?|\.\d+(?:[eE][-+]?\d+)?)[uUlLfF]*")
 _NAME = re.compile(r"(?<![\w.])[A-Za-z_]\w*")
-_ARITHMETIC = re.compile(r"[\w.()*/+<>-]{1,200}")
+_ARITHMETIC = re.compile(r"[\w.()*/%+<>!=?:-]{1,200}")
+_NEEDLESS = re.compile(r"\(([\w.]+)\)|\((\([^()]*\))\)")
 _INTEGERS = rb"(?:cl_)?u?(?:int|long|short)|unsigned|s?size_t|u?int\d+_t"
 _REALS = rb"(?:cl_)?(?:float|double)"
 
@@ -40,43 +41,42 @@ class Kind(Enum):
     REAL = "1.5f"
 
 
+_KIND_OF_LETTER = dict.fromkeys("diu", Kind.INTEGER) | dict.fromkeys("feg", Kind.REAL)
+
+
 class Passed(NamedTuple):
     value: str | None
     kind: Kind | None
 
 
-def passed_by(near: Neighbours, host: str) -> dict[str, Passed]:
-    """The first that can be worked out counts."""
-    constants, found = _Constants(near, host), dict[str, Passed]()
-    for name, expression, placeholder in _options(near.data(host)):
+def passed_by(near: Neighbours, host: str, name: str) -> Passed:
+    """The first place that gives a value counts."""
+    constants, kind = _Constants(near, host), None
+    for _, expression, placeholder in (each for each in _options(near.data(host)) if each[0] == name):
         plain = _CONVERSION.sub("", expression).strip()
-        kind = (
-            Kind.INTEGER
-            if placeholder[-1:] in tuple("diu")
-            else Kind.REAL
-            if placeholder[-1:] in tuple("feg")
-            else None
-        )
-        if name not in found or found[name].value is None:
-            found[name] = Passed(constants.value(plain), kind or constants.kind(plain))
-    return found
+        kind = _KIND_OF_LETTER.get(placeholder[-1:]) or constants.kind(plain)
+        if value := constants.value(plain):
+            return Passed(value, kind)
+    return Passed(None, kind)
 
 
-def _options(data: bytes) -> Iterator[tuple[str, str, str]]:
+@lru_cache(maxsize=64)
+def _options(data: bytes) -> list[tuple[str, str, str]]:
     """Each macro, the expression that gives its value, and the placeholder that stands for it, if there is one."""
-    text, code, done = uncommented(data), code_of(data), 0
+    text, code, done, options = uncommented(data), code_of(data), 0, []
     for literal in NOT_CODE.finditer(text):
-        if literal.start() < done or not (strings := _STRINGS.match(text, literal.start())):
+        strings = literal if literal["raw"] else _STRINGS.match(text, literal.start())
+        if literal.start() < done or not strings:
             continue
-        done = strings.end()
-        if (last := _AT_THE_END.search(strings[0])) and (joined := _JOINED.match(text, done)):
-            operand = next(_split(code, joined.end(), (b"<<", b"+", b",")), "")
-            yield (last[1] or last[2]).decode(), operand, ""
-        places = [found for found in _IN_A_FORMAT.finditer(strings[0]) if found[3]]
-        if any(found[1] or found[2] for found in places):
-            for found, argument in zip(places, islice(_split(code, done, (b",",)), 1, None), strict=False):
-                if (found[1] or found[2]) and found[4] in (b"", b"f", b"u"):
-                    yield (found[1] or found[2]).decode(), argument, found[3].decode()
+        done, inside = strings.end(), literal["raw"] or strings[0][1:-1]
+        if (last := _AT_THE_END.search(inside[-200:])) and (joined := _JOINED.match(text, done)):
+            options.append((last[1] or last[2], next(_split(code, joined.end(), (b"<<", b"+", b",")), ""), b""))
+        places = [found for found in _IN_A_FORMAT.finditer(inside) if found[3]]
+        arguments = islice(_split(code, done, (b",",)), 1, None)
+        for found, argument in zip(places, arguments, strict=False):
+            if (found[1] or found[2]) and found[4] in (b"", b"f", b"u"):
+                options.append((found[1] or found[2], argument, found[3]))
+    return [(name.decode(), expression, placeholder.decode()) for name, expression, placeholder in options]
 
 
 def _split(code: bytes, start: int, separators: tuple[bytes, ...]) -> Iterator[str]:
@@ -122,8 +122,10 @@ class _Constants:
         plain = _NUMBER.sub(r"\1", "".join(expression.split()))
         if _NAME.search(plain) or not _ARITHMETIC.fullmatch(plain) or plain.count("(") != plain.count(")"):
             return None
-        bare = plain.strip("()")
-        return bare if _NUMBER.fullmatch(bare.removeprefix("-")) else f"({plain})" if bare else None
+        plain = f"({plain})"
+        while (shorter := _NEEDLESS.sub(r"\1\2", plain)) != plain:
+            plain = shorter
+        return plain if _NUMBER.search(plain) else None
 
     def _definition(self, name: str) -> str | None:
         """Of a macro as it is with no flags, or of a variable that is set once."""
@@ -141,7 +143,9 @@ class _Constants:
         assigned = re.findall(rb"\b%b\s*=(?!=)([^;,{}]{1,200})[;,}]" % word, self._code)
         declared = self._declarations(name)
         is_set_once = len(assigned) == 1 and len(declared) == 1 and declared[0][1] == b"="
-        return assigned[0].decode("latin-1") if is_set_once and not re.search(changed, self._code) else None
+        is_constant = re.search(rb"\bconst(?:expr)?\s[\w\s:]{1,60}\b%b\s*=" % word, self._code)
+        is_fixed = is_set_once and (is_constant or not re.search(changed, self._code))
+        return assigned[0].decode("latin-1") if is_fixed else None
 
     def _declarations(self, name: str) -> list[tuple[bytes, bytes]]:
         """Each with its type, and the sign that follows the name."""

@@ -12,14 +12,14 @@ from kernel_lsp.model.errors import UserError
 from kernel_lsp.project.commands import configured_language
 from kernel_lsp.project.disk import MEGABYTE, folders_upward, read_bytes
 from kernel_lsp.project.globs import is_within
-from kernel_lsp.project.languages import Language, language_of_name
+from kernel_lsp.project.languages import Language, is_header, language_of_name
 from kernel_lsp.project.listing import is_build_file
 from kernel_lsp.project.snapshot import Snapshot
 from kernel_lsp.unit import Unit
 
 MOST_FOLDERS = 1000
 MOST_FILES = 3000
-LARGEST_NEIGHBOUR = MEGABYTE
+LARGEST_NEIGHBOUR = 4 * MEGABYTE
 _MOST_READ = 64 * MEGABYTE
 _READ: dict[tuple[str, str | None], bytes] = {}
 
@@ -71,6 +71,12 @@ class Neighbours:
     @cached_property
     def kernel_files(self) -> dict[str, None]:
         return dict.fromkeys(filter(self.is_kernel_file, self.paths))
+
+    @cached_property
+    def shared_headers(self) -> list[str]:
+        """Those that test for OpenCL, and that no kernel file includes: only the host can hand them to a kernel."""
+        headers = self.mentioning("__OPENCL_", filter(is_header, self.paths))
+        return [path for path in headers if not any(self.is_kernel_file(each) for each, _ in self.includers(path))]
 
     def mentioning(self, word: str, paths: Iterable[str] | None = None) -> Iterator[str]:
         wanted = os.fsencode(word)

@@ -2,16 +2,17 @@
 
 import os
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 
 from kernel_lsp.context.lexing import KERNEL, code_of, includes_of, uncommented
 from kernel_lsp.context.neighbours import Neighbours
 from kernel_lsp.context.wrappers import unwrapped
+from kernel_lsp.project.listing import is_build_file
 
 _MOST_HOSTS = 12
 _MOST_LINES = 32
 _DEFINE = re.compile(rb"#[ \t]*define[ \t]+(\w+)(?:[ \t]+([\w.+-]+))?")
-_FILE_NAME = re.compile(rb"""["']([^"'\r\n\0]{1,300}\.\w{1,8})["']""")
+_FILE_OR_BRANCH = re.compile(rb"""["']([^"'\r\n\0]{1,300}\.\w{1,8})["']|"(?:\\n)*#(if|el|endif)""")
 
 
 def opencl_of(near: Neighbours, path: str) -> bytes:
@@ -23,17 +24,32 @@ def hosts_of(near: Neighbours, path: str) -> list[str]:
     """The files that name this one, with or without its suffix, nearest first."""
     stem = os.path.splitext(os.path.basename(path))[0]
     others = [each for each in near.paths if each not in near.kernel_files]
-    named = list(near.mentioning(os.path.basename(path), others)) or list(near.mentioning(stem, others))
-    return named[:_MOST_HOSTS]
+    named = list(near.mentioning(os.path.basename(path), others))
+    if all(map(is_build_file, named)):
+        # The build turns the file into a string, which the host knows by a like name.
+        by_stem = near.mentioning(stem, others)
+        named += sorted(by_stem, key=lambda each: not stem.startswith(os.path.splitext(os.path.basename(each))[0]))
+    return list(dict.fromkeys(named))[:_MOST_HOSTS]
 
 
 def orders(near: Neighbours, path: str) -> Iterator[tuple[str, tuple[str, ...]]]:
     """Each host, with the kernel files that it names before this one."""
     for host in hosts_of(near, path):
-        names = map(os.fsdecode, _FILE_NAME.findall(uncommented(near.data(host))))
-        files = [each for name in names if (each := near.resolve(name, host)) and near.is_kernel_file(each)]
-        if path in files:
-            yield host, tuple(dict.fromkeys(files[: files.index(path)]))
+        files: list[str] = []
+        branches: list[int] = []
+        for name, directive in _FILE_OR_BRANCH.findall(uncommented(near.data(host))):
+            # The host may paste the branches of one `#if` around its files.
+            if directive == b"if":
+                branches.append(len(files))
+            elif directive == b"el" and branches:
+                del files[branches[-1] :]
+            elif directive:
+                del branches[-1:]
+            elif name and (file := near.resolve(os.fsdecode(name), host)) and near.is_kernel_file(file):
+                if file == path:
+                    yield host, tuple(dict.fromkeys(files))
+                    break
+                files.append(file)
 
 
 def preludes(near: Neighbours, path: str) -> Iterator[tuple[str, list[str], list[str]]]:
@@ -58,17 +74,15 @@ def preludes(near: Neighbours, path: str) -> Iterator[tuple[str, list[str], list
                 yield host, flags, files
 
 
-def definer(near: Neighbours, names: Iterable[str], may_paste: Callable[[str], bool]) -> str | None:
-    """The kernel file that defines the most of `names`."""
+def definers(near: Neighbours, names: Iterable[str]) -> list[str]:
+    """The kernel files and shared headers that define some of `names`: first those that define the most."""
     patterns = {name.encode(): _definition(name.encode()) for name in names}
-    best, most = None, 0
-    for path in near.kernel_files:
+    counts = {}
+    for path in (*near.kernel_files, *near.shared_headers):
         present = [pattern for name, pattern in patterns.items() if name in near.data(path)]
-        code = code_of(opencl_of(near, path)) if len(present) > most else b""
-        count = sum(bool(pattern.search(code)) for pattern in present)
-        if count > most and may_paste(path):
-            best, most = path, count
-    return best
+        code = code_of(opencl_of(near, path)) if present else b""
+        counts[path] = sum(bool(pattern.search(code)) for pattern in present)
+    return sorted(filter(counts.__getitem__, counts), key=lambda path: -counts[path])
 
 
 def has_kernels(near: Neighbours, path: str) -> bool:

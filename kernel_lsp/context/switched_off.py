@@ -2,16 +2,15 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from typing import NamedTuple
 
 from kernel_lsp.context.conditions import Macros, conditionals_of, macro_of
-from kernel_lsp.context.declared import is_put_together
+from kernel_lsp.context.declared import HostMacros, is_put_together
 from kernel_lsp.context.lexing import ANNOTATION, KERNEL, code_of, uncommented
 from kernel_lsp.context.neighbours import Neighbours
-from kernel_lsp.context.opencl import Search, host_macros
+from kernel_lsp.context.opencl import Search
 from kernel_lsp.context.reach import reaches
-from kernel_lsp.context.trial import amended, listed, setting_fix
+from kernel_lsp.context.trial import VENDORS_EXTENSION, amended, listed, setting_fix, with_extensions
 from kernel_lsp.frontends.clang.driver import CompileError
 from kernel_lsp.frontends.clang.recovery import missing_headers
 from kernel_lsp.model.report import Certainty
@@ -22,7 +21,6 @@ from kernel_lsp.unit import Unit
 MOST_CONFIGURATIONS = 6
 WORDS = (b'"jit"', b"jit_", b"register_lambda")
 _CONDITIONAL = re.compile(rb"#[ \t]*if")
-_VENDORS_EXTENSION = re.compile(r"-Dcl_[a-z]+_\w+")
 
 
 class Hidden(NamedTuple):
@@ -106,14 +104,12 @@ def _configured(unit: Unit, near: Neighbours, flags: tuple[str, ...]) -> Unit:
             # What had to go for want of a header would have to go again.
             changes["texts"] = unit.ir(unit.sides[-1]).texts
         other = amended(unit, f"{step}: a guess", flags, None, **changes)
-    if extensions := [flag[2:] for flag in flags if _VENDORS_EXTENSION.fullmatch(flag)]:
-        other.settings = replace(other.settings, opencl_extensions=(*other.settings.opencl_extensions, *extensions))
-        other.snapshot = replace(other.snapshot, settings=other.settings)
+    with_extensions(other, [flag[2:] for flag in flags if flag[1] == "D" and VENDORS_EXTENSION.fullmatch(flag[2:])])
     return Search(other, near).run() if unit.language.is_opencl else other
 
 
 def _is_passed(unit: Unit, near: Neighbours, flag: str) -> bool:
-    declared = host_macros(unit, near).get(macro_of(flag))
+    declared = HostMacros(unit.path, near).get(macro_of(flag))
     if declared:
         return flag[1] == "D" and (
             declared.value is None or "=" not in flag or flag == f"-D{declared.name}={declared.value}"

@@ -1,6 +1,7 @@
 """One way to compile a file, to be tried, and the setting that would make it the rule."""
 
 import os
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any
@@ -11,6 +12,7 @@ from kernel_lsp.project.languages import Language
 from kernel_lsp.project.overrides import override
 from kernel_lsp.unit import Unit
 
+VENDORS_EXTENSION = re.compile(r"cl_[a-z]+_\w+")
 _MOST_KEPT = 6
 _MOST_NAMED = 6
 
@@ -33,6 +35,13 @@ def amended(unit: Unit, step: str, flags: Sequence[str] = (), language: Language
     other = Unit(snapshot, bench, context)
     other.files = unit.files
     return other
+
+
+def with_extensions(unit: Unit, extensions: Sequence[str]) -> Unit:
+    """Changes `unit`, which must not have been compiled yet."""
+    unit.settings = replace(unit.settings, opencl_extensions=(*unit.settings.opencl_extensions, *extensions))
+    unit.snapshot = replace(unit.snapshot, settings=unit.settings)
+    return unit
 
 
 def listed(names: Iterable[str]) -> str:

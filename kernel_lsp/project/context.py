@@ -21,6 +21,8 @@ class Context:
     """What was assumed, to follow "with" in a message."""
     doubted: tuple[Span, ...] | None = ()
     """The code whose findings depend on the guess; None for all of it."""
+    elsewhere: Certainty | None = None
+    """The certainty outside the doubted code, if it differs."""
     excused: frozenset[object] = frozenset()
     """The compiler's errors that come of missing context, and so are not the file's."""
     steps: tuple[str, ...] = ()

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from kernel_lsp.areas.workitem.handler import Choice
 from kernel_lsp.model.finding import Related
+from kernel_lsp.model.report import Certainty
 from kernel_lsp.model.span import Span
 
 
@@ -57,6 +58,7 @@ class Kernel(NamedTuple):
     choice: Choice
     regions: tuple[Region, ...]
     saved: tuple[Saved, ...]
+    certainty: Certainty
 
     @property
     def saved_bytes(self) -> int:

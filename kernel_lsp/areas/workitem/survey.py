@@ -52,7 +52,7 @@ def survey(unit: Unit) -> Survey[Facts] | None:
             others += [] if unit.language.is_binary else [program.name_span(function)]
         elif name not in unknown:
             unit.stop_if_cancelled()
-            facts.kernels.append(_kernel(program, function, bodies.get(name), exits))
+            facts.kernels.append(_kernel(program, function, bodies.get(name), exits, certainty))
     others = [span for span in others if span != unit.start]
     return Survey(facts, WorkitemTable(tuple(facts.kernels), tuple(others), certainty))
 
@@ -100,10 +100,14 @@ def _divergences(program: Program, bodies: dict[str, Body], suspects: set[str]) 
     return list(found.values())
 
 
-def _kernel(program: Program, function: Function, body: Body | None, exits: LoopExits) -> Kernel:
+def _kernel(program: Program, function: Function, body: Body | None, exits: LoopExits, certainty: Certainty) -> Kernel:
     barriers = barriers_of(body) if body else {}
     required = program.sizes(function, "reqd_work_group_size")
     choice = choose(program.unit.settings, Traits(required, bool(barriers), lambda: exits.of(body) if body else ()))
     regions = regions_of(body, barriers) if body else (Region(None, (None,)),)
     saved = saved_by(body, barriers) if body and barriers else ()
-    return Kernel(program.title(function), program.name_span(function), choice, regions, saved)
+    span, context = program.name_span(function), program.unit.context
+    is_apart = context.doubted is not None and not any(each.touches(span) for each in context.doubted)
+    if context.elsewhere and is_apart:
+        certainty = program.unit.ir()._replace(of_context=context.elsewhere).certainty
+    return Kernel(program.title(function), span, choice, regions, saved, certainty)

@@ -28,7 +28,7 @@ class WorkitemTable(Table):
     certainty: Certainty
 
     def inspect(self) -> dict[str, Any]:
-        return {"kernels": [_as_json(kernel) | {"certainty": self.certainty} for kernel in self.kernels]}
+        return {"kernels": [_as_json(kernel) | {"certainty": kernel.certainty} for kernel in self.kernels]}
 
     def manifest(self) -> dict[str, Any]:
         if self.certainty is not Certainty.EXACT or not self.kernels:
@@ -42,7 +42,7 @@ class WorkitemTable(Table):
 
     def describe(self) -> Iterator[str]:
         for kernel in self.kernels:
-            recovered = "" if self.certainty is Certainty.EXACT else f" ({self.certainty})"
+            recovered = "" if kernel.certainty is Certainty.EXACT else f" ({kernel.certainty})"
             yield f"kernel {kernel.name}, line {kernel.span.line}: {_summary(kernel)}{recovered}"
             yield f"  because {kernel.choice.reason}"
             yield from (f"    {_place(each.span, kernel)}: {each.message}" for each in kernel.choice.forced_by)
@@ -92,9 +92,9 @@ class WorkitemTable(Table):
                 for value in kernel.saved[:_MOST_ROWS]
             ]
             yield markdown.table(["Value", "Bytes", "Across"], rows)
-        if self.certainty is Certainty.GUESSED:
+        if kernel.certainty is Certainty.GUESSED:
             yield "Guessed: this holds with a macro that nothing in the project gives."
-        elif self.certainty is Certainty.RECOVERED:
+        elif kernel.certainty is Certainty.RECOVERED:
             yield "Recovered: the parts of the file that do not compile were left out."
 
 

@@ -82,7 +82,11 @@ def opencl_invocation(snapshot: Snapshot, used_extensions: Sequence[str] = ()) -
     start = ["-x", "clcpp" if is_cpp else "cl", f"--target={target}", f"-cl-std={standard}", "-nostdinc", "-nogpulib"]
     start += ["-cl-no-stdinc", "-Xclang", "-fdeclare-opencl-builtins", *_extension_flags(snapshot, used_extensions)]
     start += ["-include", os.path.join(HEADERS, "opencl", "prelude.h")]
+    # NVIDIA's driver has GNU's keyword.
+    start.append("-Dasm=__asm__")
     if not is_cpp:
+        # An error only since clang 22, which is newer than the drivers' compilers.
+        start.append("-Wno-error=incompatible-pointer-types")
         # Drivers inline it, or define the keyword away. By C99's rule, unoptimized IR would lack the body.
         start.append("-fgnu89-inline")
     # Full debug info names the variables; a fixed folder keeps the IR the same from run to run.
