@@ -35,6 +35,7 @@ def tally(snapshot: Snapshot, report: Report) -> Counter[str]:
     else:
         kind, written = "annotations", len(ANNOTATION.findall(uncommented(snapshot.data)))
         reached = {row["line"]: row["certainty"] for row in results.get("specializations", ()) if "header" not in row}
+        counts["kernels in strings, in the text"] = len(KERNEL.findall(uncommented(snapshot.data)))
         counts.update(f"kernels in strings, {row['certainty']}" for row in results.get("kernels", ()))
         # Only a file with a barrier or an annotation has anything to check, and others count as checked.
         is_exact = {*reached.values()} <= {"exact"} and not counts["info not-checked"]

@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from kernel_lsp.context import absent
-from kernel_lsp.context.lexing import KERNEL, code_of
+from kernel_lsp.context import absent, literals
+from kernel_lsp.context.lexing import KERNEL, code_of, uncommented
 from kernel_lsp.context.neighbours import Neighbours
 from kernel_lsp.context.opencl import Search
 from kernel_lsp.context.trial import amended
-from kernel_lsp.context.wrappers import Piece, only, raw_strings, stringified
+from kernel_lsp.context.wrappers import Piece, only, raw_strings, stringified, text_of
 from kernel_lsp.model.span import Span
 from kernel_lsp.project.context import Context
 from kernel_lsp.project.languages import Language
@@ -18,6 +18,12 @@ from kernel_lsp.unit import Unit
 
 MOST_STRINGS = 32
 _ANY_KERNEL = re.compile(rb"kernel\s+(?:void|__attribute__)")
+_KERNEL_IN_ANY_FORM = re.compile(rb"(?<!\w)((?:__)?kernel)\s+void\s[^;{}]{1,400}?\b(?:__)?(?:global|local|image\w+)\b")
+_DECLARATION = re.compile(rb"kernel\s|#\s*define\s|typedef\s|\)\s*(?:\\n[\s\"]*)?\{")
+_UNREAD = "this OpenCL kernel was not checked"
+_WAY_OUT = "Put it in a raw string, or in a file of its own"
+_ENDS_A_VARIABLE = re.compile(rb'"[\s\\]*(?:,?\s*\}\s*)?;')
+_STARTS_A_VARIABLE = re.compile(rb'(?:char|string|auto)\b[^;{}()=]{1,200}=[\s\\{]*"\Z')
 _TEST = re.compile(r"(?:^|[/_])(?:unit)?tests?[/_.]", re.IGNORECASE)
 _METAL = re.compile(rb"metal_stdlib|\[\[\s*(?:buffer|thread_position)")
 _PLACEHOLDER = re.compile(rb"[$@]|\{\{\s*\w+\s*\}\}|[(,=\s]%(?:[sdu]\b|\(\w+\)|\d+%)|<[A-Z_]+>|\{\d*\}\s*[\w*]")
@@ -29,13 +35,40 @@ def embedded_units(host: Unit, near: Neighbours) -> Iterator[Unit]:
     data = host.snapshot.data
     if not _ANY_KERNEL.search(data):
         return
-    pieces = _joined(data, sorted([*raw_strings(data), *stringified(data)]))
+    wrapped = sorted([*raw_strings(data), *stringified(data)])
+    pieces = sorted([*_joined(data, wrapped), *([piece] for piece in _escaped(data, wrapped))])
     programs = [group for group in pieces if _is_program(_text(data, group))]
+    _note_unread(host, near, [piece for group in programs for piece in group])
     for group in programs[MOST_STRINGS:][:1]:
         host.skip(_start(host, group), f"only the first {MOST_STRINGS} strings with OpenCL kernels were checked")
     for group in programs[:MOST_STRINGS]:
+        if group[0].is_escaped and not literals.reads_alike_in_place(data[group[0].start : group[0].end]):
+            host.skip(_start(host, group), f"{_UNREAD}: its lines are not those of this file. {_WAY_OUT}")
+            continue
         helpers = [piece for other in pieces if other < group and other not in programs for piece in other]
         yield _settled(host, near, group, helpers)
+
+
+def _escaped(data: bytes, wrapped: list[Piece]) -> Iterator[Piece]:
+    """The ordinary literals that hold declarations."""
+    for start, end in literals.runs(data):
+        if _DECLARATION.search(data, start, end) and not any(each.start <= start < each.end for each in wrapped):
+            yield Piece(start, end, is_escaped=True)
+
+
+def _note_unread(host: Unit, near: Neighbours, read: list[Piece]) -> None:
+    """Of kernels that the program puts together, that stand in a macro of its own, or that are no strings at all."""
+    text, code = uncommented(host.snapshot.data), code_of(host.snapshot.data)
+    for found in () if _METAL.search(text) else _KERNEL_IN_ANY_FORM.finditer(text):
+        start = found.start()
+        if any(piece.start <= start < piece.end for piece in read):
+            continue
+        reason = f"it is not one string. {_WAY_OUT}"
+        if code[start] == text[start] and code.count(b"(", 0, start) == code.count(b")", 0, start):
+            if any(near.is_kernel_file(path) for path, _ in near.includers(host.path)):
+                return
+            reason = "the file's name does not say OpenCL. Name it in `languages`"
+        host.skip(host.source.span_of_bytes(start, found.end(1)), f"{_UNREAD}: {reason}")
 
 
 def _joined(data: bytes, pieces: list[Piece]) -> list[list[Piece]]:
@@ -51,7 +84,7 @@ def _joined(data: bytes, pieces: list[Piece]) -> list[list[Piece]]:
 
 
 def _text(data: bytes, group: list[Piece]) -> bytes:
-    return code_of(b"".join(data[piece.start : piece.end] for piece in group))
+    return code_of(b"".join(text_of(data, piece) for piece in group))
 
 
 def _is_program(code: bytes) -> bool:
@@ -87,7 +120,13 @@ def _settled(host: Unit, near: Neighbours, group: list[Piece], helpers: list[Pie
 
 def _why_errors_may_be_meant(name: str, data: bytes, group: list[Piece]) -> str | None:
     start, end = group[0].start, group[-1].end
-    is_joined = _JOINED_AFTER.match(data, end) or _JOINED_BEFORE.search(data[max(start - 200, 0) : start])
+    before = uncommented(data)[max(start - 400, 0) : start]
+    if group[0].is_escaped:
+        code = _text(data, group)
+        is_whole = _ENDS_A_VARIABLE.match(uncommented(data), end) and _STARTS_A_VARIABLE.search(before)
+        is_joined = not is_whole or code.count(b"{") != code.count(b"}")
+    else:
+        is_joined = bool(_JOINED_AFTER.match(data, end) or _JOINED_BEFORE.search(before))
     if is_joined or _PLACEHOLDER.search(_text(data, group)):
         return "The program seems to complete it when it runs"
     return "In a test, that may be meant" if _TEST.search(name) else None

@@ -1,9 +1,10 @@
-"""OpenCL that is shipped as a C++ string: in raw string literals, or as the argument of a stringify macro."""
+"""OpenCL that is shipped as a C++ string: in literals, or as the argument of a stringify macro."""
 
 import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from kernel_lsp.context import literals
 from kernel_lsp.context.lexing import COMMENT, NOT_CODE, blank, closing, code_of
 
 # Comments, directives, and perhaps `static const char *source =`.
@@ -24,6 +25,8 @@ class Piece(NamedTuple):
     start: int
     end: int
     is_stringified: bool = False
+    is_escaped: bool = False
+    """It is a run of ordinary literals."""
 
 
 def unwrapped(data: bytes) -> bytes | None:
@@ -62,11 +65,18 @@ def stringified(data: bytes) -> Iterator[Piece]:
         yield Piece(opening.end(), end, is_stringified=True)
 
 
+def text_of(data: bytes, piece: Piece) -> bytes:
+    text = data[piece.start : piece.end]
+    if piece.is_escaped:
+        return literals.in_place(text)
+    return _as_the_driver_reads(text) if piece.is_stringified else text
+
+
 def only(data: bytes, pieces: Iterable[Piece]) -> bytes:
     """Blanks all but the pieces, so that each byte keeps its place."""
     kept = bytearray(blank(data))
-    for start, end, is_stringified in pieces:
-        kept[start:end] = _as_the_driver_reads(data[start:end]) if is_stringified else data[start:end]
+    for piece in pieces:
+        kept[piece.start : piece.end] = text_of(data, piece)
     return bytes(kept)
 
 

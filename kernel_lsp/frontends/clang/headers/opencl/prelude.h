@@ -6,6 +6,11 @@
 #define __KLSP_SINCE_2_0 1
 #endif
 
+// The device's version, which clang leaves to the driver.
+#ifndef __OPENCL_VERSION__
+#define __OPENCL_VERSION__ 300
+#endif
+
 // clang's table of built-ins looks for these two.
 #ifndef __opencl_c_generic_address_space
 #define __opencl_c_named_address_space_builtins 1
