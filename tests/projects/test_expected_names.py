@@ -33,9 +33,9 @@ def test_a_small_name_that_the_host_gives_is_no_typo(checker, tmp_path, path, ho
 
 def test_what_follows_from_a_missing_type_is_no_error(checker):
     text = (
-        "int at(dim_t *dims, int ids[2]) { return ids[0] + dims[1] * ids[1]; }\n"
+        "int at(dim_t *dims, int ids[2]) { return ids[0] + dims[1] * ids[1]; }\nconstant int scale = SCALE;\n"
         "kernel void k(global outType *out, global dim_t *where) {\n"
-        "  outType sum = out[where[0]] * SCALE;\n"
+        "  outType sum = out[where[0]];\n"
         "  *out = sum + sqrt((outType)sum);\n"
         "}\n"
     )

@@ -9,11 +9,24 @@ PROGRAMS = Path(__file__).parent / "programs"
 ANNOTATED = '\n__global__ __attribute__((annotate("jit", 1))) void annotated(int n) {}\n'
 
 
-@pytest.mark.parametrize("name", ["everyday.cu", "everyday.hip"])
+@pytest.mark.parametrize("name", ["everyday.cu", "everyday.hip", "with_thrust.cu", "with_thrust.hip"])
 def test_device_code_compiles_on_both_sides(checker, name):
-    report = checker.report(name, (PROGRAMS / "everyday.cu").read_text() + ANNOTATED)
+    report = checker.report(name, (PROGRAMS / name).with_suffix(".cu").read_text() + ANNOTATED)
     assert (report.findings, report.complete) == ((), True)
     assert [row["name"] for each in report.tables for row in each.inspect().get("specializations", ())] == ["annotated"]
+
+
+def test_a_symbol_that_names_a_type_of_thrust_reaches_no_manifest(checker):
+    text = "#include <thrust/device_ptr.h>\n" + ANNOTATED.replace("int n", "int n, thrust::device_ptr<int> out")
+    (note,) = checker.report("a.cu", text).findings
+    assert (note.code, "Thrust" in note.message) == ("not-checked", True)
+    assert [row["certainty"] for row in checker.inspect("a.cu")["specializations"]] == ["recovered"]
+
+
+def test_a_program_that_compiles_kernels_when_it_runs(checker):
+    text = "#include <cuda.h>\n#include <nvrtc.h>\nvoid load(nvrtcProgram program, CUmodule *module, char *ptx) {\n"
+    text += "  if (nvrtcGetPTX(program, ptx) == NVRTC_SUCCESS) cuModuleLoadDataEx(module, ptx, 0, 0, 0);\n}"
+    assert checker.report("a.cu", text + ANNOTATED).findings == ()
 
 
 @pytest.mark.parametrize("flags", [[], ["-DUSE_HIP"]])

@@ -19,7 +19,7 @@ from kernel_lsp.areas.jit.table import JitTable
 from kernel_lsp.areas.jit.targets import Target
 from kernel_lsp.areas.jit.words import OWN_WORDS
 from kernel_lsp.context.reach import may_hide_annotations, reaches
-from kernel_lsp.frontends.clang.arguments import Side
+from kernel_lsp.frontends.clang.arguments import HEADERS, Side
 from kernel_lsp.frontends.clang.ast import Ast
 from kernel_lsp.frontends.clang.recovery import missing_headers
 from kernel_lsp.frontends.llvm_ir.demangle import qualified_name
@@ -121,8 +121,19 @@ def _survey_compiled(unit: Unit) -> Survey[Facts] | None:
         _drop_proteus_own(facts, scan)
     host = unit.invocation()
     certainty = next((side.certainty for side in compiled if side.errors), unit.context.certainty)
+    if unsure := _named_by_a_stand_in(unit, everything):
+        certainty = Certainty.RECOVERED if certainty is Certainty.EXACT else certainty
+        message = "its symbol names a type of Thrust, and so depends on Thrust's release: install it, or its SDK"
+        unit.skip(unsure.declaration.span, f"this function is in no manifest, since {message}")
     table = JitTable(unit.path, everything, tuple(facts.closures), certainty, host.target, host.cxx_library)
     return Survey(facts, replace(table, plugin=facts.plugin, runs=facts.runs))
+
+
+def _named_by_a_stand_in(unit: Unit, targets: tuple[Target, ...]) -> Target | None:
+    target = next((each for each in targets if "6thrust" in (each.symbol or "")), None)
+    stand_ins = os.path.join(HEADERS, "thrust", "")
+    paths = map(os.path.normpath, unit.ast.includes if target and unit.ast else ())
+    return target if any(path.startswith(stand_ins) for path in paths) else None
 
 
 def matcher_for(unit: Unit, module: Module, declarations: list[Declaration]) -> Matcher:

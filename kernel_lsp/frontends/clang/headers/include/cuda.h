@@ -52,3 +52,36 @@ __KLSP_C CUresult cuStreamDestroy(CUstream);
 __KLSP_C CUresult cuStreamSynchronize(CUstream);
 __KLSP_C CUresult cuLaunchKernel(CUfunction, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned
     shared, CUstream, void **arguments, void **extra);
+
+typedef struct CUlinkState_st *CUlinkState;
+typedef size_t (*CUoccupancyB2DSize)(int block_size);
+typedef enum CUjitInputType_enum {
+  CU_JIT_INPUT_CUBIN, CU_JIT_INPUT_PTX, CU_JIT_INPUT_FATBINARY, CU_JIT_INPUT_OBJECT, CU_JIT_INPUT_LIBRARY
+} CUjitInputType;
+typedef enum CUjit_option_enum {
+  CU_JIT_MAX_REGISTERS, CU_JIT_THREADS_PER_BLOCK, CU_JIT_WALL_TIME, CU_JIT_INFO_LOG_BUFFER,
+  CU_JIT_INFO_LOG_BUFFER_SIZE_BYTES, CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES,
+  CU_JIT_OPTIMIZATION_LEVEL, CU_JIT_TARGET_FROM_CUCONTEXT, CU_JIT_TARGET, CU_JIT_FALLBACK_STRATEGY,
+  CU_JIT_GENERATE_DEBUG_INFO, CU_JIT_LOG_VERBOSE, CU_JIT_GENERATE_LINE_INFO
+} CUjit_option;
+typedef enum CUfunction_attribute_enum {
+  CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, CU_FUNC_ATTRIBUTE_CONST_SIZE_BYTES,
+  CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES, CU_FUNC_ATTRIBUTE_NUM_REGS, CU_FUNC_ATTRIBUTE_PTX_VERSION,
+  CU_FUNC_ATTRIBUTE_BINARY_VERSION, CU_FUNC_ATTRIBUTE_CACHE_MODE_CA, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES
+} CUfunction_attribute;
+
+__KLSP_C CUresult cuMemcpyHtoDAsync(CUdeviceptr, const void *, size_t, CUstream);
+__KLSP_C CUresult cuMemcpyDtoHAsync(void *, CUdeviceptr, size_t, CUstream);
+__KLSP_C CUresult cuModuleLoadDataEx(CUmodule *, const void *image, unsigned count, CUjit_option *, void **values);
+__KLSP_C CUresult cuModuleGetGlobal(CUdeviceptr *, size_t *, CUmodule, const char *name);
+__KLSP_C CUresult cuFuncGetAttribute(int *, CUfunction_attribute, CUfunction);
+__KLSP_C CUresult cuFuncSetAttribute(CUfunction, CUfunction_attribute, int);
+__KLSP_C CUresult cuLinkCreate(unsigned count, CUjit_option *, void **values, CUlinkState *);
+__KLSP_C CUresult cuLinkAddData(CUlinkState, CUjitInputType, void *, size_t, const char *name, unsigned count,
+    CUjit_option *, void **values);
+__KLSP_C CUresult cuLinkAddFile(CUlinkState, CUjitInputType, const char *path, unsigned count, CUjit_option *, void **);
+__KLSP_C CUresult cuLinkComplete(CUlinkState, void **cubin, size_t *);
+__KLSP_C CUresult cuLinkDestroy(CUlinkState);
+__KLSP_C CUresult cuOccupancyMaxActiveBlocksPerMultiprocessor(int *, CUfunction, int block_size, size_t shared);
+__KLSP_C CUresult cuOccupancyMaxPotentialBlockSizeWithFlags(int *grid, int *block, CUfunction, CUoccupancyB2DSize,
+    size_t shared, int limit, unsigned flags);
