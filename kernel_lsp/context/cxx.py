@@ -182,4 +182,7 @@ def _after_sibling_header(unit: Unit, near: Neighbours, names: list[str]) -> Ite
             name = os.path.basename(path)
             changes = {"certainty": Certainty.GUESSED, "guess": f"`{name}` read first", "doubted": None}
             step = f"nothing includes it, so {name} is read first: a guess"
-            yield amended(unit, step, ["-include", path], None, **changes)
+            trial = amended(unit, step, ["-include", path], None, **changes)
+            note = f"nothing includes this file, so it was checked only with a guess, `{name}` read first"
+            trial.skip(trial.start, f"{note}. Include what it needs, or name that in `compile.prepend`")
+            yield trial

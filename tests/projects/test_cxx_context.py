@@ -105,3 +105,9 @@ def test_an_mpi_wrappers_folder_is_found_without_running_it(checker, tmp_path):
     write(tmp_path / "app/compile_commands.json", json.dumps([entry]))
     report = checker.report("app/a.cpp", f"#include <mpi.h>\n{RIGHT} int rank(MPI_Comm all) {{ return all; }}\n")
     assert (said(report), found(report)) == ([("jit-no-plugin", "info", 2)], {"rank": "exact"})
+
+
+def test_a_fragment_that_nothing_includes_names_the_header_that_was_guessed(checker, tmp_path):
+    write(tmp_path / "types.h", "typedef double real;\n")
+    (note,) = checker.report("part.cu", '__global__ __attribute__((annotate("jit", 1))) void k(real a) {}\n').findings
+    assert (note.code, "`types.h` read first" in note.message) == ("not-checked", True)
