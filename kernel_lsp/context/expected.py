@@ -13,7 +13,8 @@ _DECLARES = (
     rb"NAME\s*[=;,\[)]"
 )
 # An option in a string, or a helper that writes one, as in `Define(NAME, value)`.
-_PASSES = rb"""["' ]-D ?NAME\b|["n]#define +NAME\b|(?:[dD]efine|DEFINE|[mM]acro)\w*\s*\(\s*["']?NAME\b"""
+_PASSES = rb"""["' ]-D ?NAME\b|["n](?:#define +|typedef [\w ]+ )NAME\b"""
+_PASSES += rb"""|(?:[dD]efine|DEFINE|[mM]acro)\w*\s*\(\s*["']?NAME\b"""
 _QUOTES = rb"""["'] ?NAME ?=?["']"""
 _VENDOR = r"(?:qcom|img|arm|amd|intel|nv|xcl|altera)"
 _VENDORS_EXTENSION = re.compile(rf"#\s*pragma\s+OPENCL\s+EXTENSION\s+cl_{_VENDOR}_\w+".encode())

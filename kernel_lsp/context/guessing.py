@@ -1,5 +1,6 @@
 """Goes on with an OpenCL file whose context was not all found: guesses its macros, and says so in one note."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -21,6 +22,7 @@ from kernel_lsp.unit import Unit
 
 _MOST_ROUNDS = 8
 _MOST_TRIALS = 4
+_WIDTH = re.compile(r"(?<=[A-Za-z_]{3})(?:[2348]|16)$")
 _TYPES = ("float", "int", "")
 
 
@@ -87,13 +89,13 @@ class Guesser:
             plain = [name for name in names if name not in types and not absent.is_called(expected.code, name)]
             numbers = {name: (self._kind(name) or Kind.INTEGER).value for name in plain}
             self._unit, values = self._with_types(numbers, types)
-            self._guesses |= dict.fromkeys(names) | {name: f"-D{name}={value}" for name, value in values.items()}
+            self._guesses |= dict.fromkeys(names) | {name: _flag(name, value) for name, value in values.items()}
 
     def _with_types(self, numbers: dict[str, str], types: list[str]) -> tuple[Unit, dict[str, str]]:
         """One type for all, and then an integer for each that does better with one."""
 
         def tried(values: dict[str, str]) -> tuple[Unit, dict[str, str]]:
-            return amended(self._unit, "", [f"-D{name}={value}" for name, value in values.items()]), values
+            return amended(self._unit, "", [_flag(name, value) for name, value in values.items()]), values
 
         best = tried(numbers | dict.fromkeys(types, _TYPES[0]))
         for names in (types, *([name] for name in types[: 2 * _MOST_TRIALS] if len(types) > 1)) if types else ():
@@ -150,6 +152,12 @@ class Guesser:
         if is_plain_mistake and is_all_given and (name or on_its_line.isdisjoint(guesses)):
             return False
         return any(each.touches(span) for each in doubted)
+
+
+def _flag(name: str, value: str) -> str:
+    """A type that is named like `real4` is a vector."""
+    width = _WIDTH.search(name) if value.isalpha() else None
+    return f"-D{name}={value}{width[0] if width else ''}"
 
 
 def _note(guesses: dict[str, str | None], has_errors: bool) -> str:

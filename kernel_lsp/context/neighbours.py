@@ -106,8 +106,13 @@ class Neighbours:
 
     def folder_for(self, name: str, includer: str) -> str | None:
         """The include folder under which `name` is found."""
-        path, tail = self.resolve(name, includer), os.sep + os.path.normpath(name)
-        return path.removesuffix(tail) if path and path.endswith(tail) else None
+        path, parts = self.resolve(name, includer), os.path.normpath(name).split(os.sep)
+        climbs = parts.count(os.pardir)
+        tail = os.sep + os.sep.join(parts[climbs:])
+        if not (path and path.endswith(tail)) or 2 * climbs >= len(parts):
+            return None
+        # A name that starts with `../` is meant from a build folder. Any folder as deep will do.
+        return os.path.join(path.removesuffix(tail), *parts[climbs : 2 * climbs])
 
     def includers(self, path: str) -> Iterator[tuple[str, Include]]:
         name = os.path.basename(path)

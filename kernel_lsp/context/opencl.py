@@ -13,14 +13,17 @@ from kernel_lsp.context.declared import HostMacros
 from kernel_lsp.context.guessing import Guesser
 from kernel_lsp.context.lexing import blank, includes_of
 from kernel_lsp.context.neighbours import Neighbours
+from kernel_lsp.context.templates import template_marker
 from kernel_lsp.context.trial import VENDORS_EXTENSION, amended, listed, with_extensions
 from kernel_lsp.context.wrappers import unwrapped
 from kernel_lsp.model.report import Certainty
 from kernel_lsp.model.span import Span
+from kernel_lsp.project.languages import Language
 from kernel_lsp.unit import Unit
 
 _MOST_STEPS = 8
 _MOST_TRIALS = 4
+_SINCE_2_0 = re.compile(r"\b(?:__generic|generic|pipe)\b")
 _CLASH = re.compile(r"(?:typedef )?redefinition|conflicting types")
 
 
@@ -29,6 +32,10 @@ def settle(unit: Unit, near: Neighbours) -> Unit:
     texts = {path: text for path in (unit.path, *prepended) if (text := unwrapped(unit.files.text(path).data))}
     if texts:
         unit = amended(unit, "the OpenCL was taken out of the string that wraps it", texts=texts)
+    if marker := template_marker(unit):
+        unit.skip(marker, "nothing was checked: this is a template, which is not OpenCL until a tool has filled it in")
+        unit.readable = False
+        return unit
     return Search(unit, near, is_wrapped=unit.path in texts).run()
 
 
@@ -45,6 +52,7 @@ class Search:
     def run(self) -> Unit:
         for _ in range(_MOST_STEPS):
             better = self._header() or (self._improved() if self._wants_context() else None)
+            better = better or self._in_version_1_2()
             if better is None:
                 break
             self.unit = better
@@ -103,6 +111,23 @@ class Search:
             if found := [each for each in declared if each and each.value]:
                 flags = [each.flag for each in found]
                 yield amended(unit, f"{self._near.shown(found[0].path)} passes {listed(flags)}", flags)
+
+    def _in_version_1_2(self) -> Unit | None:
+        """Drivers take that version unless the host asks for another. It has no generic address space."""
+        unit = self.unit
+        if unit.language is not Language.OPENCL or any(
+            flag.startswith("-cl-std") for flag in unit.snapshot.command.flags
+        ):
+            return None
+        places = (place for error in errors_of(unit) for place in error.places[:1])
+        texts = (
+            *(error.message for error in errors_of(unit)),
+            *(unit.files.text(at.path).line(at.line) for at in places),
+        )
+        if not any(map(_SINCE_2_0.search, texts)):
+            return None
+        trial = amended(unit, "it is written for OpenCL C 1.2, which drivers take by default", ["-cl-std=CL1.2"])
+        return trial if set(errors_of(trial)) < set(errors_of(unit)) else None
 
     def _for_a_vendor(self) -> Iterator[Unit]:
         """A file that only compiles where one has a vendor's extension is meant for that vendor's driver."""

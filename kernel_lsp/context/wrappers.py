@@ -10,6 +10,10 @@ from kernel_lsp.context.lexing import COMMENT, NOT_CODE, blank, closing, code_of
 # Comments, directives, and perhaps `static const char *source =`.
 _LEAD = rb"(?:\xef\xbb\xbf)?(?:\s|%b|#[^\r\n]*)*+(?:[\w\s:*\[\]]{1,200}=\s*)?" % COMMENT
 _OPENS_RAW = re.compile(_LEAD + rb'(?:u8)?R"[^\s()\\"]{0,16}\(', re.DOTALL)
+_OPENS_LITERAL = re.compile(
+    rb'(?:\xef\xbb\xbf)?(?:\s|%b)*+(?:(?:static )?const char[\w\s*\[\]]{1,200}=[\s\\{]*)?"' % COMMENT, re.DOTALL
+)
+_OPEN_QUOTE = re.compile(rb'char\b[\w \t*\[\]]{1,200}=\s*"[ \t]*\r?\n')
 _OPENS_MACRO = re.compile(_LEAD + rb"([A-Za-z_]\w*)\s*\(", re.DOTALL)
 _CLOSES_MACRO = re.compile(rb"\)[\s;]*\Z")
 _STRINGIFY = re.compile(rb"\b(\w*(?:STRINGI[FZ]|stringi[fz]|KERNEL_S|TO_STR)\w*)\s*\(")
@@ -33,6 +37,10 @@ def unwrapped(data: bytes) -> bytes | None:
     """The OpenCL of a kernel file that is one string; None for a plain file."""
     if b'R"' in data and _OPENS_RAW.match(data):
         return only(data, raw_strings(data))
+    if _OPENS_LITERAL.match(data):
+        runs = list(literals.runs(data))
+        if all(literals.reads_alike_in_place(data[start:end]) for start, end in runs) and not open_quote(data):
+            return only(data, [Piece(start, end, is_escaped=True) for start, end in runs])
     opening = _OPENS_MACRO.match(data)
     if opening is None or opening[1] == b"__attribute__":
         return None
@@ -41,6 +49,11 @@ def unwrapped(data: bytes) -> bytes | None:
     if last is None or not _is_one_string(code, opening, last.start()):
         return None
     return only(data, [Piece(opening.end(), last.start(), is_stringified=True)])
+
+
+def open_quote(data: bytes) -> re.Match[bytes] | None:
+    """A string that runs over lines, which no compiler takes: the build must rewrite it."""
+    return _OPEN_QUOTE.search(data)
 
 
 def _is_one_string(code: bytes, opening: re.Match[bytes], end: int) -> bool:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from kernel_lsp.flow import forms
-from kernel_lsp.flow.forms import UNIFORM, Form
+from kernel_lsp.flow.forms import UNIFORM, Atom, Form
 from kernel_lsp.frontends.llvm_ir.model import CASTS, Instruction
 
 State = Form | dict[int, Form]
@@ -64,6 +64,8 @@ def _scalar(instruction: Instruction, operands: Sequence[Form]) -> Form | None:
         return UNIFORM if forms.agree(predicate, *operands) else None
     if opcode in ("zext", "sext", "freeze") or (opcode == "trunc" and instruction.type in ("i32", "i64")):
         return operands[0]
+    if opcode == "getelementptr":
+        return _address(instruction, operands)
     if opcode == "select" and (not operands[0].terms or _has_equal_arms(instruction)):
         return forms.join(operands[1], operands[2])
     if opcode == "phi" and operands:
@@ -72,6 +74,17 @@ def _scalar(instruction: Instruction, operands: Sequence[Form]) -> Form | None:
             joined = joined and forms.join(joined, form)
         return joined
     return _mixed(operands)
+
+
+def _address(instruction: Instruction, operands: Sequence[Form]) -> Form | None:
+    """Two pointers that differ between threads in the same way are equally far apart in all of them."""
+    base, *indices = operands
+    if any(index.terms for index in indices[1:]):
+        return None
+    # The size of an element is not needed: its type stands for it.
+    steps = indices[0].terms if indices else ()
+    terms = frozenset((Atom(f"{atom.name} of {instruction.type}"), factor) for atom, factor in steps)
+    return forms.calculate("add", base, Form(terms=terms))
 
 
 def _has_equal_arms(select: Instruction) -> bool:

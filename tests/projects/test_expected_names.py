@@ -69,6 +69,8 @@ def test_the_other_branch_of_the_hosts_conditional_is_not_pasted(checker, tmp_pa
     ("body", "findings"),
     [
         ('asm("mov.u32 %0, %%laneid;" : "=r"(*out));', []),
+        ("int own; private int *at = (int *)&own; *out = *at;", []),
+        ("int pipe = 1; *out = pipe;", []),
         ("out = (global float *)out;", []),
         ("*out = qcom_get_physical_sub_group_id();", [NOTE]),
         ("float32 wide = (float32)(0); *out = wide.s0;", [NOTE]),

@@ -221,3 +221,26 @@ def test_completion_works_in_a_wrapped_and_pasted_file(checker, tmp_path):
     write(tmp_path / "common.cl", 'R"(\ntypedef float real;\nreal twice(real x) { return 2 * x; }\n)"\n')
     text = 'R"(\nkernel void k(global real *out) {\n  *out = twi@@\n}\n)"\n'
     assert "twice" in [item.label for item in checker.ask(QueryKind.COMPLETION, "a.cl", text).completions]
+
+
+def test_a_kernel_file_of_ordinary_literals_is_checked_in_place(checker):
+    text = "".join(f'"{line}\\n"\n' for line in DIVERGENT.splitlines())
+    assert said(checker.report("a.cl", text)) == [("workitem-barrier-divergent", "error", 3)]
+
+
+@pytest.mark.parametrize("blank", ["${type}", "@TYPE@", "{{ type }}", "%(type)s", "%TYPE"])
+def test_a_template_gets_one_note(checker, blank):
+    assert said(checker.report("a.cl", SOUND.replace("float", blank))) == [("not-checked", "info", 1)]
+    assert said(checker.report("a.cl", f'static const char *text = "\n{SOUND}";\n')) == [("not-checked", "info", 1)]
+
+
+def test_a_remainder_or_nested_braces_make_no_template(checker):
+    text = "#define N 4\nkernel void k(global int *o, int n) {\n  int a[1][1] = {{n}};\n  *o = n %N + nothing;\n}\n"
+    assert said(checker.report("a.cl", text)) == [("syntax-error", "error", 4)]
+
+
+def test_a_header_that_is_named_from_the_build_folder(checker, tmp_path):
+    write(tmp_path / "kernel-lsp.toml", "")
+    write(tmp_path / "crc/inc/table.h", "typedef float real;\n")
+    text = '#include "../crc/inc/table.h"\n' + SOUND.replace("float", "real")
+    assert kernels(checker, "crc/src/a.cl", text) == {"fill": "exact"}

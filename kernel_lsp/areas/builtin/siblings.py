@@ -5,6 +5,7 @@ import re
 from kernel_lsp.context.lexing import NOT_CODE
 from kernel_lsp.context.neighbours import Neighbours, neighbours_of
 from kernel_lsp.context.pasting import hosts_of
+from kernel_lsp.context.wrappers import stringified
 from kernel_lsp.model.text import decode
 from kernel_lsp.unit import Unit
 
@@ -28,5 +29,6 @@ def _strings(near: Neighbours, host: str) -> str:
     data = near.data(host)
     if near.language(host):
         literals = (found for found in NOT_CODE.finditer(data) if found["raw"] or found[0][:1] == b'"')
-        data = b"".join(found["raw"] or found[0][1:-1] for found in literals)
+        texts = [found["raw"] or found[0][1:-1] for found in literals]
+        data = b"".join([*texts, *(data[piece.start : piece.end] for piece in stringified(data))])
     return decode(data).replace("\\n", " ")
