@@ -6,15 +6,12 @@ from typing import NamedTuple
 
 from kernel_lsp.context.absent import own_code, own_paths
 from kernel_lsp.context.conditions import conditionals_of
-from kernel_lsp.context.lexing import DIRECTIVE, closing, top_level, words_of
+from kernel_lsp.context.lexing import DIRECTIVE, closing, words_of
+from kernel_lsp.context.outline import declarations, defined_by
 from kernel_lsp.model.span import Span
 from kernel_lsp.unit import Unit
 
 _DEFINE = re.compile(rb"#[ \t]*define(?:\\\r?\n|[^\r\n])*")
-_ATTRIBUTE = re.compile(rb"__attribute__\s*\(\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*\)\)")
-_FUNCTION = re.compile(rb"[^{=(]*?(\w+)\s*\([^{]*\)\s*(?:\{|;\s*\Z)")
-_DECLARED = re.compile(rb"(\w+)\s*(?:[\[=;,{]|\)\s*\()")
-_BRACES = re.compile(rb"\{.*\}", re.DOTALL)
 # All that PoCL's choice and the barrier rules look at.
 _OF_THE_GROUP = re.compile(r"barrier|work_group|sub_group|group_events")
 
@@ -55,11 +52,11 @@ class Dependence:
         for start, end, tested in groups:
             self._tested |= tested
             self._pieces.append(_Piece({each[0] for each in conditionals.definitions if start < each[2] < end}, tested))
-        for start, end in _declarations(code):
+        for start, end in declarations(code):
             text = _DEFINE.sub(b"", code[start:end])
             tested = {name for first, last, names in groups if first < end <= last for name in names}
             self._pieces.append(
-                _Piece(_defined(text), words_of(text) | tested, text, unit.files.text(path).span_of_bytes(start, end))
+                _Piece(defined_by(text), words_of(text) | tested, text, unit.files.text(path).span_of_bytes(start, end))
             )
 
     def _reached(self, names: Iterable[str]) -> set[str]:
@@ -94,26 +91,3 @@ def _arguments(text: bytes, macros: set[str]) -> Iterator[str]:
     for name in macros:
         for call in re.finditer(rb"\b%b\s*\(" % name.encode(), text):
             yield from words_of(text[call.end() : closing(text, call.end())])
-
-
-def _declarations(code: bytes) -> Iterator[tuple[int, int]]:
-    """A struct or an initializer goes on after its braces."""
-    opened = None
-    for start, end in top_level(code):
-        first = start if opened is None else opened
-        is_open = code[end - 1 : end] == b"}" and end < len(code) and not _FUNCTION.match(_bare(code[start:end]))
-        opened = first if is_open and opened is None else None
-        if opened is None:
-            yield first, end
-
-
-def _bare(text: bytes) -> bytes:
-    return _ATTRIBUTE.sub(b"", DIRECTIVE.sub(b"", text))
-
-
-def _defined(text: bytes) -> set[str]:
-    bare = _bare(text)
-    if b"typedef" not in bare.partition(b"{")[0] and (function := _FUNCTION.match(bare)):
-        return {function[1].decode()}
-    names = _DECLARED.findall(bare.replace(b"}", b";") if b"enum" in bare else _BRACES.sub(b"{", bare))
-    return {name.decode() for name in names if not name[:1].isdigit()} - {"struct", "union", "enum"}

@@ -3,13 +3,16 @@
 import os
 import re
 from collections.abc import Iterable, Iterator
+from itertools import islice
 
 from kernel_lsp.context.lexing import KERNEL, code_of, includes_of, uncommented
 from kernel_lsp.context.neighbours import Neighbours
+from kernel_lsp.context.outline import definitions_in
 from kernel_lsp.context.wrappers import unwrapped
 from kernel_lsp.project.listing import is_build_file
 
 _MOST_HOSTS = 12
+_MOST_DEFINERS = 200
 _MOST_LINES = 32
 _DEFINE = re.compile(rb"#[ \t]*define[ \t]+(\w+)(?:[ \t]+([\w.+-]+))?")
 _FILE_OR_BRANCH = re.compile(rb"""["']([^"'\r\n\0]{1,300}\.\w{1,8})["']|"(?:\\n)*#(if|el|endif)""")
@@ -76,24 +79,14 @@ def preludes(near: Neighbours, path: str) -> Iterator[tuple[str, list[str], list
 
 def definers(near: Neighbours, names: Iterable[str]) -> list[str]:
     """The kernel files and shared headers that define some of `names`: first those that define the most."""
-    patterns = {name.encode(): _definition(name.encode()) for name in names}
-    counts = {}
-    for path in (*near.kernel_files, *near.shared_headers):
-        present = [pattern for name, pattern in patterns.items() if name in near.data(path)]
-        code = code_of(opencl_of(near, path)) if present else b""
-        counts[path] = sum(bool(pattern.search(code)) for pattern in present)
+    wanted = set(names)
+    words = [name.encode() for name in wanted]
+    candidates = (
+        path for path in (*near.shared_headers, *near.kernel_files) if any(map(near.data(path).__contains__, words))
+    )
+    counts = {path: len(wanted & definitions_in(opencl_of(near, path))) for path in islice(candidates, _MOST_DEFINERS)}
     return sorted(filter(counts.__getitem__, counts), key=lambda path: -counts[path])
 
 
 def has_kernels(near: Neighbours, path: str) -> bool:
     return bool(KERNEL.search(code_of(opencl_of(near, path))))
-
-
-def _definition(name: bytes) -> re.Pattern[bytes]:
-    forms = (
-        rb"#[ \t]*define[ \t]+NAME\b",
-        rb"(?:\btypedef\b[^;{}]{1,200}|\}\s*)\bNAME\s*;",
-        rb"\w[ \t*]+NAME\s*\([^;{}]{0,2000}\)\s*\{",
-        rb"constant\b[^;(){}=]{1,200}\bNAME\s*(?:\[[^\]]*\]\s*)*=",
-    )
-    return re.compile(b"|".join(forms).replace(b"NAME", re.escape(name)))
