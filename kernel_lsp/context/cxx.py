@@ -25,6 +25,10 @@ _MOST_FOLLOWED = 400
 BARRIERS = (b"__syncthreads", b"__builtin_amdgcn_s_barrier", b"this_thread_block")
 _DEVICE_CODE = re.compile(rb"\b__(?:global|device)__\b")
 _DEFINITION = rb"(?:define\s+|struct\s+|class\s+|using\s+|typedef[^;]{1,200}\s)NAME\b|\w\s+NAME\s*\([^;{}]*\)\s*\{"
+_SINCE_CXX_20 = re.compile(
+    r"'(?:concept|requires|consteval|constinit|char8_t)'|'auto' not allowed in function prototype"
+    r"|'(?:ranges|views|span|numbers|bit_cast|same_as|integral|floating_point|remove_cvref_t|ssize)' in namespace 'std'"
+)
 _UNKNOWN = re.compile(r"(?:use of undeclared identifier|unknown type name|no template named) '(\w+)'")
 
 
@@ -36,7 +40,7 @@ def settle(unit: Unit, near: Neighbours) -> Unit:
     if b'"jit"' in unit.snapshot.data and not unit.context.steps:
         unit.begin_compiling(*unit.sides)
     for _ in range(_MOST_STEPS):
-        better = _with_folders(unit, near) or next(_improvements(unit, near), None)
+        better = _with_folders(unit, near) or _in_a_later_standard(unit) or next(_improvements(unit, near), None)
         if better is None:
             break
         unit = better
@@ -110,6 +114,16 @@ def _with_folders(unit: Unit, near: Neighbours) -> Unit | None:
     new = [folder for folder in folders if folder not in unit.context.flags]
     flags = [word for folder in new for word in ("-idirafter", folder)]
     return amended(unit, f"its headers were found in {listed(map(near.shown, new))}", flags) if new else None
+
+
+def _in_a_later_standard(unit: Unit) -> Unit | None:
+    flags = unit.snapshot.command.flags
+    if unit.language is Language.C or any(flag.startswith(("-std=", "--std")) for flag in flags):
+        return None
+    if not any(_SINCE_CXX_20.search(each.message) for each in _errors(unit)):
+        return None
+    trial = amended(unit, "it is written in C++20", ["-std=gnu++20"])
+    return trial if len(_errors(trial)) < len(_errors(unit)) else None
 
 
 def _unknown(unit: Unit) -> list[str]:

@@ -8,6 +8,7 @@ import heapq
 from collections.abc import Callable, Iterable
 
 from kernel_lsp.flow import forms, lanes
+from kernel_lsp.flow.atomics import mere_loads
 from kernel_lsp.flow.forms import UNIFORM, Form
 from kernel_lsp.flow.graph import Graph
 from kernel_lsp.flow.lanes import State, varies
@@ -28,6 +29,7 @@ class Uniformity:
         """For each block whose branch can part the threads."""
         self._memory = memory
         self._oracle = oracle
+        self._mere_loads = mere_loads(graph)
         self._definitions = graph.function.definitions
         self._states: dict[str, State] = {}
         self._changes: dict[str, int] = {}
@@ -100,6 +102,8 @@ class Uniformity:
     def _evaluate(self, instruction: Instruction, states: list[State]) -> tuple[State | None, bool]:
         """The state, None for one that just varies; and whether the instruction varies of itself."""
         opcode = instruction.opcode
+        if instruction in self._mere_loads:
+            return lanes.evaluate(instruction, states), False
         if opcode in ("atomicrmw", "cmpxchg") or (opcode == "load" and "atomic" in instruction.words):
             return None, True
         if (instruction.callee or opcode == "load") and (known := self._oracle(instruction, states)) is not None:

@@ -111,3 +111,10 @@ def test_a_fragment_that_nothing_includes_names_the_header_that_was_guessed(chec
     write(tmp_path / "types.h", "typedef double real;\n")
     (note,) = checker.report("part.cu", '__global__ __attribute__((annotate("jit", 1))) void k(real a) {}\n').findings
     assert (note.code, "`types.h` read first" in note.message) == ("not-checked", True)
+
+
+def test_a_file_in_cxx_20_needs_no_flag(checker):
+    text = "#include <span>\nint first(std::span<int> all) { return all[0]; }\n"
+    text += '__global__ __attribute__((annotate("jit", 1))) void k(int n) {}\n'
+    text += "void run() { k<<<1, 1, 0, hipStreamDefault>>>(1); }\n"
+    assert [row["certainty"] for row in checker.inspect("a.hip", text)["specializations"]] == ["exact"]

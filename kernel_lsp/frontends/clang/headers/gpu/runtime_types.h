@@ -45,7 +45,7 @@ enum __KLSP_LIMIT_TAG {
 
 // Flags.
 enum {
-  __GPU(StreamDefault) = 0, __GPU(StreamNonBlocking) = 1, __GPU(EventDefault) = 0, __GPU(EventBlockingSync) = 1,
+  __GPU(StreamNonBlocking) = 1, __GPU(EventDefault) = 0, __GPU(EventBlockingSync) = 1,
   __GPU(EventDisableTiming) = 2, __GPU(EventInterprocess) = 4, __GPU(HostAllocDefault) = 0,
   __GPU(HostAllocPortable) = 1, __GPU(HostAllocMapped) = 2, __GPU(HostAllocWriteCombined) = 4,
   __GPU(HostRegisterDefault) = 0, __GPU(HostRegisterPortable) = 1, __GPU(HostRegisterMapped) = 2,

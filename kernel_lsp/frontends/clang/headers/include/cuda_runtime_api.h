@@ -41,6 +41,9 @@ enum cudaDeviceAttr {
 #define __KLSP_PROPERTIES cudaDeviceProp
 #include "../gpu/runtime.h"
 
+// A literal, so that it also passes for a stream.
+#define cudaStreamDefault 0x00
+
 typedef struct cudaPointerAttributes {
   cudaMemoryType type;
   int device;

@@ -54,6 +54,9 @@ typedef enum hipDeviceAttribute_t {
 #define __KLSP_PROPERTIES hipDeviceProp_t
 #include "../../gpu/runtime.h"
 
+// A literal, so that it also passes for a stream.
+#define hipStreamDefault 0x00
+
 enum {
   hipHostMallocDefault = 0, hipHostMallocPortable = 1, hipHostMallocMapped = 2, hipHostMallocWriteCombined = 4,
   hipHostMallocCoherent = 0x40000000
