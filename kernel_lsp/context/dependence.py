@@ -1,7 +1,9 @@
 """Which parts of an OpenCL file depend on a macro, as far as its text tells."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterable, Iterator
+from functools import cached_property
 from typing import NamedTuple
 
 from kernel_lsp.context.absent import own_code, own_paths
@@ -35,34 +37,42 @@ class Dependence:
 
     def _add(self, unit: Unit, path: str) -> None:
         code = own_code(unit, path)
-        conditionals = conditionals_of(code)
-        for name, value, _ in conditionals.definitions:
-            self._pieces.append(_Piece({name}, words_of(text := value.encode("latin-1")), text))
-            self._pasting |= {name} if "##" in value else set()
         # A condition may choose any macro and any declaration under it, and it may be arithmetic.
-        conditions: list[tuple[int, set[str]]] = []
-        groups: list[tuple[int, int, set[str]]] = []
+        starts, stacks = [0], [tuple[frozenset[str], ...]()]
         for found in DIRECTIVE.finditer(code):
-            if found[1].startswith(b"if"):
-                conditions.append((found.start(), words_of(found[2])))
-            elif conditions and found[1].startswith(b"elif"):
-                conditions[-1][1].update(words_of(found[2]))
-            elif conditions and found[1] == b"endif":
-                groups.append((conditions[-1][0], found.end(), conditions.pop()[1]))
-        for start, end, tested in groups:
-            self._tested |= tested
-            self._pieces.append(_Piece({each[0] for each in conditionals.definitions if start < each[2] < end}, tested))
+            word, stack, tested = found[1], stacks[-1], frozenset(words_of(found[2]))
+            if word.startswith((b"if", b"elif")):
+                self._tested |= tested
+                kept = stack if word.startswith(b"if") else stack[:-1]
+                stack = (*kept, tested.union(*stack[-1:]))
+            starts.append(found.end())
+            stacks.append(stack[:-1] if word == b"endif" else stack)
+
+        def tested_at(offset: int) -> frozenset[str]:
+            return frozenset().union(*stacks[bisect_right(starts, offset) - 1][-1:])
+
+        for name, value, offset in conditionals_of(code).definitions:
+            text = value.encode("latin-1")
+            self._pieces.append(_Piece({name}, words_of(text) | tested_at(offset), text))
+            self._pasting |= {name} if "##" in value else set()
         for start, end in declarations(code):
-            text = _DEFINE.sub(b"", code[start:end])
-            tested = {name for first, last, names in groups if first < end <= last for name in names}
-            self._pieces.append(
-                _Piece(defined_by(text), words_of(text) | tested, text, unit.files.text(path).span_of_bytes(start, end))
-            )
+            text, span = _DEFINE.sub(b"", code[start:end]), unit.files.text(path).span_of_bytes(start, end)
+            self._pieces.append(_Piece(defined_by(text), words_of(text) | tested_at(end - 1), text, span))
+
+    @cached_property
+    def _users(self) -> dict[str, list[_Piece]]:
+        users: dict[str, list[_Piece]] = {}
+        for piece in self._pieces:
+            for word in piece.uses:
+                users.setdefault(word, []).append(piece)
+        return users
 
     def _reached(self, names: Iterable[str]) -> set[str]:
-        reached = set(names)
-        while more := {name for piece in self._pieces if piece.uses & reached for name in piece.defines} - reached:
+        reached = set(waiting := list(names))
+        while waiting:
+            more = {name for piece in self._users.get(waiting.pop(), ()) for name in piece.defines} - reached
             reached |= more
+            waiting += more
         return reached
 
     def on(self, names: Iterable[str]) -> tuple[Span, ...]:
@@ -81,8 +91,7 @@ class Dependence:
         pasted = (word for piece in users for word in _arguments(piece.text, piece.uses & pasting))
         if reached & (self._tested | self._pasting) or not reached.isdisjoint(pasted):
             return self.on(numbers)
-        words = {word for piece in self._pieces for word in piece.uses}
-        of_the_group = self._reached(filter(_OF_THE_GROUP.search, words))
+        of_the_group = self._reached(filter(_OF_THE_GROUP.search, self._users))
         return tuple(piece.span for piece in users if piece.span and piece.uses & of_the_group)
 
 

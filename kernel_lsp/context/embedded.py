@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import islice
 
 from kernel_lsp.context import absent, literals
 from kernel_lsp.context.lexing import KERNEL, code_of, uncommented
@@ -59,11 +60,11 @@ def _escaped(data: bytes, wrapped: list[Piece]) -> Iterator[Piece]:
 def _note_unread(host: Unit, near: Neighbours, read: list[Piece]) -> None:
     """Of kernels that the program puts together, that stand in a macro of its own, or that are no strings at all."""
     text, code = uncommented(host.snapshot.data), code_of(host.snapshot.data)
-    for found in () if _METAL.search(text) else _KERNEL_IN_ANY_FORM.finditer(text):
-        start = found.start()
-        if any(piece.start <= start < piece.end for piece in read):
-            continue
-        reason = f"it is not one string. {_WAY_OUT}"
+    rest = bytearray(text)
+    for start, end, *_ in read:
+        rest[start:end] = bytes(end - start)
+    for found in () if _METAL.search(text) else islice(_KERNEL_IN_ANY_FORM.finditer(rest), MOST_STRINGS):
+        start, reason = found.start(), f"it is not one string. {_WAY_OUT}"
         if code[start] == text[start] and code.count(b"(", 0, start) == code.count(b")", 0, start):
             if any(near.is_kernel_file(path) for path, _ in near.includers(host.path)):
                 return

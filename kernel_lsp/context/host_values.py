@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from enum import Enum
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 from itertools import islice
 from typing import NamedTuple
 
@@ -12,6 +12,7 @@ from kernel_lsp.context.lexing import NOT_CODE, code_of, includes_of, uncommente
 from kernel_lsp.context.neighbours import Neighbours
 
 _MOST_HEADERS = 24
+_MOST_PLACES = 4
 _MOST_STEPS = 32
 _LONGEST_CALL = 2000
 _STRING = rb'"(?:\\.|[^"\\\r\n])*"'
@@ -23,15 +24,21 @@ _AT_THE_END = re.compile(_OPTION + rb"\Z")
 _JOINED = re.compile(rb"\s*(?:\)\s*)?(?:<<|\+)|\s*(?=\w+\s*\()")
 _SEPARATOR = re.compile(rb"<<|[(),;+]")
 _CONVERSION = re.compile(
-    r"(?:\w+::)*\w*(?:[sS]tr|STR|QUOTE|_cast)\w*\s*(?:<[\w\s:]*>)?\s*(?=\()"
-    r"|\((?:std::)?(?:unsigned |size_t|u?int|long)[\w ]*\)"
+    r"\b(?:\w+::)*(?:\w*(?i:to_?str(?:ing)?|stringi[fz]\w*)|_*X?STR_*|QUOTE|string|\w+_cast)\s*(?:<[\w\s:]*>)?\s*(?=\()"
+    r"|\((?:std::)?(?:unsigned|size_t|u?int|long)[\w ]*\)"
 )
 _NUMBER = re.compile(r"(0[xX][\da-fA-F]+|\d+\.?\d*(?:[eE][-+]?\d+)?|\.\d+(?:[eE][-+]?\d+)?)[uUlLfF]*")
 _NAME = re.compile(r"(?<![\w.])[A-Za-z_]\w*")
-_ARITHMETIC = re.compile(r"[\w.()*/%+<>!=?:-]{1,200}")
+_OPERAND = r"[(-]*0\)*"
+_ARITHMETIC = re.compile(rf"{_OPERAND}(?:(?:[-+*/%<>?:]|[<>=!]=|<<|>>){_OPERAND}){{0,40}}")
 _NEEDLESS = re.compile(r"\(([\w.]+)\)|\((\([^()]*\))\)")
 _INTEGERS = rb"(?:cl_)?u?(?:int|long|short)|unsigned|s?size_t|u?int\d+_t"
 _REALS = rb"(?:cl_)?(?:float|double)"
+_TYPED = re.compile(rb"\b(%b|%b|auto)(?:\s+const)?[\s&]+\Z" % (_INTEGERS, _REALS))
+_ENDS_A_NAME = re.compile(rb"\s*[=;,){]")
+_ASSIGNED = re.compile(rb"\s*=(?!=)([^;,{}]+)[;,}]")
+_CHANGES_BEFORE = re.compile(rb"(?:[^\w&)\s]\s*&|>>|\+\+|--)\s*\Z")
+_CHANGES_AFTER = re.compile(rb"\s*(?:\+\+|--|(?:[-+*/%&|^]|<<|>>)=)")
 
 
 class Kind(Enum):
@@ -52,7 +59,8 @@ class Passed(NamedTuple):
 def passed_by(near: Neighbours, host: str, name: str) -> Passed:
     """The first place that gives a value counts."""
     constants, kind = _Constants(near, host), None
-    for _, expression, placeholder in (each for each in _options(near.data(host)) if each[0] == name):
+    places = (each for each in _options(near.data(host)) if each[0] == name)
+    for _, expression, placeholder in islice(places, _MOST_PLACES):
         plain = _CONVERSION.sub("", expression).strip()
         kind = _KIND_OF_LETTER.get(placeholder[-1:]) or constants.kind(plain)
         if value := constants.value(plain):
@@ -97,6 +105,7 @@ class _Constants:
 
     def __init__(self, near: Neighbours, host: str) -> None:
         self._near, self._host = near, host
+        self._definition = cache(self._find_definition)
 
     @cached_property
     def _texts(self) -> list[bytes]:
@@ -110,6 +119,10 @@ class _Constants:
     def _code(self) -> bytes:
         return b"\n".join(map(code_of, self._texts))
 
+    @cached_property
+    def _macros(self) -> Macros:
+        return Macros((), self._texts)
+
     def value(self, expression: str) -> str | None:
         """A number, or arithmetic on numbers."""
         for _ in range(_MOST_STEPS):
@@ -120,42 +133,50 @@ class _Constants:
                 return None
             expression = f"{expression[: name.start()]}({_CONVERSION.sub('', definition)}){expression[name.end() :]}"
         plain = _NUMBER.sub(r"\1", "".join(expression.split()))
-        if _NAME.search(plain) or not _ARITHMETIC.fullmatch(plain) or plain.count("(") != plain.count(")"):
+        if not _ARITHMETIC.fullmatch(_NUMBER.sub("0", plain)) or plain.count("(") != plain.count(")"):
             return None
         plain = f"({plain})"
         while (shorter := _NEEDLESS.sub(r"\1\2", plain)) != plain:
             plain = shorter
-        return plain if _NUMBER.search(plain) else None
+        return plain
 
-    def _definition(self, name: str) -> str | None:
+    def _find_definition(self, name: str) -> str | None:
         """Of a macro as it is with no flags, or of a variable that is set once."""
-        macros = Macros((), self._texts)
         definitions = {
             value
             for conditionals in map(conditionals_of, self._texts)
             for defined, value, offset in conditionals.definitions
-            if defined == name and macros.switches(conditionals.at(offset)) == ()
+            if defined == name and self._macros.switches(conditionals.at(offset)) == ()
         }
         if definitions:
             return definitions.pop() if len(definitions) == 1 else None
-        word = re.escape(name).encode()
-        changed = rb"(?:(?<![\w&)\s])\s*&|>>|\+\+|--)\s*%b\b|\b%b\s*(?:\+\+|--|(?:[-+*/%%&|^]|<<|>>)=)" % (word, word)
-        assigned = re.findall(rb"\b%b\s*=(?!=)([^;,{}]{1,200})[;,}]" % word, self._code)
-        declared = self._declarations(name)
-        is_set_once = len(assigned) == 1 and len(declared) == 1 and declared[0][1] == b"="
-        is_constant = re.search(rb"\bconst(?:expr)?\s[\w\s:]{1,60}\b%b\s*=" % word, self._code)
-        is_fixed = is_set_once and (is_constant or not re.search(changed, self._code))
-        return assigned[0].decode("latin-1") if is_fixed else None
+        uses = self._uses(name)
+        assigned = [found[1] for _, after in uses if (found := _ASSIGNED.match(after))]
+        declared = [before for before, after in uses if _TYPED.search(before) and _ENDS_A_NAME.match(after)]
+        if len(assigned) != 1 or len(declared) != 1:
+            return None
+        is_initialized = any(before == declared[0] and _ASSIGNED.match(after) for before, after in uses)
+        is_changed = any(_CHANGES_BEFORE.search(before) or _CHANGES_AFTER.match(after) for before, after in uses)
+        is_constant = b"const" in re.split(rb"[;{}(,]", declared[0])[-1]
+        return assigned[0].decode("latin-1") if is_initialized and (is_constant or not is_changed) else None
 
-    def _declarations(self, name: str) -> list[tuple[bytes, bytes]]:
-        """Each with its type, and the sign that follows the name."""
-        pattern = rb"\b(%b|%b|auto)(?:\s+const)?[\s&]+%b\s*([=;,){])" % (_INTEGERS, _REALS, re.escape(name).encode())
-        return re.findall(pattern, self._code)
+    def _uses(self, name: str) -> list[tuple[bytes, bytes]]:
+        """The code before and after each."""
+        code, word = self._code, re.escape(name).encode()
+        places = (found.span() for found in re.finditer(rb"%b\b(?<!\w%b)" % (word, word), code))
+        return [(code[max(start - 60, 0) : start], code[end : end + 200]) for start, end in places]
+
+    def _types(self, name: str) -> set[bytes]:
+        return {
+            found[1]
+            for before, after in self._uses(name)
+            if _ENDS_A_NAME.match(after) and (found := _TYPED.search(before))
+        }
 
     def kind(self, expression: str) -> Kind | None:
         names = [name for name in _NAME.findall(expression) if name != "this"]
         last = re.findall(r"[A-Za-z_]\w*", expression)[-1:] if len(names) == 1 else names
-        types = [{declared for declared, _ in self._declarations(name)} for name in last]
+        types = [self._types(name) for name in last]
         for kind, pattern in ((Kind.INTEGER, _INTEGERS), (Kind.REAL, _REALS)):
             if types and all(each and all(re.fullmatch(pattern, one) for one in each) for each in types):
                 return kind

@@ -8,8 +8,8 @@ from kernel_lsp.context.conditions import conditionals_of
 from kernel_lsp.context.lexing import DIRECTIVE, code_of, top_level
 
 _ATTRIBUTE = re.compile(rb"__attribute__\s*\(\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*\)\)")
-_FUNCTION = re.compile(rb"[^{=(]*?(\w+)\s*\([^{]*\)\s*(?:\{|;\s*\Z)")
-_DECLARED = re.compile(rb"(\w+)\s*(?:[\[=;,{]|\)\s*\()")
+_FUNCTION = re.compile(rb"[^{=(]*?\b(\w++)\s*+\([^{]*\)\s*+(?:\{|;\s*\Z)")
+_DECLARED = re.compile(rb"\b(\w++)\s*+(?:[\[=;,{]|\)\s*\()")
 _BRACES = re.compile(rb"\{.*\}", re.DOTALL)
 
 

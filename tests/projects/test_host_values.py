@@ -1,7 +1,14 @@
 """Macros whose values the host program writes into its build options."""
 
+import re
+from types import SimpleNamespace
+
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from support import write
+
+from kernel_lsp.context.host_values import passed_by
 
 SIZED = (
     "kernel __attribute__((reqd_work_group_size(TILE, 1, 1))) void k(global int *out) {\n"
@@ -45,6 +52,11 @@ def test_a_variable_that_changes_gives_no_value(checker, tmp_path, change):
     assert ({severity for _, severity in findings}, certainties) == ({"info"}, {"k": "guessed"})
 
 
+def test_what_a_function_makes_of_a_constant_is_not_that_constant(checker, tmp_path):
+    write(tmp_path / "host.cpp", 'void run() { sprintf(o, "-DTILE=%d", getStride(32)); }\n')
+    assert outcome(checker, SIZED)[1] == {"k": "guessed"}
+
+
 def test_a_number_that_is_only_computed_with_needs_no_value(checker, tmp_path):
     assert outcome(checker, STRIDED) == ([("not-checked", "info")], {"k": "guessed"})
     write(tmp_path / "host.cpp", AT_RUN_TIME)
@@ -86,3 +98,16 @@ def test_the_host_may_define_a_function_in_a_string(checker, tmp_path):
     assert outcome(checker, text)[0] == [("builtin-unresolved", "error")]
     write(tmp_path / "host.cpp", 'auto text = read("a.cl") + "int op(int a, int b)\\n" "{ return a + b; }";\n')
     assert outcome(checker, text)[0] == []
+
+
+PIECES = ['"-DN=', '"', "%d", "{}", "%%", ",", "(", ")", ";", "<<", "+", "n", "N", " ", "\n", "#define ", "int ", "="]
+PIECES += ["4", "1.5f", "*", 'R"(', ')"', "//", "é", "to_string", "const "]
+
+
+@settings(derandomize=True, max_examples=500, deadline=None)
+@given(st.lists(st.sampled_from(PIECES), max_size=25), st.lists(st.sampled_from(PIECES), max_size=12))
+def test_any_host_gives_arithmetic_on_numbers_or_nothing(before, expression):
+    data = f'{"".join(before)}\nvoid f() {{ g("-DN=%d", {"".join(expression)}); }}'.encode()
+    near = SimpleNamespace(data=lambda _: data, resolve=lambda *_: None)
+    value = passed_by(near, "host.cpp", "N").value
+    assert value is None or re.fullmatch(r"[\d.()*/%+<>!=?:-]+", value)
