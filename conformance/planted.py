@@ -24,12 +24,13 @@ FAULTS = {
         rb"\1if (get_local_id(0) == 0) \2",
         "workitem-barrier",
     ),
+    # Threads that leave the kernel are not waited for, so the others must meet a barrier too.
     "divergent __syncthreads": (
         rb"(?m)^([ \t]*)(__syncthreads\(\);)",
-        rb"\1if (threadIdx.x == 0) \2",
+        rb"\1if (threadIdx.x == 0) \2 \2",
         "workitem-barrier",
     ),
-    "misspelt built-in": (rb"\bget_(global|local)_id(?=\s*\()", rb"get_\1_idx", "builtin-unresolved"),
+    "misspelt built-in": (rb"(?<![\w.>])get_(global|local)_id(?=\s*\()", rb"get_\1_idx", "builtin-unresolved"),
     "misspelt variable": (rb"(\bint\s+\w+)(\s*=\s*get_(?:global|local)_id\s*\()", rb"\1_\2", "syntax-error"),
 }
 

@@ -24,6 +24,7 @@ _MOST_TRIALS = 2
 _MOST_FOLLOWED = 400
 BARRIERS = (b"__syncthreads", b"__builtin_amdgcn_s_barrier", b"this_thread_block")
 _DEVICE_CODE = re.compile(rb"\b__(?:global|device)__\b")
+_DEVICE_TEMPLATE = re.compile(rb"\btemplate\s*<[^;{}]{0,1000}\b__(?:global|device)__\b")
 _DEFINITION = rb"(?:define\s+|struct\s+|class\s+|using\s+|typedef[^;]{1,200}\s)NAME\b|\w\s+NAME\s*\([^;{}]*\)\s*\{"
 _SINCE_CXX_20 = re.compile(
     r"'(?:concept|requires|consteval|constinit|char8_t)'|'auto' not allowed in function prototype"
@@ -44,6 +45,7 @@ def settle(unit: Unit, near: Neighbours) -> Unit:
         if better is None:
             break
         unit = better
+    unit = _where_instantiated(unit, near) or unit
     return _with_named_guards(unit, near, own_texts(unit, unit.ast.includes if unit.ast else ()))
 
 
@@ -176,6 +178,15 @@ def _in_includer(unit: Unit, near: Neighbours, _names: list[str]) -> Iterator[Un
                 language = unit.language if stated else _language_by_text(near, path, language)
                 trial = amended(unit, f"it is checked inside {near.shown(path)}", language=language, includer=path)
                 yield _with_folders(trial, near) or trial
+
+
+def _where_instantiated(unit: Unit, near: Neighbours) -> Unit | None:
+    """A header's templates have no IR of their own, which the barrier rules need."""
+    data = unit.snapshot.data
+    if not (is_header(unit.path) and any(word in data for word in BARRIERS)) or any(word in data for word in WORDS):
+        return None
+    trials = islice(_in_includer(unit, near, []), _MOST_TRIALS) if _DEVICE_TEMPLATE.search(code_of(data)) else ()
+    return next((trial for trial in trials if _reads_it(trial) and not _errors(trial)), None)
 
 
 def _with_build_macros(unit: Unit, near: Neighbours, names: list[str]) -> Iterator[Unit]:

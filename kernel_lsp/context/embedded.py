@@ -19,7 +19,7 @@ from kernel_lsp.unit import Unit
 
 MOST_STRINGS = 32
 _ANY_KERNEL = re.compile(rb"kernel\s+(?:void|__attribute__)")
-_KERNEL_IN_ANY_FORM = re.compile(rb"(?<!\w)((?:__)?kernel)\s+void\s[^;{}]{1,400}?\b(?:__)?(?:global|local|image\w+)\b")
+_KERNEL_IN_ANY_FORM = re.compile(rb"\b(__kernel|kernel(?=[^;{}]{1,400}?\b(?:__)?(?:global|local|image\w+)\b))\s+void\s")
 _DECLARATION = re.compile(rb"kernel\s|#\s*define\s|typedef\s|\)\s*(?:\\n[\s\"]*)?\{")
 _UNREAD = "this OpenCL kernel was not checked"
 _WAY_OUT = "Put it in a raw string, or in a file of its own"

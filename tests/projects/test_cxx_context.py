@@ -118,3 +118,10 @@ def test_a_file_in_cxx_20_needs_no_flag(checker):
     text += '__global__ __attribute__((annotate("jit", 1))) void k(int n) {}\n'
     text += "void run() { k<<<1, 1, 0, hipStreamDefault>>>(1); }\n"
     assert [row["certainty"] for row in checker.inspect("a.hip", text)["specializations"]] == ["exact"]
+
+
+def test_a_headers_template_is_checked_where_it_is_instantiated(checker, tmp_path):
+    write(tmp_path / "main.cu", '#include "sum.cuh"\nvoid run(float *data) { sum<<<1, 64>>>(data); }\n')
+    text = "template <class T> __global__ void sum(T *data) {\n  if (threadIdx.x < 32) __syncthreads();\n"
+    (finding,) = checker.report("sum.cuh", text + "  __syncthreads();\n}\n").findings
+    assert (finding.code, finding.span.line) == ("workitem-barrier-divergent", 2)

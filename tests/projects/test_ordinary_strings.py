@@ -43,6 +43,7 @@ def test_a_kernel_is_checked_in_place(checker, before, line, after, newline):
         'const char *s = "#define N 1\\nkernel void k(global int *o) { *o = N; }";',
         'void f() { s << "kernel void k(global " << type << " *o) { *o = 1; }"; }',
         'void f() { char *s = "kernel void k(global int *o) {"; strcat(s, "}"); }',
+        'void f() { s << "__kernel void " << name; s << "(" << parameters << ") {}"; }',
         'const char *s = "kernel void k(global %s *o) { *o = 1; }";',
         "#define TEXT(...) #__VA_ARGS__\nconst char *s = TEXT(kernel void k(global int *o) { *o = 1; });",
     ],
