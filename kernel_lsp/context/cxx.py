@@ -185,8 +185,16 @@ def _where_instantiated(unit: Unit, near: Neighbours) -> Unit | None:
     data = unit.snapshot.data
     if not (is_header(unit.path) and any(word in data for word in BARRIERS)) or any(word in data for word in WORDS):
         return None
-    trials = islice(_in_includer(unit, near, []), _MOST_TRIALS) if _DEVICE_TEMPLATE.search(code_of(data)) else ()
-    return next((trial for trial in trials if _reads_it(trial) and not _errors(trial)), None)
+    template, broken = _DEVICE_TEMPLATE.search(code_of(data)), None
+    for trial in filter(_reads_it, islice(_in_includer(unit, near, []), _MOST_TRIALS if template else 0)):
+        if not _errors(trial):
+            return trial
+        broken = broken or trial
+    if template and broken:
+        reason = f"{near.shown(broken.main)} includes them, and does not compile: {_errors(broken)[0].message}"
+        span = unit.source.span_of_bytes(template.start(), template.start() + len("template"))
+        unit.skip(span, f"the barriers of this file's templates were not checked. {reason}")
+    return None
 
 
 def _with_build_macros(unit: Unit, near: Neighbours, names: list[str]) -> Iterator[Unit]:

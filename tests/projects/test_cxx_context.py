@@ -125,3 +125,6 @@ def test_a_headers_template_is_checked_where_it_is_instantiated(checker, tmp_pat
     text = "template <class T> __global__ void sum(T *data) {\n  if (threadIdx.x < 32) __syncthreads();\n"
     (finding,) = checker.report("sum.cuh", text + "  __syncthreads();\n}\n").findings
     assert (finding.code, finding.span.line) == ("workitem-barrier-divergent", 2)
+    write(tmp_path / "main.cu", '#include <gtest/gtest.h>\n#include "sum.cuh"\n')
+    (note,) = checker.report("sum.cuh").findings
+    assert (note.code, "gtest" in note.message) == ("not-checked", True)
