@@ -4,6 +4,7 @@ python benchmarks/mlir_bytecode.py [--megabytes 10] [--release 22]
 """
 
 import argparse
+import re
 import resource
 import subprocess
 import sys
@@ -70,11 +71,13 @@ def compare(path, mlir_opt):
         "mlir-opt": [mlir_opt, path, "--emit-bytecode", "-o", "/dev/null"],
         "kernel-lsp": [sys.executable, "-m", "kernel_lsp", "check", "--no-cache", path],
     }
-    rounds = [[timed(command) for command in commands.values()] for _ in range(5)]
+    rounds = [[timed(command) for command in commands.values()] for _ in range(9)]
     medians = [sorted(runs)[len(runs) // 2] for runs in zip(*rounds, strict=True)]
     for name, (wall, processor) in zip(commands, medians, strict=True):
         print(f"  {name}: {wall:.2f} s, {processor:.2f} s of processor time")
     print(f"  ratio: {medians[1][0] / medians[0][0]:.2f}")
+    timing = subprocess.run([*commands["mlir-opt"], "--mlir-timing"], check=True, capture_output=True, text=True).stderr
+    print("  of mlir-opt's time, writing is", re.search(r"\( *([\d.]+%)\) +Output", timing)[1])
 
 
 def main():

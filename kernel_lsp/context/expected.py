@@ -18,7 +18,8 @@ _PASSES += rb"""|(?:[dD]efine|DEFINE|[mM]acro)\w*\s*\(\s*["']?NAME\b"""
 _QUOTES = rb"""["'] ?NAME ?=?["']"""
 _VENDOR = r"(?:qcom|img|arm|amd|intel|nv|xcl|altera)"
 _VENDORS_EXTENSION = re.compile(rf"#\s*pragma\s+OPENCL\s+EXTENSION\s+cl_{_VENDOR}_\w+".encode())
-_VENDORS_NAME = re.compile(rf"_*{_VENDOR}_\w+|\w+_{_VENDOR}", re.IGNORECASE)
+_VENDORS_FUNCTION = re.compile(rf"_*{_VENDOR}_\w+")
+_VENDORS_CONSTANT = re.compile(r"CLK?_\w+_(?:QCOM|IMG|ARM|AMD|INTEL|NV)")
 _VECTOR = re.compile(r"(?:\w+_)?u?(?:char|short|int|long|half|float|double)(?:32|64)")
 
 
@@ -35,8 +36,9 @@ class Expected:
     def of_a_vendor(self, names: list[str]) -> list[str]:
         """The built-ins and types of extensions that we do not know."""
         vectors = list(filter(_VECTOR.fullmatch, names)) if _VENDORS_EXTENSION.search(self.code) else []
-        prefixed = list(filter(_VENDORS_NAME.fullmatch, names))
-        return [*vectors, *(name for name in prefixed if name not in absent.mistyped(self._unit, prefixed))]
+        called = [name for name in names if _VENDORS_FUNCTION.fullmatch(name) and absent.is_called(self.code, name)]
+        slips = absent.mistyped(self._unit, called) if called else ()
+        return [*vectors, *filter(_VENDORS_CONSTANT.fullmatch, names), *(name for name in called if name not in slips)]
 
     def among(self, names: list[str], *, lacks_more: bool) -> list[str]:
         """With `lacks_more`, the file is known not to be whole, and less of a sign will do."""

@@ -73,6 +73,7 @@ def test_the_other_branch_of_the_hosts_conditional_is_not_pasted(checker, tmp_pa
         ("int pipe = 1; *out = pipe;", []),
         ("out = (global float *)out;", []),
         ("*out = qcom_get_physical_sub_group_id();", [NOTE]),
+        ("*out = img_width;", [ERROR]),
         ("float32 wide = (float32)(0); *out = wide.s0;", [NOTE]),
     ],
 )
