@@ -9,6 +9,7 @@ from kernel_lsp.context.lexing import KERNEL, code_of, includes_of, uncommented
 from kernel_lsp.context.neighbours import Neighbours
 from kernel_lsp.context.outline import definitions_in
 from kernel_lsp.context.wrappers import unwrapped
+from kernel_lsp.project.languages import is_header
 from kernel_lsp.project.listing import is_build_file
 
 _MOST_HOSTS = 12
@@ -36,10 +37,11 @@ def hosts_of(near: Neighbours, path: str) -> list[str]:
 
 
 def orders(near: Neighbours, path: str) -> Iterator[tuple[str, tuple[str, ...]]]:
-    """Each host, with the kernel files that it names before this one."""
+    """Each host, with the kernel files and headers that it names before this one."""
     for host in hosts_of(near, path):
         files: list[str] = []
         branches: list[int] = []
+        included = {each.name for each in includes_of(near.data(host))}
         for name, directive in _FILE_OR_BRANCH.findall(uncommented(near.data(host))):
             # The host may paste the branches of one `#if` around its files.
             if directive == b"if":
@@ -48,11 +50,13 @@ def orders(near: Neighbours, path: str) -> Iterator[tuple[str, tuple[str, ...]]]
                 del files[branches[-1] :]
             elif directive:
                 del branches[-1:]
-            elif name and (file := near.resolve(os.fsdecode(name), host)) and near.is_kernel_file(file):
+            elif name and (file := near.resolve(os.fsdecode(name), host)):
                 if file == path:
                     yield host, tuple(dict.fromkeys(files))
                     break
-                files.append(file)
+                # A header that the host names and does not include is one that it reads when it runs.
+                if near.is_kernel_file(file) or (is_header(file) and os.fsdecode(name) not in included):
+                    files.append(file)
 
 
 def preludes(near: Neighbours, path: str) -> Iterator[tuple[str, list[str], list[str]]]:

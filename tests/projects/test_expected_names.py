@@ -90,3 +90,11 @@ def test_a_file_for_some_vendors_only_is_checked_for_the_first(checker):
         "#define LANES 64\n#endif\nkernel void k(global int *out) { *out = LANES; }\n"
     )
     assert (said(checker, text), kernels(checker)) == ([], {"k": "exact"})
+
+
+def test_a_header_that_the_host_reads_first(checker, tmp_path):
+    write(tmp_path / "settings.h", "#define TILE 8\n")
+    write(tmp_path / "host.h", "#include <stdio.h>\n")
+    write(tmp_path / "host.c", '#include "host.h"\nconst char *files[] = {"settings.h", "scale.cl"};\n')
+    text = "kernel void k(global int *out) { local int tile[TILE]; *out = tile[0]; }\n"
+    assert (said(checker, text), kernels(checker)) == ([], {"k": "exact"})
