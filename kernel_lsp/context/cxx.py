@@ -45,8 +45,11 @@ def settle(unit: Unit, near: Neighbours) -> Unit:
         if better is None:
             break
         unit = better
-    unit = _where_instantiated(unit, near) or unit
-    return _with_named_guards(unit, near, own_texts(unit, unit.ast.includes if unit.ast else ()))
+    unit = _with_named_guards(unit, near, own_texts(unit, unit.ast.includes if unit.ast else ()))
+    if unit.context.guess:
+        note = f"nothing includes this file, so it was checked only with a guess, {unit.context.guess}"
+        unit.skip(unit.start, f"{note}. Include what it needs, or name that in `compile.prepend`")
+    return _where_instantiated(unit, near) or unit
 
 
 def _has_no_command(unit: Unit) -> bool:
@@ -215,7 +218,4 @@ def _after_sibling_header(unit: Unit, near: Neighbours, names: list[str]) -> Ite
             name = os.path.basename(path)
             changes = {"certainty": Certainty.GUESSED, "guess": f"`{name}` read first", "doubted": None}
             step = f"nothing includes it, so {name} is read first: a guess"
-            trial = amended(unit, step, ["-include", path], None, **changes)
-            note = f"nothing includes this file, so it was checked only with a guess, `{name}` read first"
-            trial.skip(trial.start, f"{note}. Include what it needs, or name that in `compile.prepend`")
-            yield trial
+            yield amended(unit, step, ["-include", path], None, **changes)

@@ -42,14 +42,7 @@ class Guesser:
         unit, guesses = self._unit, self._guesses
         dependence = Dependence(unit) if guesses or self._vendors else None
         doubted = dependence.on([*guesses, *self._vendors]) if dependence else ()
-        refusals = refusals_of(unit)
-        expected, excused = Expected(unit, self._near, self._macros), list[CompileError]()
-        for error in errors_of(unit):
-            # A declaration that did not compile leaves its name unknown.
-            name = absent.unknown_name(error)
-            is_a_sequel = excused and name and expected.is_declared_here(name)
-            if is_a_sequel or error in refusals or self._is_excused(error, doubted):
-                excused.append(error)
+        excused = self._excused(doubted)
         # A library may lack a built-in that only another value leads to.
         if dependence and not (excused or unit.settings.builtins_libraries):
             doubted = self._doubted_for_values(dependence)
@@ -85,8 +78,10 @@ class Guesser:
             names = expected.among(wanted, lacks_more=bool(self._guesses))
             if not names:
                 break
-            types = [name for name in names if expected.is_a_type(name)]
-            plain = [name for name in names if name not in types and not absent.is_called(expected.code, name)]
+            # Not every locale can put other letters on a command line.
+            passable = list(filter(str.isascii, names))
+            types = [name for name in passable if expected.is_a_type(name)]
+            plain = [name for name in passable if name not in types and not absent.is_called(expected.code, name)]
             numbers = {name: (self._kind(name) or Kind.INTEGER).value for name in plain}
             self._unit, values = self._with_types(numbers, types)
             self._guesses |= dict.fromkeys(names) | {name: _flag(name, value) for name, value in values.items()}
@@ -132,6 +127,18 @@ class Guesser:
             where = f"{self._near.shown(span.path)}:{span.line}"
             return self._unit.start, f"what depends on {where} was not checked, since it has an error: {error.message}"
         return span, f"the file refuses these macros, so set the host's in `compile.flags`: {error.message}"
+
+    def _excused(self, doubted: Sequence[Span]) -> list[CompileError]:
+        unit, excused = self._unit, list[CompileError]()
+        refusals, expected = refusals_of(unit), Expected(unit, self._near, self._macros)
+        for error in errors_of(unit):
+            # A declaration that did not compile leaves its name unknown.
+            name = absent.unknown_name(error) if excused and error.places else None
+            is_in_doubt = name and any(each.touches(unit.span_at(error.places[0])) for each in doubted)
+            is_a_sequel = name and is_in_doubt and expected.is_declared_here(name)
+            if is_a_sequel or error in refusals or self._is_excused(error, doubted):
+                excused.append(error)
+        return excused
 
     def _is_excused(self, error: CompileError, doubted: Sequence[Span]) -> bool:
         unit, name, guesses = self._unit, absent.unknown_name(error), self._guesses

@@ -49,7 +49,8 @@ def uncommented(data: bytes) -> bytes:
 
 
 def _unmarked(data: bytes) -> bytes:
-    return b"   " + data[3:] if data.startswith(_MARK) else data
+    """clang takes a byte order mark and no-break spaces for blanks."""
+    return (b"   " + data[3:] if data.startswith(_MARK) else data).replace(b"\xc2\xa0", b"  ")
 
 
 @lru_cache(maxsize=512)

@@ -9,6 +9,7 @@ from itertools import islice
 from kernel_lsp.context.lexing import Include, includes_of
 from kernel_lsp.files import Files
 from kernel_lsp.model.errors import UserError
+from kernel_lsp.model.text import encode
 from kernel_lsp.project.commands import configured_language
 from kernel_lsp.project.disk import MEGABYTE, folders_upward, read_bytes
 from kernel_lsp.project.globs import is_within
@@ -79,7 +80,7 @@ class Neighbours:
         return [path for path in headers if not any(self.is_kernel_file(each) for each, _ in self.includers(path))]
 
     def mentioning(self, word: str, paths: Iterable[str] | None = None) -> Iterator[str]:
-        wanted = os.fsencode(word)
+        wanted = encode(word)
         return (path for path in (self.paths if paths is None else paths) if wanted in self.data(path))
 
     @cached_property

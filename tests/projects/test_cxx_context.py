@@ -128,3 +128,11 @@ def test_a_headers_template_is_checked_where_it_is_instantiated(checker, tmp_pat
     write(tmp_path / "main.cu", '#include <gtest/gtest.h>\n#include "sum.cuh"\n')
     (note,) = checker.report("sum.cuh").findings
     assert (note.code, "gtest" in note.message) == ("not-checked", True)
+
+
+def test_the_note_on_a_guessed_header_outlasts_later_steps(checker, tmp_path):
+    write(tmp_path / "types.h", '#include "wide.h"\ntypedef double real;\ntypedef int count;\n')
+    write(tmp_path / "include/wide.h", "typedef double wide;\n")
+    text = '__global__ __attribute__((annotate("jit", 1))) void k(real a, count n) {}\n'
+    (note,) = checker.report("part.cu", text).findings
+    assert "`types.h` read first" in note.message

@@ -1,5 +1,10 @@
 """Names that a kernel file gets from its host or its vendor's driver, beside those that are mistakes."""
 
+import json
+import os
+import subprocess
+import sys
+
 import pytest
 from support import write
 
@@ -98,3 +103,25 @@ def test_a_header_that_the_host_reads_first(checker, tmp_path):
     write(tmp_path / "host.c", '#include "host.h"\nconst char *files[] = {"settings.h", "scale.cl"};\n')
     text = "kernel void k(global int *out) { local int tile[TILE]; *out = tile[0]; }\n"
     assert (said(checker, text), kernels(checker)) == ([], {"k": "exact"})
+
+
+def test_a_missing_type_excuses_nothing_in_a_kernel_that_does_not_use_it(checker):
+    text = "kernel void a(global T *out) { *out = out->x; }\n"
+    text += "kernel void b(global int *out) { { int sum = 1; } *out = sum; }\n"
+    assert said(checker, text) == [NOTE, ERROR]
+
+
+def test_no_break_spaces_do_not_join_two_kernels(checker):
+    text = "kernel void a(global T *out)\u00a0{ *out = 1; }\nkernel void b(global int *out) { *out = 1; }\n"
+    assert (said(checker, text), kernels(checker)) == ([NOTE], {"a": "guessed", "b": "exact"})
+
+
+@pytest.mark.parametrize(("name", "code"), [("größe", "syntax-error"), ("GRÖSSE", "not-checked")])
+def test_a_name_with_accents_under_an_ascii_locale(tmp_path, name, code):
+    write(tmp_path / "a.cl", f"kernel void k(global int *out) {{ *out = {name}; }}\n")
+    write(tmp_path / "host.c", 'const char *file = "a.cl";\n')
+    locale = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    command = [sys.executable, "-m", "kernel_lsp", "check", "--no-cache", "--output-format", "json", "a.cl"]
+    done = subprocess.run(command, cwd=tmp_path, env=os.environ | locale, capture_output=True, check=False)
+    (finding,) = json.loads(done.stdout)
+    assert (finding["code"], name in finding["message"]) == (code, True)
