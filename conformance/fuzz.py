@@ -2,7 +2,8 @@
 
 python conformance/fuzz.py TARGET [-max_total_time=600] [other options of libFuzzer]
 
-It starts from the tests' samples. Any exception but a reader's own is a failure, as are 10 s or 1 GB for one input.
+It starts from the tests' samples. Any exception but a reader's own is a failure, as are 10 s or 1 GB for one input,
+and MLIR bytecode whose findings change when it is read as a large file is.
 """
 
 import io
@@ -24,7 +25,7 @@ with atheris.instrument_imports(include=["kernel_lsp"]):
     from kernel_lsp.frontends.clang.preamble import split_preamble
     from kernel_lsp.frontends.llvm_ir.bitstream import find_damage
     from kernel_lsp.frontends.llvm_ir.module import Module
-    from kernel_lsp.frontends.mlir import batches, lockstep
+    from kernel_lsp.frontends.mlir import container
     from kernel_lsp.frontends.mlir.bytecode_reader import Bytecode
     from kernel_lsp.frontends.mlir.container import Container
     from kernel_lsp.frontends.mlir.conversion import convert
@@ -42,7 +43,7 @@ with atheris.instrument_imports(include=["kernel_lsp"]):
     from kernel_lsp.workbench import Workbench
 
     all_rules()
-    for name in ("debuginfo.assist", "decoration.survey"):
+    for name in ("debuginfo.assist", "debuginfo.bytecode_survey", "decoration.survey"):
         __import__(f"kernel_lsp.areas.{name}")
 
 ROOT = Path(__file__).parents[1]
@@ -76,8 +77,14 @@ def checked(language):
 
 def mlir_bytecode(data):
     leave_arrays_untraced()
-    # The inputs are too small to be read in columns of their own accord.
-    batches.SMALLEST_BATCH = lockstep.FEWEST_SECTIONS = 1 if sum(data) % 2 else 1000
+    # The inputs are too small to be read in columns and sifted of their own accord.
+    results = []
+    for container.LARGE in (0, len(data) + 1):
+        (report,) = analyze(Snapshot(f"{NOWHERE}/file", data, Language.MLIR_BYTECODE, NOWHERE), Workbench())
+        is_damaged = any(finding.code == "syntax-error" for finding in report.findings)
+        results.append(is_damaged or (report.findings, report.tables))
+    assert results[0] == results[1]
+    container.LARGE *= sum(data) % 2
     checked(Language.MLIR_BYTECODE)(data)
     with suppress(Malformed, TooLarge, UserError):
         bytecode = Bytecode(Container(data))

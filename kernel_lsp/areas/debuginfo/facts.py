@@ -16,9 +16,7 @@ from kernel_lsp.model.span import Span
 
 BRANCHES = frozenset({"llvm.br", "llvm.cond_br"})
 # These become constants, which have no location.
-_NO_INSTRUCTION = frozenset(
-    f"llvm.mlir.{name}" for name in ("constant", "undef", "poison", "zero", "addressof", "none")
-)
+NO_INSTRUCTION = frozenset(f"llvm.mlir.{name}" for name in ("constant", "undef", "poison", "zero", "addressof", "none"))
 _BLOCKS = LOCAL_SCOPES.members - {"di_subprogram"}
 
 Subject = Attribute | Operation | Function
@@ -62,7 +60,7 @@ class Facts:
             )
             for function, subprogram in self.subprograms.items()
             for operation in function.operations
-            if operation.name not in _NO_INSTRUCTION
+            if operation.name not in NO_INSTRUCTION
         ]
         self.intrinsics = [site for site in self.sites if site.operation.name.startswith("llvm.intr.dbg.")]
         self.elsewhere = [
@@ -168,7 +166,7 @@ class Facts:
             line: str | None = f"{subject.get('file').get('name')}:{subject.get('line')}"
         else:
             located = user if isinstance(subject, Attribute) else subject
-            line = source_line(self.document.whole_location(located)) if located else None
+            line = source_line(located.location) if located else None
         parts = [f"in {title(user)}" if isinstance(user, Function) else None, f"at {line}" if line else None]
         return f" ({', '.join(filter(None, parts))})" if any(parts) else ""
 

@@ -5,17 +5,14 @@ from functools import partial
 from typing import cast
 
 from kernel_lsp.areas.area import Survey
-from kernel_lsp.areas.collection import take_as_old, without_collection
 from kernel_lsp.areas.debuginfo.facts import Facts, Subject
-from kernel_lsp.areas.debuginfo.table import DebugInfoTable
+from kernel_lsp.areas.debuginfo.table import DebugInfoTable, summary_of
 from kernel_lsp.frontends.mlir.model import Attribute, deep_nesting
-from kernel_lsp.frontends.mlir.schema import SCHEMA
 from kernel_lsp.frontends.mlir.text_reader import TextDocument, read_text
 from kernel_lsp.frontends.mlir.wire import MAGIC, Malformed, TooLarge
 from kernel_lsp.model.shortfalls import Obstacle
 from kernel_lsp.model.span import Span
-from kernel_lsp.model.text import SourceText, printable
-from kernel_lsp.project.disk import MEGABYTE
+from kernel_lsp.model.text import SourceText
 from kernel_lsp.unit import Unit
 
 _FIRST_TOKEN = re.compile(r'"[^"\r\n]*"|#?[\w$.]+|.?')
@@ -28,30 +25,17 @@ def is_bytecode(unit: Unit) -> bool:
 def survey(unit: Unit) -> Survey[Facts] | None:
     try:
         with deep_nesting():
-            return _of_bytecode(unit) if is_bytecode(unit) else _of_text(unit)
+            if not is_bytecode(unit):
+                return _of_text(unit)
+            # Text does not need NumPy.
+            from kernel_lsp.areas.debuginfo.bytecode_survey import survey_bytecode
+
+            return survey_bytecode(unit)
     except TooLarge as limit:
         unit.skip(unit.start, f"nothing was checked: {limit}")
     except Malformed as error:
         unit.shortfalls.syntax_errors.append(Obstacle(Span.at_offset(unit.path, error.start), error.message))
     return None
-
-
-@without_collection()
-def _of_bytecode(unit: Unit) -> Survey[Facts]:
-    # Text does not need NumPy.
-    from kernel_lsp.frontends.mlir.bytecode_reader import Bytecode
-    from kernel_lsp.frontends.mlir.container import Container
-
-    container = Container(unit.snapshot.data)
-    bytecode = Bytecode(container)
-    document = bytecode.document(with_lines=False)
-    facts = Facts(document, lambda subject, _field: Span.at_offset(unit.path, subject.at))
-    facts.is_binary, facts.release, facts.from_text = True, container.release, document.from_text
-    table = DebugInfoTable(printable(container.producer), container.version, bytecode.layout_name, *_summary(facts))
-    if len(container.data) > MEGABYTE:
-        unit.bench.leftover = facts
-        take_as_old()
-    return Survey(facts, table)
 
 
 def text_document(unit: Unit) -> TextDocument:
@@ -71,7 +55,7 @@ def _of_text(unit: Unit) -> Survey[Facts]:
         Obstacle(source.span(each.start, each.end), each.message) for each in document.errors
     ]
     facts = Facts(document, partial(span_in_text, source, document))
-    return Survey(facts, DebugInfoTable(None, None, None, *_summary(facts)))
+    return Survey(facts, DebugInfoTable(None, None, None, *summary_of(facts)))
 
 
 def span_in_text(source: SourceText, document: TextDocument, subject: Subject, field: str | None = None) -> Span:
@@ -79,9 +63,3 @@ def span_in_text(source: SourceText, document: TextDocument, subject: Subject, f
         return source.span(*place)
     token = _FIRST_TOKEN.match(source.text, subject.at)
     return source.span(subject.at, token.end() if token else subject.at)
-
-
-def _summary(facts: Facts) -> tuple[dict[str, int], tuple[tuple[str | None, str | None, int], ...]]:
-    counts = {kind: count for kind in sorted(SCHEMA) if (count := len(facts.used(kind)))}
-    whole = [each.get for each in facts.used("di_subprogram") if not each.is_reference]
-    return counts, tuple([(get("name"), (file := get("file")) and file.get("name"), get("line", 0)) for get in whole])

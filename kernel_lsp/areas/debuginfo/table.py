@@ -1,11 +1,23 @@
 """A summary of a file's debug info, for `inspect`."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from kernel_lsp.model.features import Query
 from kernel_lsp.model.report import Table
+
+if TYPE_CHECKING:
+    from kernel_lsp.areas.debuginfo.facts import Facts
+
+
+class Subprograms(NamedTuple):
+    """In columns, which pass between processes several times faster than rows."""
+
+    names: tuple[str | None, ...]
+    files: tuple[str | None, ...]
+    lines: tuple[int, ...]
 
 
 @dataclass(frozen=True)
@@ -14,8 +26,11 @@ class DebugInfoTable(Table):
     bytecode_version: int | None
     layout: str | None
     attributes: Mapping[str, int]
-    subprograms: tuple[tuple[str | None, str | None, int], ...]
-    """Name, file and line."""
+    listed: Subprograms
+
+    @property
+    def subprograms(self) -> tuple[tuple[str | None, str | None, int], ...]:
+        return tuple(zip(*self.listed, strict=True))
 
     def inspect(self) -> dict[str, Any]:
         summary = {
@@ -36,3 +51,12 @@ class DebugInfoTable(Table):
 
     def defers(self, query: Query) -> bool:
         return self.bytecode_version is None
+
+
+def summary_of(facts: "Facts") -> tuple[dict[str, int], Subprograms]:
+    whole = [each for each in facts.used("di_subprogram") if not each.is_reference]
+    return dict(sorted(Counter(each.kind for each in facts.document.used).items())), Subprograms(
+        tuple(each.get("name") for each in whole),
+        tuple(each.get("file") and each.get("file").get("name") for each in whole),
+        tuple(each.get("line", 0) for each in whole),
+    )

@@ -1,16 +1,21 @@
 """Reads a `.mlirbc` file, in whichever layout fits it."""
 
+from contextlib import suppress
 from functools import cached_property
+from typing import cast
 
 from kernel_lsp.frontends.mlir import properties
-from kernel_lsp.frontends.mlir.batches import Batches
-from kernel_lsp.frontends.mlir.bytecode_document import BytecodeDocument, DocumentReader
+from kernel_lsp.frontends.mlir.bytecode_document import BytecodeDocument, DocumentReader, Excerpt
+from kernel_lsp.frontends.mlir.columns import Irregular, Numbers
 from kernel_lsp.frontends.mlir.container import Container
 from kernel_lsp.frontends.mlir.entries import Attributes
 from kernel_lsp.frontends.mlir.layouts import CODE_OF_KIND, LAYOUTS, VARYING_KINDS, Layout
-from kernel_lsp.frontends.mlir.model import deep_nesting
+from kernel_lsp.frontends.mlir.model import Value, deep_nesting
 from kernel_lsp.frontends.mlir.operation_attributes import dictionary_of
 from kernel_lsp.frontends.mlir.operations import Operations
+from kernel_lsp.frontends.mlir.sheet_objects import decode_together
+from kernel_lsp.frontends.mlir.sheet_reader import SheetReader
+from kernel_lsp.frontends.mlir.sheets import Sheets
 from kernel_lsp.frontends.mlir.wire import Malformed
 
 
@@ -19,12 +24,24 @@ class Bytecode:
 
     def __init__(self, container: Container, layout: Layout | None = None) -> None:
         self.container = container
-        self.names = [container.full_name(name) for name in container.operation_names]
+        self.sheets: Sheets | None = None
+        """Of a large file in which nothing is irregular."""
+        layouts = [layout] if layout and layout.encoding else self._possible_layouts()
         with deep_nesting():
             self.operations = Operations(container)
-            self.attributes = self._in_first_fitting(
-                [layout] if layout and layout.encoding else self._possible_layouts()
-            )
+            self.attributes = (container.is_large and self._in_sheets(layouts)) or self._in_first_fitting(layouts)
+        self.names = self.operations.spellings
+
+    def _in_sheets(self, layouts: list[Layout]) -> Attributes | None:
+        with suppress(Irregular):
+            table = Attributes(self.container, layouts[0])
+            self._sheet_reader = SheetReader(table)
+            for layout in layouts:
+                table = table if layout is table.layout else Attributes(self.container, layout)
+                if layout is layouts[-1] or self._sheet_reader.fits(table):
+                    self.sheets = self._sheet_reader.read(table)
+                    return table
+        return None
 
     def _in_first_fitting(self, layouts: list[Layout]) -> Attributes:
         failures = []
@@ -52,7 +69,8 @@ class Bytecode:
         ]
 
     def _read_varying(self, table: Attributes) -> None:
-        Batches(table).decoded(table.having("llvm", *map(CODE_OF_KIND.__getitem__, VARYING_KINDS)))
+        for index in table.having("llvm", *map(CODE_OF_KIND.__getitem__, VARYING_KINDS)).tolist():
+            table.get(index)
 
     @property
     def layout_name(self) -> str:
@@ -68,16 +86,25 @@ class Bytecode:
             return True
         if not layout.encoding or layout.encoding == table.layout.encoding:
             return bool(layout.encoding)
+        if self.sheets:
+            return self._sheet_reader.fits(Attributes(self.container, layout))
         try:
             self._read_varying(Attributes(self.container, layout))
         except Malformed:
             return False
         return True
 
-    def document(self, *, with_lines: bool = True) -> BytecodeDocument:
-        """Without lines, the location of an operation may hold its scope alone: see `whole_location`."""
+    def document(self, excerpt: Excerpt | None = None) -> BytecodeDocument:
         with deep_nesting():
-            return DocumentReader(self, with_lines).read()
+            return DocumentReader(self).read(excerpt)
+
+    def decoded(self, indexes: Numbers) -> list[Value]:
+        values = list(map(self.attributes.values.__getitem__, indexes.tolist()))
+        if None not in values:
+            return cast(list[Value], values)
+        if self.sheets:
+            decode_together(self.attributes, self.sheets, indexes)
+        return list(map(self.attributes.get, indexes.tolist()))
 
     def function_name(self, at: int) -> str:
         """Empty if no known release has these properties."""

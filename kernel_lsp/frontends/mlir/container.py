@@ -1,19 +1,21 @@
 """The bytecode container, versions 0 to 6: its sections and tables. Entries stay bytes until they are asked for."""
 
 import re
-from array import array
 from collections.abc import Iterator, Sequence
 from enum import IntEnum
+from functools import cached_property
 from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
 
-from kernel_lsp.frontends.mlir.columns import Numbers, Words
+from kernel_lsp.frontends.mlir.columns import Words, sizes
 from kernel_lsp.frontends.mlir.wire import MAGIC, Cursor, Malformed, varint
 from kernel_lsp.model.text import decode, encode
 
 NEWEST_VERSION = 6
+LARGE = 64 * 1024
+"""From this size on, a file is read faster in columns than item by item."""
 _PADDING = b"\xcb"
 
 
@@ -71,7 +73,7 @@ class Container:
     """Attributes come first among the entries, then types."""
 
     def __init__(self, data: bytes) -> None:
-        self.data = data
+        self.data, self.is_large = data, len(data) >= LARGE
         if not data.startswith(MAGIC):
             raise Malformed("this is not MLIR bytecode: it does not start with `ML\\xEFR`", 0)
         file = Cursor(data, len(MAGIC), len(data), "the file")
@@ -122,19 +124,21 @@ class Container:
 
     def _read_strings(self) -> None:
         table = self.section(Section.STRINGS)
-        lengths = table.varints(table.count())[::-1]
-        if sum(lengths) != table.end - table.at or 0 in lengths:
+        lengths = sizes(table, table.count())[::-1]
+        if lengths.sum() != table.end - table.at or not lengths.all():
             raise table.error("does not match the lengths of its strings")
-        self._string_starts = np.cumsum([table.at, *lengths]).data
+        self._string_starts = np.cumsum(np.append(table.at, lengths)).data
         self.string_count = len(lengths)
 
     def string(self, index: int) -> str:
         return decode(self.data[self._string_starts[index] : self._string_starts[index + 1] - 1])
 
-    def strings(self, indexes: Numbers) -> list[str]:
-        data, starts = self.data, np.asarray(self._string_starts)
-        places = zip(starts[indexes].tolist(), (starts[indexes + 1] - 1).tolist(), strict=True)
-        return [decode(data[start:end]) for start, end in places]
+    @cached_property
+    def strings(self) -> list[str]:
+        starts = np.asarray(self._string_starts)
+        strings = decode(self.data[starts[0] : starts[-1]]).split("\0")[:-1]
+        is_split_right = len(strings) == self.string_count and not self.words.bytes[starts[1:] - 1].any()
+        return strings if is_split_right else list(map(self.string, range(self.string_count)))
 
     def _flagged_string(self, table: Cursor, has_flag: bool) -> tuple[int, bool]:
         value = table.index(self.string_count << has_flag, "string", has_flag)
@@ -166,17 +170,17 @@ class Container:
     def _read_entry_sizes(self) -> None:
         table, entries = self.section(Section.ENTRY_SIZES), self.section(Section.ENTRIES)
         self.attribute_count, self.type_count = table.count(), table.count()
-        dialects, counts, marks = [], [], []
+        dialects, counts, groups = [], [], [np.empty(0, np.int64)]
         while table.at < table.end:
             dialects.append(table.index(len(self.dialects), "dialect"))
             counts.append(table.count())
-            marks += table.varints(counts[-1])
+            groups.append(sizes(table, counts[-1]))
         mismatch = table.error("does not match the entries")
-        if len(marks) != self.attribute_count + self.type_count or sum(marks) > 2 * len(self.data) + len(marks):
+        if sum(counts) != self.attribute_count + self.type_count:
             raise mismatch
         # These are views of arrays: single items come as Python's numbers, and `np.asarray` copies nothing.
         self.entry_dialects = np.repeat(np.array(dialects, np.min_scalar_type(len(self.dialects))), counts).data
-        self.entry_marks = np.fromiter(marks, np.int64, len(marks)).data
+        self.entry_marks = np.concatenate(groups).data
         """Each is `size << 1 | is_native`."""
         self.entry_starts = np.cumsum(np.append(entries.at, np.asarray(self.entry_marks) >> 1)).data
         if self.entry_starts[-1] > entries.end:
@@ -189,13 +193,20 @@ class Container:
 
     def _read_properties(self) -> None:
         table = self.section(Section.PROPERTIES)
-        self.property_starts, self.property_ends = array("q"), array("q")
-        for _ in range(table.count() if table.at < table.end else 0):
-            length = table.count()
-            self.property_starts.append(table.at)
-            table.at += length
-            self.property_ends.append(table.at)
+        count = table.count() if table.at < table.end else 0
+        data, at, end, headers = self.data, table.at, table.end, []
+        for _ in range(count):
+            headers.append(at)
+            if at < end and data[at] & 1 and (after := at + 1 + (data[at] >> 1)) <= end:
+                at = after
+            else:
+                table.at = at
+                at = table.count() + table.at
+        table.at = at
         table.finish()
+        bounds = np.fromiter([*headers, end], np.int64)
+        lengths = self.words.cursors(bounds[:-1], end).varint()
+        self.property_starts, self.property_ends = (bounds[1:] - lengths).data, bounds[1:].data
 
     def properties(self, index: int) -> Cursor:
         return Cursor(self.data, self.property_starts[index], self.property_ends[index], "an operation's properties")

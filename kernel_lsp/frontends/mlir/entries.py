@@ -58,20 +58,20 @@ class Attributes:
     def is_native(self, index: int) -> bool:
         return bool(self.container.entry_marks[index] & 1)
 
-    def _of_dialect(self, dialect: str) -> Flags:
+    def of_dialect(self, dialect: str) -> Flags:
         wanted = np.array([name == dialect for name in self._dialects], np.bool_)
         return wanted.take(np.asarray(self.container.entry_dialects)[: self.count])
 
     @cached_property
     def of_llvm(self) -> Numbers:
-        return np.flatnonzero(self._of_dialect("llvm"))
+        return np.flatnonzero(self.of_dialect("llvm"))
 
     @cached_property
     def _first_bytes(self) -> dict[str, NDArray[np.uint8]]:
         """For the two dialects that are read, what each native entry starts with. Other entries have 0."""
         starts, marks = np.asarray(self.container.entry_starts), np.asarray(self.container.entry_marks)[: self.count]
         firsts = self.container.words.bytes.take(starts[: self.count]) * ((marks & 1 == 1) & (marks > 1))
-        return {dialect: firsts * self._of_dialect(dialect) for dialect in ("builtin", "llvm")}
+        return {dialect: firsts * self.of_dialect(dialect) for dialect in ("builtin", "llvm")}
 
     def having(self, dialect: str, *codes: int) -> Numbers:
         """The native attributes of some kinds."""

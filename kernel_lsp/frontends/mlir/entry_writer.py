@@ -28,7 +28,7 @@ class EntryWriter:
     def __init__(self, table: Attributes, layout: Layout, losses: Counter[str]) -> None:
         self._table, self._layout, self._losses = table, layout, losses
         container = table.container
-        self.strings = [container.string(index) for index in range(container.string_count)]
+        self.strings = list(container.strings)
         self.attributes = list(container.entries(0, table.count))
         self.types = list(container.entries(table.count, len(container.entry_marks)))
         self._dialects = {container.dialect_name(index): index for index in range(len(container.dialects))}

@@ -4,7 +4,6 @@ import sys
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from itertools import repeat
 from typing import Any, NamedTuple
 
 from kernel_lsp.frontends.mlir.schema import Field, Kinds, Plain
@@ -73,27 +72,14 @@ def is_location(value: Value) -> bool:
 class Pool:
     def __init__(self) -> None:
         self._known: dict[Hashable, Attribute] = {}
-        self._kinds: set[str] = set()
-        self._unlisted: dict[str, list[Attribute]] = {}
 
     def make(self, kind: str, fields: dict[str, Any], at: int = 0) -> Attribute:
         """`fields` must be in the schema's order."""
-        if kind in self._unlisted:
-            self._known |= {(kind, *each.fields, *each.fields.values()): each for each in self._unlisted.pop(kind)}
         key = (kind, *fields, *fields.values())
         known = self._known.get(key)
         if known is None:
             known = self._known[key] = Attribute(kind, fields, at)
-            self._kinds.add(kind)
         return known
-
-    def make_different(self, kind: str, fields: list[dict[str, Any]], places: list[int]) -> list[Attribute]:
-        """For values of which no two are equal. If they are all of their kind, they need never be looked up."""
-        if kind in self._kinds:
-            return list(map(self.make, repeat(kind), fields, places))
-        self._kinds.add(kind)
-        made = self._unlisted[kind] = list(map(Attribute, repeat(kind), fields, places))
-        return made
 
     def distinct(self, identity: Hashable, at: int = 0) -> Attribute:
         return self.make("distinct", {"identity": identity}, at)
@@ -134,10 +120,6 @@ class Document:
     used: list[Attribute] = field(default_factory=list)
     """Each attribute of the schema that the operations lead to."""
     errors: list[Malformed] = field(default_factory=list)
-
-    def whole_location(self, subject: Operation | Function) -> Attribute:
-        """With its lines, which a reader may have left out."""
-        return subject.location
 
 
 def reachable(roots: list[Attribute]) -> list[Attribute]:

@@ -1,11 +1,12 @@
 """The attributes of stored operations, from their dictionaries and their leading properties."""
 
+from collections.abc import Collection, Iterator
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from kernel_lsp.frontends.mlir.batches import Batches
-from kernel_lsp.frontends.mlir.columns import Numbers
+from kernel_lsp.frontends.mlir.columns import Cursors, Irregular, Lists, Numbers
+from kernel_lsp.frontends.mlir.container import Container
 from kernel_lsp.frontends.mlir.entries import Attributes
 from kernel_lsp.frontends.mlir.model import Attribute
 from kernel_lsp.frontends.mlir.operations import Stored
@@ -23,8 +24,10 @@ _LEADING = {
     "llvm.intr.dbg.label": "label!",
     "llvm.mlir.global": "addr_space? alignment? comdat? constant? dbg_exprs?",
 }
-_CALLS = frozenset({"llvm.call", "llvm.invoke"})
-OF_INTEREST = frozenset({*_LEADING, *_CALLS})
+CALLS = frozenset({"llvm.call", "llvm.invoke"})
+OF_INTEREST = frozenset({*_LEADING, *CALLS})
+_MOST_PROPERTIES = 100
+"""`llvm.func` has up to 66."""
 
 _Found = dict[str, Any]
 
@@ -38,42 +41,62 @@ def dictionary_of(table: Attributes, stored: Stored) -> _Found:
     return dict(dictionary.fields)
 
 
-def attributes_of(bytecode: "Bytecode", batches: Batches, positions: Numbers) -> list[_Found]:
+def attributes_of(bytecode: "Bytecode", positions: Numbers) -> list[_Found]:
     operations, table = bytecode.operations, bytecode.attributes
-    names, properties = operations.names[positions], operations.properties[positions]
     found: list[_Found] = [{} for _ in range(len(positions))]
     rows = np.flatnonzero(operations.dictionaries[positions] >= 0)
     for row, stored in zip(rows.tolist(), operations.stored(positions[rows]), strict=True):
         attributes = found[row] = dictionary_of(table, stored)
         if isinstance(callee := attributes.get("callee"), Attribute):
             attributes["callee"] = callee.get("name")
-    is_registered = [each.is_registered for each in bytecode.container.operation_names]
-    for name in sorted(OF_INTEREST.intersection(bytecode.names)):
-        is_alike = np.array([each == name for each in bytecode.names]) & is_registered
-        rows = np.flatnonzero(is_alike[names] & (properties >= 0))
-        theirs = list(map(found.__getitem__, rows.tolist()))
-        if name in _CALLS:
-            for attributes, index in zip(theirs, properties[rows].tolist(), strict=True):
-                attributes["callee"] = _callee(table, bytecode.container.properties(index))
-        else:
-            _add_leading(table, batches, _LEADING[name].split(), properties[rows], theirs)
+    rows = _with_properties(bytecode, CALLS, positions)
+    for row, index in zip(rows.tolist(), operations.properties[positions[rows]].tolist(), strict=True):
+        found[row]["callee"] = _callee(table, bytecode.container.properties(index))
+    for key, rows, indexes in leading_properties(bytecode, positions):
+        for row, value in zip(rows.tolist(), bytecode.decoded(indexes), strict=True):
+            found[row]["dbg_expr" if key == "dbg_exprs" and _is_one_expression(value) else key] = value
     return found
 
 
-def _add_leading(table: Attributes, batches: Batches, words: list[str], indexes: Numbers, found: list[_Found]) -> None:
-    container = table.container
-    ends = np.asarray(container.property_ends)[indexes]
-    cursors = container.words.cursors(np.asarray(container.property_starts)[indexes], ends)
-    for word in words:
-        key, is_optional, places, stored = word[:-1], word.endswith("?"), cursors.at, cursors.varint()
-        rows = np.flatnonzero(stored > 0 if is_optional else stored >= 0)
-        is_wrong = (cursors.at > ends) | (stored >> is_optional >= table.count)
-        if (is_wrong := is_wrong | is_optional & (stored > 0) & (stored & 1 == 0)).any():
-            cursor = container.properties(int(indexes[is_wrong][0]))
-            cursor.at = int(places[is_wrong][0])
-            (table.read_optional if is_optional else table.read)(cursor)  # It raises the error.
-        for row, value in zip(rows.tolist(), batches.decoded(stored[rows] >> is_optional), strict=True):
-            found[row]["dbg_expr" if key == "dbg_exprs" and _is_one_expression(value) else key] = value
+def _with_properties(bytecode: "Bytecode", names: Collection[str], positions: Numbers) -> Numbers:
+    operations, stored = bytecode.operations, bytecode.container.operation_names
+    is_alike = [name in names and each.is_registered for name, each in zip(operations.spellings, stored, strict=True)]
+    rows = np.flatnonzero(np.array(is_alike, np.bool_).take(operations.names.take(positions)))
+    return rows.compress(operations.properties.take(positions.take(rows)) >= 0)
+
+
+def _property_cursors(container: Container, indexes: Numbers) -> Cursors:
+    starts, ends = np.asarray(container.property_starts), np.asarray(container.property_ends)
+    return container.words.cursors(starts.take(indexes), ends.take(indexes))
+
+
+def leading_properties(bytecode: "Bytecode", positions: Numbers) -> Iterator[tuple[str, Numbers, Numbers]]:
+    """A property's name, the rows of `positions` that have it, and their attributes. A name may come twice."""
+    container, table = bytecode.container, bytecode.attributes
+    for name, words in _LEADING.items():
+        rows = _with_properties(bytecode, [name], positions)
+        indexes = bytecode.operations.properties.take(positions.take(rows))
+        cursors = _property_cursors(container, indexes)
+        for word in words.split() if len(rows) else ():
+            is_optional, places, stored = word.endswith("?"), cursors.at, cursors.varint()
+            is_wrong = (cursors.at > cursors.end) | (stored >> is_optional >= table.count)
+            if (is_wrong := is_wrong | is_optional & (stored > 0) & (stored & 1 == 0)).any():
+                cursor = container.properties(int(indexes[is_wrong][0]))
+                cursor.at = int(places[is_wrong][0])
+                (table.read_optional if is_optional else table.read)(cursor)  # It raises the error.
+            is_given = stored >= is_optional
+            yield word[:-1], rows[is_given], stored[is_given] >> is_optional
+
+
+def property_numbers(bytecode: "Bytecode", positions: Numbers) -> Iterator[Lists]:
+    """All that stands in the properties of some operations, read as varints. It comes in parts."""
+    rows = np.flatnonzero(bytecode.operations.properties[positions] >= 0)
+    cursors = _property_cursors(bytecode.container, bytecode.operations.properties[positions[rows]])
+    for _ in range(_MOST_PROPERTIES):
+        if not (is_left := cursors.at < cursors.end).any():
+            return
+        yield Lists(rows[is_left], cursors.varint()[is_left])
+    raise Irregular
 
 
 def _is_one_expression(value: object) -> bool:

@@ -1,19 +1,19 @@
 """The section of operations. A walk finds where each one starts; their indexes are then read as columns."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from kernel_lsp.frontends.mlir.columns import Flags, Numbers
 from kernel_lsp.frontends.mlir.container import Container, Section
-from kernel_lsp.frontends.mlir.walk import Walk
+from kernel_lsp.frontends.mlir.walk import Mark, Walk
 from kernel_lsp.frontends.mlir.wire import (
     HAS_DICTIONARY,
     HAS_OPERANDS,
     HAS_PROPERTIES,
     HAS_RESULTS,
-    VARINT_LENGTH,
     Cursor,
     Malformed,
 )
@@ -35,28 +35,26 @@ class Operations:
 
     def __init__(self, container: Container) -> None:
         walk = Walk(container)
-        self._container, self._walk, self._end = container, walk, container.section(Section.IR).end
+        self._container, self._end = container, container.section(Section.IR).end
         # A wrong index comes before the place where the walk lost its way, and is nearer to the damage.
         self._errors = walk.run()
-        order = np.argsort(walk.starts, kind="stable")
-        self.starts: Numbers = np.asarray(walk.starts)[order]
-        parents = np.asarray(walk.parents)[order]
-        self.parents: Numbers = np.where(parents < 0, -1, np.searchsorted(self.starts, parents))
-        """Positions among all operations, or -1."""
+        marked, self._holders = walk.marked(), walk.holders()
+        self.spellings = [container.full_name(name) for name in container.operation_names]
+        self.starts = marked[Mark.OPERATION]
         self._cursors = container.words.cursors(self.starts, self._end)
         self.names = self._indexes(len(container.operation_names), "operation name")
         masks = self._cursors.byte()
         self.locations = self._indexes(container.attribute_count, "attribute")
         self.dictionaries = self._indexes(container.attribute_count, "attribute", masks & HAS_DICTIONARY > 0)
         self.properties = self._indexes(len(container.property_starts), "properties", masks & HAS_PROPERTIES > 0)
-        self._check(walk.types, container.type_count, "type")
-        self._check(walk.argument_types, container.type_count, "type", int(walk.has_optional_locations))
-        self._check(walk.argument_locations, container.attribute_count, "attribute")
+        self._check(marked[Mark.RESULT_TYPE], container.type_count, "type")
+        self._check(marked[Mark.ARGUMENT_TYPE], container.type_count, "type", int(walk.has_optional_locations))
+        self._check(marked[Mark.ARGUMENT_LOCATION], container.attribute_count, "attribute")
         if self._errors:
             raise min(self._errors, key=lambda error: error.start)
 
-    def _check(self, places: Sequence[int], count: int, of: str, shift: int = 0) -> None:
-        self._cursors = self._container.words.cursors(np.array(places, np.int64), self._end)
+    def _check(self, places: Numbers, count: int, of: str, shift: int = 0) -> None:
+        self._cursors = self._container.words.cursors(places, self._end)
         self._indexes(count << shift, of, shift=shift)
 
     def _indexes(self, count: int, of: str, where: Flags | None = None, shift: int = 0) -> Numbers:
@@ -79,8 +77,36 @@ class Operations:
 
     @property
     def nested(self) -> Iterator[Nested]:
-        for _, header_at, start, end in np.reshape(self._walk.nested, (-1, 4)).tolist():
-            yield Nested(header_at + VARINT_LENGTH[self._container.data[header_at]] + 1, start, end)
+        return (Nested(length_at, start, end) for _, end, _, length_at, start in self._holders.tolist() if start >= 0)
+
+    def named(self, wanted: Collection[str]) -> Flags:
+        is_wanted = np.array([name in wanted for name in self.spellings], np.bool_)
+        return is_wanted.take(self.names)
+
+    def enclosing(self, wanted: Collection[str]) -> Numbers:
+        """For each operation, the position of the nearest one around it that has one of these names, or -1."""
+        around, is_wanted = self.parents.copy(), np.append(self.named(wanted), True)
+        while len(passed := np.flatnonzero(~is_wanted.take(around))):
+            around[passed] = around[around[passed]]
+        return around
+
+    @cached_property
+    def parents(self) -> Numbers:
+        """Positions among all operations, or -1."""
+        holders, ends, outer = (np.searchsorted(self.starts, self._holders[:, column]) for column in range(3))
+        outer[self._holders[:, 2] < 0] = -1
+        # A holder's contents are a run of operations, in which it takes the place of its own parent.
+        changes = np.zeros(len(self.starts) + 1, np.int64)
+        np.add.at(changes, holders + 1, holders - outer)
+        np.add.at(changes, ends, outer - holders)
+        changes[0] -= 1
+        return changes[:-1].cumsum()
+
+    @cached_property
+    def has_body(self) -> Flags:
+        has_body = np.zeros(len(self.starts) + 1, np.bool_)
+        has_body[self.parents] = True
+        return has_body[:-1]
 
 
 def after_header(container: Container, start: int) -> tuple[int, Cursor]:

@@ -1,15 +1,11 @@
 """The numbers of MLIR bytecode. A varint's length is one more than the zero bits that its first byte ends with."""
 
-import re
-
 MAGIC = b"ML\xefR"
 # The bits of an operation's mask.
 HAS_DICTIONARY, HAS_RESULTS, HAS_OPERANDS, HAS_SUCCESSORS = 0x01, 0x02, 0x04, 0x08
 HAS_REGIONS, HAS_USE_ORDERS, HAS_PROPERTIES = 0x10, 0x20, 0x40
 VARINT_LENGTH = bytes((byte & -byte).bit_length() if byte else 9 for byte in range(256))
 _from_bytes = int.from_bytes
-_SHORT_RUN = re.compile(b"[%s]+" % re.escape(bytes(range(1, 256, 2))))
-_HALVED = bytes(byte >> 1 for byte in range(256))
 
 
 class Malformed(Exception):
@@ -55,15 +51,7 @@ class Cursor:
         raise self.error("ends too early")
 
     def varints(self, count: int) -> list[int]:
-        numbers: list[int] = []
-        while (left := count - len(numbers)) > 0:
-            # Tables of sizes are long, and mostly of one byte each.
-            if run := _SHORT_RUN.match(self.data, self.at, min(self.at + left, self.end)):
-                numbers += run[0].translate(_HALVED)
-                self.at = run.end()
-            else:
-                numbers.append(self.varint())
-        return numbers
+        return [self.varint() for _ in range(count)]
 
     def signed(self) -> int:
         value = self.varint()

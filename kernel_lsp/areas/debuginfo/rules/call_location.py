@@ -1,8 +1,13 @@
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 from kernel_lsp.areas.debuginfo.facts import Facts, title
+from kernel_lsp.areas.debuginfo.sieve import sifter
 from kernel_lsp.areas.rule import Problem, rule
 from kernel_lsp.model.finding import Severity
+
+if TYPE_CHECKING:
+    from kernel_lsp.areas.debuginfo.sieve.sieve import Sieve
 
 
 @rule("debuginfo-call-location", Severity.ERROR)
@@ -54,3 +59,11 @@ def check(facts: Facts) -> Iterator[Problem]:
                 f"this call to {title(callee)} has no location, and both functions have debug info: LLVM refuses it"
             )
             yield facts.problem(site.operation, message, within=site.function)
+
+
+@sifter(check)
+def _sift(sieve: "Sieve") -> None:
+    sites = sieve.named("llvm.call", "llvm.invoke")
+    calls = sites.where(~sites.is_placed & (sites.subprograms >= 0))
+    sieve.keep_operations(calls)
+    sieve.keep_operations(sieve.possible_callees(calls))

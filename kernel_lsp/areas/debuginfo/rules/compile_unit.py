@@ -1,8 +1,13 @@
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 from kernel_lsp.areas.debuginfo.facts import Facts, is_definition, title
+from kernel_lsp.areas.debuginfo.sieve import sifter
 from kernel_lsp.areas.rule import Problem, rule
 from kernel_lsp.model.finding import Severity
+
+if TYPE_CHECKING:
+    from kernel_lsp.areas.debuginfo.sieve.sieve import Sieve
 
 
 @rule("debuginfo-compile-unit", Severity.ERROR)
@@ -49,3 +54,12 @@ def check(facts: Facts) -> Iterator[Problem]:
     for each in facts.used("di_compile_unit"):
         if each.get("file") and not each.get("file").get("name") and each in facts.exported:
             yield facts.problem(each, "the compile unit's file has an empty name: export fails", field="file")
+
+
+@sifter(check)
+def _sift(sieve: "Sieve") -> None:
+    each, strings = sieve.sheets["di_subprogram"], sieve.bytecode.container.strings
+    sieve.keep(each.where(sieve.nodes.is_definition[each.indexes] != each.has("compileUnit")))
+    units = sieve.sheets["di_compile_unit"]
+    if len(units.indexes) and "" in strings:
+        sieve.keep(units.where(sieve.sheets.get(units["file"], "name") == strings.index("")))

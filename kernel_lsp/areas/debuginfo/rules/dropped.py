@@ -1,8 +1,13 @@
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 from kernel_lsp.areas.debuginfo.facts import Facts, title
+from kernel_lsp.areas.debuginfo.sieve import sifter
 from kernel_lsp.areas.rule import Problem, rule
 from kernel_lsp.model.finding import Severity
+
+if TYPE_CHECKING:
+    from kernel_lsp.areas.debuginfo.sieve.sieve import Sieve
 
 
 @rule("debuginfo-dropped", Severity.WARNING)
@@ -48,3 +53,8 @@ def check(facts: Facts) -> Iterator[Problem]:
             reason = f"{title(site.function)} has no subprogram" if has_line else "it has no location"
             message = f"export drops this use of {title(site.described)}: {reason}"
             yield facts.problem(site.operation, message, within=site.function)
+
+
+@sifter(check)
+def _sift(sieve: "Sieve") -> None:
+    sieve.keep_operations(sieve.intrinsics.where(~sieve.intrinsics.is_placed))

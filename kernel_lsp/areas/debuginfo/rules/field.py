@@ -1,15 +1,21 @@
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 from kernel_lsp.areas.debuginfo.facts import Facts, title
+from kernel_lsp.areas.debuginfo.sieve import sifter
 from kernel_lsp.areas.rule import Problem, rule
 from kernel_lsp.frontends.mlir.enumerations import FLAGS, TAGS
 from kernel_lsp.frontends.mlir.model import Attribute, Integer
 from kernel_lsp.frontends.mlir.schema import TYPES
 from kernel_lsp.model.finding import Severity
 
+if TYPE_CHECKING:
+    from kernel_lsp.areas.debuginfo.sieve.sieve import Sieve
+
 _Mistakes = Iterator[tuple[str, str]]
 _ARRAY, _POINTER_TO_MEMBER = TAGS.numbers["DW_TAG_array_type"], TAGS.numbers["DW_TAG_ptr_to_member_type"]
 _POINTERS = TAGS.of("pointer reference rvalue_reference", "DW_TAG_", "_type")
+_OF_ARRAYS = ("dataLocation", "associated", "allocated", "rank")
 _REFERENCES = FLAGS.numbers["LValueReference"] | FLAGS.numbers["RValueReference"]
 
 
@@ -88,7 +94,7 @@ def _composite_type(each: Attribute) -> _Mistakes:
     is_array, flags, elements = each.get("tag") == _ARRAY, each.get("flags", 0), each.get("elements", ())
     if is_array and (not each.get("baseType") or each.get("baseType").kind == "di_null_type"):
         yield "tag", "an array needs a `baseType`"
-    for name in ("dataLocation", "associated", "allocated", "rank"):
+    for name in _OF_ARRAYS:
         if name in each.fields and not is_array:
             yield name, f"only an array may have `{name}`"
     if flags & _REFERENCES == _REFERENCES or flags & FLAGS.numbers["ReservedBit4"]:
@@ -120,3 +126,36 @@ _CHECKS = {
     "di_subrange": _subrange,
     "di_generic_subrange": _subrange,
 }
+
+
+@sifter(check)
+def _sift(sieve: "Sieve") -> None:
+    sheets = sieve.sheets
+    each = sheets["di_subprogram"]
+    sieve.keep(each.where(each.has("line") & ~each.has("file")))
+    each = sheets["di_local_variable"]
+    sieve.keep(each.where(sheets.are(each["type"], "di_subroutine_type")))
+    each = sheets["di_global_variable"]
+    sieve.keep(each.where(each.has("isDefined") & sheets.are(each["type"], "di_null_type")))
+    each = sheets["di_lexical_block"]
+    sieve.keep(each.where(each.has("column") & ~each.has("line")))
+    each = sheets["di_derived_type"]
+    sieve.keep(each.where(each.has("dwarfAddressSpace") & ~each.is_among("tag", _POINTERS)))
+    is_of_a_class = sheets.are(each["extraData"], "absent", *TYPES.members)
+    sieve.keep(each.where((each["tag"] == _POINTER_TO_MEMBER) & ~is_of_a_class))
+    each = sheets["di_subrange"]
+    sieve.keep(each.where(sieve.judged(each.indexes, "di_subrange", lambda subrange: any(_subrange(subrange)))))
+    _sift_composite_types(sieve)
+
+
+def _sift_composite_types(sieve: "Sieve") -> None:
+    sheets, each = sieve.sheets, sieve.sheets["di_composite_type"]
+    is_array, flags, (rows, elements) = each["tag"] == _ARRAY, each.number("flags"), each.items("elements")
+    sieve.keep(each.where(is_array & sheets.are(each["baseType"], "absent", "di_null_type")))
+    for name in _OF_ARRAYS:
+        sieve.keep(each.where(each.has(name) & ~is_array))
+    sieve.keep(each.where((flags & _REFERENCES == _REFERENCES) | (flags & FLAGS.numbers["ReservedBit4"] > 0)))
+    is_vector = flags & FLAGS.numbers["Vector"] > 0
+    sieve.keep(each.where(is_vector & (each.lengths("elements") != 1)))
+    is_wrong = sheets.are(elements, "di_null_type") | is_vector[rows] & ~sheets.are(elements, "di_subrange")
+    sieve.keep(each.where(rows[is_wrong]))

@@ -1,11 +1,17 @@
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 from kernel_lsp.areas.debuginfo import expressions
 from kernel_lsp.areas.debuginfo.facts import Facts, title
+from kernel_lsp.areas.debuginfo.sieve import sifter
 from kernel_lsp.areas.rule import Problem, rule
 from kernel_lsp.frontends.mlir.enumerations import FLAGS
 from kernel_lsp.frontends.mlir.model import Attribute
 from kernel_lsp.model.finding import Severity
+
+if TYPE_CHECKING:
+    from kernel_lsp.areas.debuginfo.sieve.sieve import Sieve
+    from kernel_lsp.frontends.mlir.columns import Flags, Numbers
 
 
 @rule("debuginfo-fragment", Severity.ERROR)
@@ -58,17 +64,45 @@ def _mistake(facts: Facts, variable: Attribute, expression: Attribute | None) ->
     # The members of an anonymous union are artificial variables, and LLVM lets them be.
     if expression is None or not expression.fields or variable.get("flags", 0) & FLAGS.numbers["Artificial"]:
         return None
-    fragments = [arguments for code, arguments in expressions.operations(expression) if code == expressions.FRAGMENT]
-    whole = _size(facts, variable.get("type"))
-    if not (whole and fragments and len(fragments[0]) == 2) or expressions.mistake(expression):
+    fragment, whole = _fragment(expression), _size(facts, variable.get("type"))
+    if not (whole and fragment) or expressions.mistake(expression):
         return None
-    offset, size = fragments[0]
+    offset, size = fragment
     if offset + size > whole:
         return f"bits {offset} to {offset + size} lie outside {title(variable)}, which has {whole}: export fails"
     return f"the fragment is all {whole} bits of {title(variable)}: export fails. Drop it" if size == whole else None
+
+
+def _fragment(expression: Attribute) -> list[int] | None:
+    """Its offset and size."""
+    fragments = [arguments for code, arguments in expressions.operations(expression) if code == expressions.FRAGMENT]
+    return fragments[0] if fragments and len(fragments[0]) == 2 else None
 
 
 def _size(facts: Facts, described: Attribute | None) -> int:
     while described and described.kind == "di_derived_type" and not described.get("sizeInBits"):
         described = described.get("baseType")
     return int(facts.resolved(described).get("sizeInBits", 0)) if described else 0
+
+
+@sifter(check)
+def _sift(sieve: "Sieve") -> None:
+    sites, each = sieve.intrinsics, sieve.sheets["di_global_variable_expression"]
+    sieve.keep_operations(sites.where(_may_not_fit(sieve, sites.described, sites["locationExpr"])))
+    sieve.keep(each.where(_may_not_fit(sieve, each["var"], each["expr"])))
+
+
+def _may_not_fit(sieve: "Sieve", variables: "Numbers", given: "Numbers") -> "Flags":
+    sheets = sieve.sheets
+    needed = sieve.measured(given, "di_expression", _bits_needed)
+    if not needed.any():
+        return needed > 0
+    types = sieve.nodes.first_sized(sheets.get(variables, "type"))
+    sizes = sheets.get(types, "sizeInBits", 0)
+    return (sizes > 0) & (sizes < needed) | (needed > 0) & sheets.are(types, "di_string_type")
+
+
+def _bits_needed(expression: Attribute) -> int:
+    """A variable of this size or more holds the fragment, and is not filled by it. 0 without a fragment."""
+    fragment = _fragment(expression)
+    return fragment[1] + max(fragment[0], 1) if fragment else 0

@@ -1,8 +1,13 @@
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 from kernel_lsp.areas.debuginfo.facts import Facts, is_definition, title
+from kernel_lsp.areas.debuginfo.sieve import sifter
 from kernel_lsp.areas.rule import Problem, rule
 from kernel_lsp.model.finding import Severity
+
+if TYPE_CHECKING:
+    from kernel_lsp.areas.debuginfo.sieve.sieve import Sieve
 
 
 @rule("debuginfo-function-body", Severity.ERROR)
@@ -34,3 +39,10 @@ def check(facts: Facts) -> Iterator[Problem]:
         what = "has a body, and its subprogram is no" if function.has_body else "has no body, and its subprogram is a"
         way_out = "Add that flag and a `compileUnit`" if function.has_body else "Drop that flag and the `compileUnit`"
         yield facts.problem(function, f"{title(function)} {what} `Definition`: export fails. {way_out}", see=subprogram)
+
+
+@sifter(check)
+def _sift(sieve: "Sieve") -> None:
+    functions, subprograms = sieve.functions, sieve.subprograms[sieve.functions]
+    is_wrong = sieve.operations.has_body[functions] != sieve.nodes.is_definition[subprograms]
+    sieve.keep_operations(functions[is_wrong & (subprograms >= 0)])

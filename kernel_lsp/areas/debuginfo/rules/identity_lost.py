@@ -1,9 +1,14 @@
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 from kernel_lsp.areas.debuginfo.facts import Facts, Site, title
+from kernel_lsp.areas.debuginfo.sieve import sifter
 from kernel_lsp.areas.rule import Problem, rule
 from kernel_lsp.frontends.mlir.model import Attribute, Function
 from kernel_lsp.model.finding import Severity
+
+if TYPE_CHECKING:
+    from kernel_lsp.areas.debuginfo.sieve.sieve import Sieve
 
 _HOLDERS = ("di_local_variable", "di_label", "di_lexical_block", "di_lexical_block_file", "loop_annotation")
 
@@ -42,3 +47,9 @@ def _holders(facts: Facts, site: Site) -> Iterator[Attribute]:
         and any(facts.placer.place(each, None) for each in facts.loop_locations(site.loop))
     ):
         yield site.loop
+
+
+@sifter(check)
+def _sift(sieve: "Sieve") -> None:
+    if sieve.sheets.are(sieve.sheets.texts, *_HOLDERS).any():
+        sieve.give_up()

@@ -1,9 +1,15 @@
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 from kernel_lsp.areas.debuginfo.facts import Facts
+from kernel_lsp.areas.debuginfo.sieve import sifter
 from kernel_lsp.areas.rule import Problem, rule
 from kernel_lsp.frontends.mlir.model import Attribute, Integer, reachable
+from kernel_lsp.frontends.mlir.schema import SCHEMA, Kinds
 from kernel_lsp.model.finding import Severity
+
+if TYPE_CHECKING:
+    from kernel_lsp.areas.debuginfo.sieve.sieve import Sieve
 
 
 @rule("debuginfo-loop-conflict", Severity.WARNING)
@@ -61,3 +67,17 @@ def _mistakes(options: Attribute) -> Iterator[tuple[str, str]]:
             yield name, f"`{what}` has the `{name}` {value}, which is no power of two: LLVM ignores it"
     if options.get("disable") and options.get("full"):
         yield "full", "`unroll` is both disabled and `full`: the loop is not unrolled. Drop one of the two"
+
+
+@sifter(check)
+def _sift(sieve: "Sieve") -> None:
+    sheets, loops = sieve.sheets, sieve.loops
+    for name, field in SCHEMA["loop_annotation"].items():
+        for kind in field.type.members if isinstance(field.type, Kinds) else ():
+            if kind.startswith("loop_"):
+                options = sheets.get(loops["loop_annotation"], name)
+                sieve.keep_operations(loops.where(sieve.judged(options, kind, _has_mistakes)))
+
+
+def _has_mistakes(options: Attribute) -> bool:
+    return any(any(_mistakes(each)) for each in reachable([options]) if each.kind.startswith("loop_"))

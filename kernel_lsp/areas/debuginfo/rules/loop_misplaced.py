@@ -1,9 +1,14 @@
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 from kernel_lsp.areas.debuginfo.facts import BRANCHES, Facts, title
+from kernel_lsp.areas.debuginfo.sieve import sifter
 from kernel_lsp.areas.rule import Problem, rule
 from kernel_lsp.frontends.mlir.model import Attribute
 from kernel_lsp.model.finding import Severity
+
+if TYPE_CHECKING:
+    from kernel_lsp.areas.debuginfo.sieve.sieve import Sieve
 
 
 @rule("debuginfo-loop-misplaced", Severity.WARNING)
@@ -47,3 +52,10 @@ def check(facts: Facts) -> Iterator[Problem]:
                     )
                     message = f"export drops the loop annotation `{name}` of {title(operation)}. {way_out}"
                     yield facts.problem(operation, message, within=function)
+
+
+@sifter(check)
+def _sift(sieve: "Sieve") -> None:
+    for name, positions, indexes in sieve.properties:
+        if name != "loop_annotation":
+            sieve.keep_operations(positions[sieve.sheets.are(indexes, "loop_annotation")])

@@ -1,9 +1,14 @@
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 from kernel_lsp.areas.debuginfo.facts import Facts
+from kernel_lsp.areas.debuginfo.sieve import sifter
 from kernel_lsp.areas.rule import Problem, rule
 from kernel_lsp.frontends.mlir.model import Attribute
 from kernel_lsp.model.finding import Severity
+
+if TYPE_CHECKING:
+    from kernel_lsp.areas.debuginfo.sieve.sieve import Sieve
 
 
 @rule("debuginfo-recursion", Severity.ERROR)
@@ -67,3 +72,12 @@ def _dangling(root: Attribute, done: set[Attribute]) -> Iterator[Attribute]:
                 enclosing[name] = attribute
                 waiting.append((attribute, True))
             waiting += [(child, False) for child in reversed(attribute.children()) if child not in done]
+
+
+@sifter(check)
+def _sift(sieve: "Sieve") -> None:
+    """A part of the file would be exported in another order. No order matters if all that is used is closed."""
+    sheets, is_open = sieve.sheets, sieve.nodes.find_open()
+    held = sheets["fused"]["metadata"], sheets["array"].items("items").items, sheets["dictionary"].items("values").items
+    if any(is_open[indexes].any() for indexes in (*held, *(indexes for _, _, indexes in sieve.properties))):
+        sieve.give_up()

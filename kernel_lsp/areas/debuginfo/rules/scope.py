@@ -1,10 +1,17 @@
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 from kernel_lsp.areas.debuginfo.facts import Facts, is_definition, node_of, title
+from kernel_lsp.areas.debuginfo.sieve import sifter
 from kernel_lsp.areas.rule import Problem, rule
 from kernel_lsp.frontends.mlir.model import Attribute
 from kernel_lsp.frontends.mlir.schema import LOCAL_SCOPES
 from kernel_lsp.model.finding import Severity
+
+if TYPE_CHECKING:
+    from kernel_lsp.areas.debuginfo.sieve.sieve import Sieve
+
+_RETAINABLE = ("di_local_variable", "di_label", "di_imported_entity")
 
 
 @rule("debuginfo-scope", Severity.ERROR)
@@ -76,7 +83,22 @@ def _is_declaration(facts: Facts, scope: Attribute) -> bool:
 
 
 def _may_retain(facts: Facts, subprogram: Attribute, node: Attribute) -> bool:
-    if node.kind not in ("di_local_variable", "di_label", "di_imported_entity"):
+    if node.kind not in _RETAINABLE:
         return False
     owner = facts.subprogram_of(node.get("scope"))
     return owner is not None and bool(owner.is_reference or node_of(owner) == node_of(subprogram))
+
+
+@sifter(check)
+def _sift(sieve: "Sieve") -> None:
+    sheets, nodes = sieve.sheets, sieve.nodes
+    for kind in ("di_local_variable", "di_lexical_block", "di_lexical_block_file"):
+        each = sheets[kind]
+        sieve.keep(each.where(~sheets.are(each["scope"], *LOCAL_SCOPES.members)))
+        if kind != "di_local_variable":
+            scopes = nodes.resolved(each["scope"])
+            sieve.keep(each.where(sheets.are(scopes, "di_subprogram") & ~nodes.is_definition[scopes]))
+    each = sheets["di_subprogram"]
+    rows, retained = each.items("retainedNodes")
+    is_own = nodes.subprograms[sheets.get(retained, "scope")] == nodes.node_of(each.where(rows))
+    sieve.keep(each.where(rows[~(is_own & sheets.are(retained, *_RETAINABLE))]))

@@ -1,9 +1,14 @@
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 from kernel_lsp.areas.debuginfo.facts import Facts
+from kernel_lsp.areas.debuginfo.sieve import sifter
 from kernel_lsp.areas.rule import Problem, rule
 from kernel_lsp.frontends.mlir.enumerations import FLAGS, TAGS
 from kernel_lsp.model.finding import Severity
+
+if TYPE_CHECKING:
+    from kernel_lsp.areas.debuginfo.sieve.sieve import Sieve
 
 _VARIABLE = TAGS.numbers["DW_TAG_variable"]
 _ALLOWED = {
@@ -58,3 +63,13 @@ def check(facts: Facts) -> Iterator[Problem]:
         home = next((f". That tag is for a `{kind}`" for kind, tags in _ALLOWED.items() if tag in tags), "")
         what = f"cannot have the tag `{TAGS.spell(tag) or tag}`" if tag else "needs a tag"
         yield facts.problem(each, f"a `{each.kind}` {what}: export fails{home}", field="tag")
+
+
+@sifter(check)
+def _sift(sieve: "Sieve") -> None:
+    for kind, tags in _ALLOWED.items():
+        each = sieve.sheets[kind]
+        is_right = each.is_among("tag", tags) | sieve.nodes.is_reference[each.indexes]
+        if kind == "di_derived_type":
+            is_right |= (each["tag"] == _VARIABLE) & (each.number("flags") & FLAGS.numbers["StaticMember"] > 0)
+        sieve.keep(each.where(~is_right))

@@ -1,9 +1,14 @@
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 from kernel_lsp.areas.debuginfo.facts import BRANCHES, Facts, title
+from kernel_lsp.areas.debuginfo.sieve import sifter
 from kernel_lsp.areas.rule import Problem, rule
 from kernel_lsp.frontends.mlir.model import Attribute
 from kernel_lsp.model.finding import Severity
+
+if TYPE_CHECKING:
+    from kernel_lsp.areas.debuginfo.sieve.sieve import Sieve
 
 _VARIABLE = ("varInfo", "di_local_variable")
 _NEEDS = {
@@ -54,3 +59,17 @@ def check(facts: Facts) -> Iterator[Problem]:
         items = given.get("items") if type(given) is Attribute else None
         if given is not None and (items is None or len(items) != len(facts.expressions_of(operation))):
             yield facts.problem(operation, "`dbg_exprs` must be an array of `di_global_variable_expression`")
+
+
+@sifter(check)
+def _sift(sieve: "Sieve") -> None:
+    sheets = sieve.sheets
+    for operation, (name, kind) in _NEEDS.items():
+        sites = sieve.named(operation)
+        sieve.keep_operations(sites.where(~sheets.are(sites[name], kind)))
+    sieve.keep_operations(sieve.loops.where(~sheets.are(sieve.loops["loop_annotation"], "loop_annotation")))
+    rows, items = sheets["array"].items("items")
+    is_mixed = sheets.flags(sheets["array"].where(rows[~sheets.are(items, "di_global_variable_expression")]))
+    for name, positions, indexes in sieve.properties:
+        if name == "dbg_exprs":
+            sieve.keep_operations(positions[is_mixed[indexes] | ~sheets.are(indexes, "array")])

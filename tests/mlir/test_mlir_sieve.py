@@ -1,0 +1,64 @@
+"""The sieve, which large files go through, changes no result."""
+
+import random
+from collections import Counter
+from pathlib import Path
+
+import pytest
+from mutants import Mutator
+
+from kernel_lsp.areas.debuginfo import AREA, bytecode_survey
+from kernel_lsp.areas.debuginfo.sieve import SIFTERS
+from kernel_lsp.engine.analyze import analyze
+from kernel_lsp.frontends.mlir import container, graph
+from kernel_lsp.project.languages import Language
+from kernel_lsp.project.snapshot import Snapshot
+from kernel_lsp.workbench import Workbench
+
+SAMPLES = Path(__file__).parent / "samples"
+
+
+def outcome(data, *, is_large):
+    """The findings and tables, and what the sieve kept: None if it was not used."""
+    excerpts, real = [None], bytecode_survey.excerpt_of
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(container, "LARGE", 0 if is_large else 10**9)
+        patch.setattr(graph, "_WIDE_LEVELS", 6)
+        patch.setattr(bytecode_survey, "excerpt_of", lambda *given: excerpts.append(real(*given)) or excerpts[-1])
+        (report,) = analyze(Snapshot("/nowhere/a.mlirbc", data, Language.MLIR_BYTECODE, "/nowhere"), Workbench())
+    return (report.findings, report.tables), excerpts[-1]
+
+
+def compare(data):
+    """The codes of the findings, if they came through the sieve."""
+    result, excerpt = outcome(data, is_large=True)
+    assert result == outcome(data, is_large=False)[0]
+    return {finding.code for finding in result[0]} if excerpt else set()
+
+
+def test_each_rule_has_a_sifter():
+    assert {rule.code for rule in AREA.rules} == SIFTERS.keys()
+
+
+@pytest.mark.parametrize("path", sorted(SAMPLES.glob("*.mlirbc")), ids=lambda path: path.name)
+def test_samples(path):
+    compare(path.read_bytes())
+
+
+@pytest.mark.parametrize("name", ["rich-22.mlirbc", "loops-22.mlirbc", "grid-jaxlib-0.10.2.mlirbc"])
+def test_nothing_of_a_clean_file_is_kept(name):
+    (findings, _), excerpt = outcome((SAMPLES / name).read_bytes(), is_large=True)
+    assert (findings, excerpt.operations.sum(), len(excerpt.attributes)) == ((), 0, 0)
+
+
+def test_mutants_of_compiled_code():
+    mutator = Mutator((SAMPLES / "rich-22.mlirbc").read_bytes(), random.Random(1))
+    found = Counter(code for _ in range(500) for code in compare(mutator.mutant()))
+    # The sifters of these two hand over the whole file.
+    assert SIFTERS.keys() - found.keys() == {"debuginfo-recursion", "debuginfo-identity-lost"}
+
+
+@pytest.mark.parametrize("name", ["grid-22-v0.mlirbc", "grid-jaxlib-0.10.2.mlirbc", "call-jaxlib-0.10.0.mlirbc"])
+def test_mutants_in_other_versions_and_layouts(name):
+    mutator = Mutator((SAMPLES / name).read_bytes(), random.Random(1))
+    assert len({code for _ in range(80) for code in compare(mutator.mutant())}) > 3
