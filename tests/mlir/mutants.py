@@ -11,6 +11,7 @@ from kernel_lsp.frontends.mlir.model import LOCATIONS, UNKNOWN, Attribute, Integ
 from kernel_lsp.frontends.mlir.operation_attributes import CALLS, OF_INTEREST
 from kernel_lsp.frontends.mlir.schema import SCHEMA, Plain
 
+TELLING = {"llvm.func", *OF_INTEREST}
 NUMBERS = [0, 1, 2, 3, 32, 64]
 OPCODES = [OPERATIONS.numbers[f"DW_OP_{name}"] for name in ("LLVM_fragment", "LLVM_entry_value", "deref", "swap")]
 
@@ -48,7 +49,7 @@ class Mutator:
         return None if index is None else self.bytecode.attributes.get(index)
 
     def replace(self, index, attribute):
-        self.writer.index_of(attribute)
+        self.writer.index_of(Attribute(attribute.kind, attribute.fields))
         self.writer.attributes[index] = self.writer.attributes.pop()
 
     def change_field(self):
@@ -104,8 +105,12 @@ class Mutator:
         return self.rng.choice(operations.locations[operations.named([name])].tolist())
 
     def change_location(self):
-        index = self.location_of(self.rng.choice(self.bytecode.names))
-        self.replace(self.rng.choice([index, index, self.index(LOCATIONS)]), self.location(self.rng.randint(1, 3)))
+        names = self.bytecode.names
+        index = self.location_of(
+            self.rng.choice([name for name in names if self.rng.random() < 0.1 or name in TELLING] or names)
+        )
+        location = UNKNOWN if self.rng.random() < 0.2 else self.location(self.rng.randint(1, 3))
+        self.replace(self.rng.choice([index, index, self.index(LOCATIONS)]), location)
 
     def copy_location(self):
         name = self.rng.choice([*self.bytecode.names, *["llvm.func"] * len(self.bytecode.names)])

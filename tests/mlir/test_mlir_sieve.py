@@ -51,11 +51,20 @@ def test_nothing_of_a_clean_file_is_kept(name):
     assert (findings, excerpt.operations.sum(), len(excerpt.attributes)) == ((), 0, 0)
 
 
+def test_each_fault_passes_the_sieve():
+    (findings, _), excerpt = outcome((SAMPLES / "faults-22.mlirbc").read_bytes(), is_large=True)
+    (text,) = analyze(
+        Snapshot("/nowhere/a.mlir", (SAMPLES / "faults.mlir").read_bytes(), Language.MLIR, "/nowhere"), Workbench()
+    )
+    assert excerpt and len(findings) == 37
+    assert Counter(finding.code for finding in findings) == Counter(finding.code for finding in text.findings)
+
+
 def test_mutants_of_compiled_code():
     mutator = Mutator((SAMPLES / "rich-22.mlirbc").read_bytes(), random.Random(1))
-    found = Counter(code for _ in range(500) for code in compare(mutator.mutant()))
-    # The sifters of these two hand over the whole file.
-    assert SIFTERS.keys() - found.keys() == {"debuginfo-recursion", "debuginfo-identity-lost"}
+    found = {code for _ in range(400) for code in compare(mutator.mutant())}
+    # `mlir-opt` does not write a file with these faults.
+    assert found > {"debuginfo-call-location", "debuginfo-wrong-kind"}
 
 
 @pytest.mark.parametrize("name", ["grid-22-v0.mlirbc", "grid-jaxlib-0.10.2.mlirbc", "call-jaxlib-0.10.0.mlirbc"])

@@ -29,13 +29,22 @@ _VARINT, _OPTIONAL, _REQUIRED, _STRING, _BYTE = (
 )
 
 
+class _EarliestPool(Pool):
+    """Entries are decoded in any order, and a value that stands in several has the place of the first in the file."""
+
+    def make(self, kind: str, fields: dict[str, Any], at: int = 0) -> Attribute:
+        attribute = super().make(kind, fields, at)
+        attribute.at = min(attribute.at, at)
+        return attribute
+
+
 class Attributes:
     def __init__(self, container: Container, layout: Layout) -> None:
         self.container, self.layout = container, layout
         self.count = container.attribute_count
         self.values: list[Value | None] = [None] * self.count
         self.from_text: set[Attribute] = set()
-        self.pool = Pool()
+        self.pool = _EarliestPool()
         # Entries repeat one another's files, types and flags, so each slot remembers what its varints stood for.
         self._plans: dict[str, list[tuple[int | None, str, Slot, dict[bytes, Any]]]] = {
             kind: [(_DEFAULT_BYTE.get(slot.storage), slot.field.name, slot, {}) for slot in slots]

@@ -1,5 +1,5 @@
-typedef float Four __attribute__((vector_size(16)));
-typedef long Size;
+// `rich-22.mlirbc` is this with debug info, inlined and split into scalars, as LLVM 22 imports it into MLIR.
+typedef float Four __attribute__((vector_size(16))); typedef long Size;
 struct Pair { int low, high; };
 typedef Pair Range;
 enum Colour { Red, Green };
