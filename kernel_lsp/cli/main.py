@@ -10,6 +10,7 @@ from typing import NoReturn
 
 from kernel_lsp import __version__
 from kernel_lsp.cli import terminal
+from kernel_lsp.cli.head_start import head_start
 from kernel_lsp.cli.status import Exit
 from kernel_lsp.model.errors import UserError
 
@@ -69,6 +70,11 @@ def _run(words: list[str]) -> int:
     if not words or words[0] not in COMMANDS:
         _answer_without_a_command(words)
     name, *words = words
+    with head_start(name, words):
+        return _run_command(name, words)
+
+
+def _run_command(name: str, words: list[str]) -> int:
     split = words.index("--") if "--" in words else len(words)
     command = importlib.import_module(f"kernel_lsp.cli.commands.{name}")
     parser = _Parser(prog=f"kernel-lsp {name}", description=COMMANDS[name], allow_abbrev=False)

@@ -2,11 +2,11 @@
 
 import faulthandler
 import gc
+import importlib
 import os
 import pickle
 import pkgutil
 import shutil
-import signal
 import sys
 import threading
 import time
@@ -17,11 +17,13 @@ from queue import SimpleQueue
 from typing import IO, NoReturn
 
 from kernel_lsp.engine import jobs, limits, wire
+from kernel_lsp.engine.process import kill_with_children
 from kernel_lsp.engine.wire import Order, Reply
 from kernel_lsp.model.errors import Cancelled, UserError
 
 
-def main(scratch: str) -> NoReturn:
+def main(scratch: str, modules: list[str]) -> NoReturn:
+    """`modules` are imported while the parent prepares the first job."""
     # Native code prints to descriptor 1, and children inherit both: move the pipes out of their reach.
     orders, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
@@ -32,6 +34,9 @@ def main(scratch: str) -> NoReturn:
     loop = _Loop(replies)
     threading.Thread(target=loop.listen, args=(orders, scratch), daemon=True).start()
     threading.Thread(target=_guard_memory, args=(loop.busy,), daemon=True).start()
+    with suppress(Exception):  # The first job will meet the same fault, and can report it.
+        for name in modules:
+            importlib.import_module(name)
     try:
         loop.work()
     except BrokenPipeError:
@@ -117,15 +122,3 @@ def _vanish(scratch: str) -> NoReturn:
     shutil.rmtree(scratch, ignore_errors=True)
     kill_with_children(os.getpid())
     os._exit(1)
-
-
-def kill_with_children(pid: int) -> None:
-    """A worker leads its own process group, which the compilers that it starts are in."""
-    if sys.platform == "win32":
-        import subprocess
-
-        taskkill = os.path.join(os.environ["SYSTEMROOT"], "System32", "taskkill.exe")
-        subprocess.run([taskkill, "/F", "/T", "/PID", str(pid)], capture_output=True, check=False)
-    else:
-        with suppress(ProcessLookupError, PermissionError):
-            os.killpg(pid, signal.SIGKILL)
