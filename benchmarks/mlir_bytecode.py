@@ -1,17 +1,22 @@
 """`check` on large MLIR bytecode files, against `mlir-opt` reading and verifying them.
 
-python benchmarks/mlir_bytecode.py [--megabytes 10] [--release 22]
+python benchmarks/mlir_bytecode.py [--megabytes 10] [--release 22] [FILE...]
+
+Without files, it makes two of its own.
 """
 
 import argparse
+import json
+import os
 import re
-import resource
+import statistics
 import subprocess
 import sys
 import tempfile
 import time
 from pathlib import Path
 
+ROUNDS = 15
 HEAD = """#file = #llvm.di_file<"big.c" in ".">
 #unit = #llvm.di_compile_unit<id = distinct[0]<>, sourceLanguage = DW_LANG_C11, file = #file, isOptimized = true,
                               emissionKind = Full>
@@ -57,42 +62,50 @@ def compiled_c(megabytes, release):
     return output([f"mlir-translate-{release}", "--import-llvm", "--mlir-print-debuginfo"], ir)
 
 
-def timed(command):
-    """Wall and processor seconds."""
-    before, start = resource.getrusage(resource.RUSAGE_CHILDREN), time.perf_counter()
-    subprocess.run(command, check=True, capture_output=True)
-    after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return time.perf_counter() - start, sum(after[:2]) - sum(before[:2])
+def timed(command, **options):
+    start = time.perf_counter()
+    done = subprocess.run(command, capture_output=True, text=True, **options)
+    return time.perf_counter() - start, done
+
+
+def one_round(path, mlir_opt):
+    # mlir-opt always writes its result. Bytecode is the cheapest form, and its own clock tells how long that took.
+    theirs, done = timed([mlir_opt, path, "--emit-bytecode", "-o", os.devnull, "--mlir-timing"], check=True)
+    phases = {name: float(seconds) for seconds, name in re.findall(r"([\d.]+) \( *[\d.]+%\) +(\w+)\n", done.stderr)}
+    with tempfile.TemporaryDirectory() as cache:
+        command = [sys.executable, "-m", "kernel_lsp", "check", "--output-format", "json", path]
+        ours, done = timed(command, env=os.environ | {"XDG_CACHE_HOME": cache})
+    codes = [finding["code"] for finding in json.loads(done.stdout)]
+    if {"not-checked", "syntax-error"}.intersection(codes):
+        sys.exit(f"{path} was not checked: {done.stdout}")
+    return ours, theirs, theirs - phases["Output"], phases["Parser"], len(codes)
 
 
 def compare(path, mlir_opt):
-    commands = {
-        # It always writes its result, and bytecode is the cheapest form.
-        "mlir-opt": [mlir_opt, path, "--emit-bytecode", "-o", "/dev/null"],
-        "kernel-lsp": [sys.executable, "-m", "kernel_lsp", "check", "--no-cache", path],
-    }
-    rounds = [[timed(command) for command in commands.values()] for _ in range(9)]
-    medians = [sorted(runs)[len(runs) // 2] for runs in zip(*rounds, strict=True)]
-    for name, (wall, processor) in zip(commands, medians, strict=True):
-        print(f"  {name}: {wall:.2f} s, {processor:.2f} s of processor time")
-    print(f"  ratio: {medians[1][0] / medians[0][0]:.2f}")
-    timing = subprocess.run([*commands["mlir-opt"], "--mlir-timing"], check=True, capture_output=True, text=True).stderr
-    print("  of mlir-opt's time, writing is", re.search(r"\( *([\d.]+%)\) +Output", timing)[1])
+    rounds = [one_round(path, mlir_opt) for _ in range(ROUNDS)]
+    ours, whole, unwritten, parser, findings = map(statistics.median, zip(*rounds, strict=True))
+    print(
+        f"{path.name}: {path.stat().st_size / 1e6:.1f} MB, {findings} findings; check with an empty cache {ours:.2f} s"
+    )
+    for name, theirs in (("less its writing", unwritten), ("with its writing", whole), ("its parser alone", parser)):
+        print(f"  mlir-opt, {name}: {theirs:.2f} s, ratio {ours / theirs:.2f}", flush=True)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("files", nargs="*", type=Path)
     parser.add_argument("--megabytes", type=int, default=10)
     parser.add_argument("--release", default="22", help="of clang, mlir-translate and mlir-opt")
     parser.add_argument("--keep", type=Path, help="a folder that keeps the files for the next run")
     arguments = parser.parse_args()
     mlir_opt = f"mlir-opt-{arguments.release}"
+    for path in arguments.files:
+        compare(path, mlir_opt)
     with tempfile.TemporaryDirectory() as folder:
-        for shape in (small_functions, compiled_c):
+        for shape in () if arguments.files else (small_functions, compiled_c):
             path = Path(arguments.keep or folder, f"{shape.__name__}-{arguments.megabytes}.mlirbc")
             if not path.exists():
                 output([mlir_opt, "--emit-bytecode", "-o", path], shape(arguments.megabytes, arguments.release))
-            print(f"{shape.__name__}: {path.stat().st_size / 1e6:.1f} MB", flush=True)
             compare(path, mlir_opt)
 
 

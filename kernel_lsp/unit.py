@@ -1,28 +1,22 @@
 """One file, compiled lazily and once. Areas read only through this, so it knows all that a report depends on."""
 
+from __future__ import annotations
+
 import codecs
 import os
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import cached_property
-from typing import NamedTuple, TypeVar, cast
+from typing import TYPE_CHECKING, NamedTuple, TypeVar, cast
 
 from kernel_lsp.compiler import Request
 from kernel_lsp.files import Files
-from kernel_lsp.frontends.clang import ast as libclang
 from kernel_lsp.frontends.clang.arguments import Invocation, Side, invocation
-from kernel_lsp.frontends.clang.ast import Ast
-from kernel_lsp.frontends.clang.compiled import Compiled
 from kernel_lsp.frontends.clang.driver import Outcome
 from kernel_lsp.frontends.clang.opencl_arguments import opencl_invocation, vendor_extensions
 from kernel_lsp.frontends.clang.preamble import including_head
-from kernel_lsp.frontends.clang.shared_parse import SharedParses
-from kernel_lsp.frontends.llvm_ir.library import Library, open_library
-from kernel_lsp.frontends.llvm_ir.library_index import LARGEST_LIBRARY
-from kernel_lsp.frontends.llvm_ir.loading import load_bitcode, load_text
 from kernel_lsp.frontends.llvm_ir.model import Location
-from kernel_lsp.frontends.llvm_ir.module import Module
 from kernel_lsp.includes import own_texts
 from kernel_lsp.model.errors import Cancelled
 from kernel_lsp.model.shortfalls import Obstacle, Shortfalls
@@ -31,8 +25,14 @@ from kernel_lsp.model.text import SourceText
 from kernel_lsp.project.context import Context
 from kernel_lsp.project.languages import Language
 from kernel_lsp.project.snapshot import Snapshot
-from kernel_lsp.salvage import salvage
 from kernel_lsp.workbench import Workbench
+
+# No file needs all frontends, so each is imported by the method that uses it.
+if TYPE_CHECKING:
+    from kernel_lsp.frontends.clang.ast import Ast
+    from kernel_lsp.frontends.clang.compiled import Compiled
+    from kernel_lsp.frontends.llvm_ir.library import Library
+    from kernel_lsp.frontends.llvm_ir.module import Module
 
 Result = TypeVar("Result")
 
@@ -79,12 +79,12 @@ class Unit:
             "the file holds NUL bytes, so it is binary or UTF-16 and not source text" if b"\0" in data[:8192] else None
         )
 
-    def with_data(self, data: bytes) -> "Unit":
+    def with_data(self, data: bytes) -> Unit:
         """The same file with another text, for questions of the kind "what if"."""
         return Unit(replace(self.snapshot, data=data), replace(self.bench, interactive=False), self.context)
 
     @cached_property
-    def other_builds(self) -> list["Unit"]:
+    def other_builds(self) -> list[Unit]:
         """The file in the project's other configurations. What they read and what they skip is recorded here."""
         units = []
         for language, command in self.snapshot.other_builds if self.readable else ():
@@ -128,6 +128,8 @@ class Unit:
     @cached_property
     def module(self) -> Module | None:
         """Of a `.ll` or `.bc` file."""
+        from kernel_lsp.frontends.llvm_ir.loading import load_bitcode, load_text
+
         is_binary = self.language.is_binary
         loaded = load_bitcode(self.path, self.snapshot.data) if is_binary else load_text(self.source)
         if loaded.error:
@@ -140,6 +142,9 @@ class Unit:
 
     def library(self, path: str) -> Library:
         """Raises UnreadableLibrary."""
+        from kernel_lsp.frontends.llvm_ir.library import open_library
+        from kernel_lsp.frontends.llvm_ir.library_index import LARGEST_LIBRARY
+
         library_is_small = not os.path.isfile(path) or os.path.getsize(path) <= LARGEST_LIBRARY
         if library_is_small and self.bench.records_inputs:
             self.files.note(path)
@@ -180,6 +185,8 @@ class Unit:
     @cached_property
     def ast(self) -> Ast | None:
         """Of the text as written, seen from the host. None if libclang gives no parse at all."""
+        from kernel_lsp.frontends.clang import ast as libclang
+
         if not self.bench.interactive:
             return self._parse_in_a_batch()
         kept = self.bench.kept.setdefault(self.path, {})
@@ -190,7 +197,7 @@ class Unit:
         # libclang notices a header that changed, but not always one that has appeared.
         if last and last.key == key and all(last.inputs[path] for path in changed):
             libclang.reparse(last.ast.translation_unit, self.texts)
-            reparsed = Ast(last.ast.translation_unit, self.files.text)
+            reparsed = libclang.Ast(last.ast.translation_unit, self.files.text)
             # Asking libclang for them takes as long as the reparse.
             if (
                 not (changed or self.context.texts)
@@ -207,6 +214,8 @@ class Unit:
         return ast
 
     def _parse_in_a_batch(self) -> Ast | None:
+        from kernel_lsp.frontends.clang.shared_parse import SharedParses
+
         if self.language.is_c_family and not self.bench.in_editor:
             shared = self.bench.parses = self.bench.parses or SharedParses()
             if ast := shared.parse(self.main, self.invocation().libclang, self.texts, self.files.text, self.is_own):
@@ -220,13 +229,15 @@ class Unit:
         return texts is None or any(word in text for text in (*texts, *map(os.fsencode, flags)) for word in words)
 
     def parse(self, texts: Mapping[str, bytes], side: Side = Side.HOST, *, preamble: bool = False) -> Ast | None:
+        from kernel_lsp.frontends.clang import ast as libclang
+
         self.stop_if_cancelled()
         try:
             arguments, macros = self.invocation(side).libclang, self.language.is_opencl
             translation_unit = libclang.parse(self.main, arguments, texts, preamble=preamble, macros=macros)
         except libclang.Unparsable:
             return None
-        return self._noted(Ast(translation_unit, self.files.text), side)
+        return self._noted(libclang.Ast(translation_unit, self.files.text), side)
 
     def _noted(self, ast: Ast, side: Side) -> Ast:
         self._note_includes(tuple(ast.includes), side)
@@ -282,6 +293,8 @@ class Unit:
 
     def ir(self, side: Side = Side.HOST) -> Compiled:
         """Of as much of the file as compiles. What had to be left out becomes a `not-checked` note."""
+        from kernel_lsp.salvage import salvage
+
         if side not in self._compiled:
             self._compiled[side] = compiled = salvage(self, side)
             if self.reports_compile_errors:

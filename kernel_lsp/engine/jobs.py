@@ -11,6 +11,7 @@ from kernel_lsp.workbench import Workbench
 _COMMON_MODULES = (
     "engine.analyze",
     "context.opening",
+    "salvage",
     "engine.joining",
     *(f"areas.{name}.survey" for name in ("jit", "gain", "workitem", "builtin")),
 )

@@ -16,8 +16,10 @@ import kernel_lsp
 LOG_VARIABLE = "KERNEL_LSP_LOG"
 
 # Loads the very package that the parent runs, without putting the folder around it on the path.
+# Imports and analyses build large graphs and free little, so frequent collections would only walk them again and again.
 _BOOT = """\
-import importlib.machinery, importlib.util, sys
+import gc, importlib.machinery, importlib.util, sys
+gc.set_threshold(200_000, 20, 20)
 spec = importlib.machinery.PathFinder.find_spec("kernel_lsp", [sys.argv[1]])
 sys.modules[spec.name] = importlib.util.module_from_spec(spec)
 spec.loader.exec_module(sys.modules[spec.name])

@@ -1,7 +1,6 @@
 """The inside of a worker process: it runs one job at a time, and ends with its parent."""
 
 import faulthandler
-import gc
 import importlib
 import os
 import pickle
@@ -29,8 +28,6 @@ def main(scratch: str, modules: list[str]) -> NoReturn:
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
     faulthandler.enable()
-    # An analysis builds large graphs and frees little, so frequent collections only walk them again and again.
-    gc.set_threshold(200_000, 20, 20)
     loop = _Loop(replies)
     threading.Thread(target=loop.listen, args=(orders, scratch), daemon=True).start()
     threading.Thread(target=_guard_memory, args=(loop.busy,), daemon=True).start()

@@ -29,7 +29,12 @@ def outcome(data, *, is_large):
         try:
             bytecode = Bytecode(Container(data))
             operations = bytecode.operations
-            return list(operations.stored()), operations.parents.tolist(), list(operations.nested), listing(bytecode)
+            return (
+                list(operations.stored()),
+                operations.enclosing(bytecode.names).tolist(),
+                list(operations.nested),
+                listing(bytecode),
+            )
         except wire.Malformed:
             return "malformed"
 

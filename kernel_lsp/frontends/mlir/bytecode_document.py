@@ -49,9 +49,11 @@ class DocumentReader:
         self._bytecode, self._table, self._operations = bytecode, bytecode.attributes, bytecode.operations
 
     def read(self, excerpt: Excerpt | None) -> BytecodeDocument:
-        operations, is_function = self._operations, self._operations.named(FUNCTIONS)
         document = BytecodeDocument(from_text=self._table.from_text)
         document.used = self._used(excerpt.attributes if excerpt else self._table.of_llvm)
+        if excerpt and not excerpt.operations.any():
+            return document
+        operations, is_function = self._operations, self._operations.named(FUNCTIONS)
         is_plain = np.zeros(self._table.count, np.bool_)
         is_plain[self._table.having("builtin", Code.FILE)] = True
         has_attributes = operations.named(OF_INTEREST) | (operations.dictionaries >= 0)

@@ -85,28 +85,31 @@ class Operations:
 
     def enclosing(self, wanted: Collection[str]) -> Numbers:
         """For each operation, the position of the nearest one around it that has one of these names, or -1."""
-        around, is_wanted = self.parents.copy(), np.append(self.named(wanted), True)
-        while len(passed := np.flatnonzero(~is_wanted.take(around))):
+        holders, ends, outer = self._families
+        is_wanted = np.append(self.named(wanted), True)
+        around = np.full(len(is_wanted), -1, np.int32)
+        around[holders] = outer
+        passed = holders
+        while len(passed := passed[~is_wanted[around[passed]]]):
             around[passed] = around[around[passed]]
-        return around
+        holders, ends = holders[is_wanted[holders]], ends[is_wanted[holders]]
+        # A holder's contents are a run of operations, in which it takes the place of the one around it.
+        changes = np.zeros(len(is_wanted), np.int64)
+        changes[0] = -1
+        np.add.at(changes, holders + 1, holders - around[holders])
+        np.add.at(changes, ends, around[holders] - holders)
+        return changes.cumsum(out=changes)[:-1]
 
     @cached_property
-    def parents(self) -> Numbers:
-        """Positions among all operations, or -1."""
-        holders, ends, outer = (np.searchsorted(self.starts, self._holders[:, column]) for column in range(3))
-        outer[self._holders[:, 2] < 0] = -1
-        # A holder's contents are a run of operations, in which it takes the place of its own parent.
-        changes = np.zeros(len(self.starts) + 1, np.int64)
-        np.add.at(changes, holders + 1, holders - outer)
-        np.add.at(changes, ends, outer - holders)
-        changes[0] -= 1
-        return changes[:-1].cumsum()
+    def _families(self) -> list[Numbers]:
+        """For each operation with regions, as positions: itself, the end of its contents, and its parent or -1."""
+        return [np.searchsorted(self.starts, offsets) - (offsets < 0) for offsets in self._holders.T[:3]]
 
     @cached_property
     def has_body(self) -> Flags:
-        has_body = np.zeros(len(self.starts) + 1, np.bool_)
-        has_body[self.parents] = True
-        return has_body[:-1]
+        (holders, ends, _), has_body = self._families, np.zeros(len(self.starts), np.bool_)
+        has_body[holders] = ends > holders + 1
+        return has_body
 
 
 def after_header(container: Container, start: int) -> tuple[int, Cursor]:
