@@ -1,107 +1,39 @@
-"""The `kernel-lsp` command: picks a subcommand, and turns whatever goes wrong into a message and an exit status."""
+"""The `kernel-lsp` command. Where a worker is likely to be needed, it starts one before its own imports."""
 
-import argparse
-import importlib
-import io
+import atexit
+import gc
 import os
 import sys
 from collections.abc import Sequence
-from typing import NoReturn
+from contextlib import AbstractContextManager, nullcontext, suppress
 
-from kernel_lsp import __version__
-from kernel_lsp.cli import terminal
-from kernel_lsp.cli.head_start import head_start
-from kernel_lsp.cli.status import Exit
-from kernel_lsp.model.errors import UserError
+from kernel_lsp.project.languages import Language, language_of_name
 
-# Each is a module of `commands/`, imported only when it runs.
-COMMANDS = {
-    "check": "report mistakes in files and folders",
-    "inspect": "show all that is known about a file",
-    "manifest": "write manifests, print one, or fail if one is stale",
-    "preview": "show what specializing a function gains",
-    "convert": "rewrite MLIR bytecode for another LLVM release, or print its debug info",
-    "link": "link just the built-ins that a module needs",
-    "trace": "show what a run specialized, from its Proteus trace",
-    "explain": "show a rule's page, or list the rules",
-    "init": "look at a project, and write a commented kernel-lsp.toml",
-    "doctor": "show the tools, flags and settings in force, and where each came from",
-    "server": "run the language server on standard input and output",
-}
-
-
-class _Parser(argparse.ArgumentParser):
-    def error(self, message: str) -> NoReturn:
-        raise UserError(f"{message} (see `{self.prog} --help`)")
+_LARGE_FILE = 1 << 20
+"""Next to reading such a file, it costs little to start a worker that the cache then makes needless."""
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
-    try:
-        try:
-            return _run(list(sys.argv[1:] if argv is None else argv))
-        finally:
-            if sys.stdout and not sys.stdout.closed:
-                sys.stdout.flush()
-    except KeyboardInterrupt:
-        return Exit.INTERRUPTED
-    except BrokenPipeError:
-        _discard_output()
-        return Exit.PIPE_CLOSED
-    except UserError as error:
-        terminal.complain(str(error))
-    except OSError as error:
-        terminal.complain(str(error))
-        _discard_output()
-    except Exception as error:
-        if os.environ.get("KERNEL_LSP_TRACEBACK"):
-            raise
-        terminal.complain(f"internal error: {error!r}. Set KERNEL_LSP_TRACEBACK=1 to see where")
-    return Exit.COULD_NOT_RUN
+    words = list(sys.argv[1:] if argv is None else argv)
+    atexit.register(gc.freeze)  # Spares Python its last search for garbage.
+    with _head_start(words):
+        from kernel_lsp.cli.dispatch import dispatch
+
+        return dispatch(words)
 
 
-def _discard_output() -> None:
-    """Python flushes once more as it exits, and would print the same error."""
-    os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+def _head_start(words: list[str]) -> AbstractContextManager[None]:
+    """The words are not parsed yet. A wrong guess costs time, and changes no result."""
+    large = {language_of_name(word) for word in words if _is_large_file(word)} - {None}
+    if words[:1] not in (["check"], ["inspect"]) or not (large or "--no-cache" in words):
+        return nullcontext()
+    from kernel_lsp.engine.process import spare_process
+
+    of_bytecode = ["kernel_lsp.areas.debuginfo.bytecode_survey"] if Language.MLIR_BYTECODE in large else []
+    return spare_process(["kernel_lsp.engine.analyze", *of_bytecode])
 
 
-def _run(words: list[str]) -> int:
-    if not words or words[0] not in COMMANDS:
-        _answer_without_a_command(words)
-    name, *words = words
-    with head_start(name, words):
-        return _run_command(name, words)
-
-
-def _run_command(name: str, words: list[str]) -> int:
-    split = words.index("--") if "--" in words else len(words)
-    command = importlib.import_module(f"kernel_lsp.cli.commands.{name}")
-    parser = _Parser(prog=f"kernel-lsp {name}", description=COMMANDS[name], allow_abbrev=False)
-    command.configure(parser)
-    arguments = parser.parse_intermixed_args(words[:split])
-    if flags := words[split + 1 :]:
-        if "flags" not in arguments:
-            parser.error("this command takes no compiler flags")
-        arguments.flags = flags
-    status: int = command.run(arguments)
-    return status
-
-
-def _answer_without_a_command(words: list[str]) -> NoReturn:
-    parser = _Parser(
-        prog="kernel-lsp",
-        usage="kernel-lsp [--version] COMMAND [ARGUMENT...] [-- COMPILER-FLAG...]",
-        description="A language server and linter for annotated compute kernels.",
-        epilog="commands:\n" + "\n".join(f"  {name:<10}{summary}" for name, summary in COMMANDS.items()),
-        formatter_class=argparse.RawDescriptionHelpFormatter,
-        allow_abbrev=False,
-    )
-    parser.add_argument("-V", "--version", action="version", version=f"kernel-lsp {__version__}")
-    if words and not words[0].startswith("-"):
-        from kernel_lsp.project.setting_kinds import suggestion
-
-        parser.error(f"there is no command `{words[0]}`{suggestion(words[0], COMMANDS)}")
-    parser.parse_args(words[:1])
-    parser.print_help(sys.stderr)
-    parser.exit(Exit.COULD_NOT_RUN)
+def _is_large_file(word: str) -> bool:
+    with suppress(OSError, ValueError):
+        return os.path.getsize(word) >= _LARGE_FILE
+    return False

@@ -9,7 +9,6 @@ import shutil
 import sys
 import threading
 import time
-import traceback
 from collections.abc import Iterator
 from contextlib import suppress
 from queue import SimpleQueue
@@ -92,7 +91,7 @@ def _replies_to(job: bytes) -> Iterator[bytes]:
     except MemoryError:
         os._exit(wire.OUT_OF_MEMORY)
     except Exception as error:
-        traceback.print_exc()
+        sys.excepthook(type(error), error, error.__traceback__)
         yield wire.pack((Reply.FAILED, f"{type(error).__name__}: {error}".partition("\n")[0][:200]))
 
 

@@ -60,7 +60,7 @@ def test_lists_of_varints(lists):
     assert cursors.lists(np.array(list(map(len, lists)), np.int64)).items.tolist() == numbers
     assert cursors.at.tolist() == offsets[1:].tolist()
     cursor = wire.Cursor(data + b"\1", 0, len(data) + 1, "")
-    assert (columns.sizes(cursor, len(numbers)).tolist(), cursor.at) == (numbers, len(data))
+    assert (columns.sizes(Words(cursor.data), cursor, len(numbers)).tolist(), cursor.at) == (numbers, len(data))
 
 
 @pytest.mark.parametrize("name", READABLE)

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 from kernel_lsp.areas.debuginfo import explain
 from kernel_lsp.areas.debuginfo.scopes import attached_subprogram
-from kernel_lsp.areas.debuginfo.survey import is_bytecode, span_in_text, text_document
+from kernel_lsp.areas.debuginfo.survey import is_bytecode
+from kernel_lsp.areas.debuginfo.text_survey import span_in_text, text_document
 from kernel_lsp.frontends.mlir.attribute_parser import Mention
 from kernel_lsp.frontends.mlir.model import SOMEWHERE, Attribute, deep_nesting
 from kernel_lsp.frontends.mlir.text_reader import TextDocument

@@ -33,6 +33,7 @@ def survey_bytecode(unit: Unit) -> Survey[Facts]:
     document = bytecode.document(excerpt)
     facts = Facts(document, lambda subject, _field: Span.at_offset(unit.path, subject.at))
     facts.is_binary, facts.release, facts.from_text = True, container.release, document.from_text
+    facts.is_excerpt = excerpt is not None
     summary = (_counts(bytecode, sheets), _subprograms(bytecode, sheets)) if sheets and excerpt else summary_of(facts)
     if len(container.data) > MEGABYTE:
         unit.bench.leftover = facts, bytecode

@@ -46,6 +46,8 @@ class Facts:
     def __init__(self, document: Document, span_of: Callable[[Subject, str | None], Span]) -> None:
         self.document, self.span_of = document, span_of
         self.is_binary = False
+        self.is_excerpt = False
+        """The document is what the sieve kept."""
         self.release: int | None = None
         self.from_text: set[Attribute] = set()
         self.placer = Placer()
@@ -84,15 +86,14 @@ class Facts:
         for operation in self.document.others:
             yield from ((expression, operation) for expression in self.expressions_of(operation))
         seen: set[Attribute] = set()
+        walked: set[Attribute] = set()
         for site in self.sites:
             location, loop = site.operation.location, site.loop if site.operation.attributes else None
             for each in (location, *self.loop_locations(loop)) if loop else (location,):
-                if each not in seen:
-                    seen.add(each)
-                    for scope in scopes_in(each):
-                        if scope not in seen:
-                            seen.add(scope)
-                            yield scope, site.function
+                for scope in scopes_in(each, walked) if each not in walked else ():
+                    if scope not in seen:
+                        seen.add(scope)
+                        yield scope, site.function
             if site.placed and site.described:
                 yield site.described, site.function
                 if (expression := site.attribute("locationExpr", "di_expression")) and expression not in seen:

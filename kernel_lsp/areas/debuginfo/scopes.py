@@ -61,22 +61,23 @@ def _scope_in(location: Attribute) -> Attribute | None:
     return metadata if type(metadata) is Attribute and metadata.kind in _LOCAL else None
 
 
-def parts_of(location: Attribute) -> list[Attribute]:
-    """A location and all those inside it, each before its own parts."""
-    found: dict[Attribute, None] = {}
-    waiting = [location]
+def parts_of(location: Attribute, walked: set[Attribute] | None = None) -> list[Attribute]:
+    """A location and all those inside it, each before its own parts. Leaves out those in `walked`, and adds to it."""
+    found, waiting, walked = [], [location], set() if walked is None else walked
     while waiting:
-        if (part := waiting.pop()) not in found:
-            found[part] = None
-            waiting += reversed([each for each in part.children() if each is not part.get("metadata")])
-    return list(found)
+        if (part := waiting.pop()) not in walked:
+            walked.add(part)
+            found.append(part)
+            if part.kind != "file":
+                waiting += reversed([each for each in part.children() if each is not part.get("metadata")])
+    return found
 
 
-def scopes_in(location: Attribute) -> list[Attribute]:
+def scopes_in(location: Attribute, walked: set[Attribute]) -> list[Attribute]:
     """The scopes that a location and its parts name."""
     parts = location.get("children", ())
     is_simple = len(parts) == 1 and parts[0].kind == "file"
-    return list(filter(None, map(_scope_in, (location,) if is_simple else parts_of(location))))
+    return list(filter(None, map(_scope_in, (location,) if is_simple else parts_of(location, walked))))
 
 
 def attached_subprogram(location: Attribute) -> Attribute | None:

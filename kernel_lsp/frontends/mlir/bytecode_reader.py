@@ -1,7 +1,7 @@
 """Reads a `.mlirbc` file, in whichever layout fits it."""
 
 from contextlib import suppress
-from functools import cached_property
+from functools import cache, cached_property
 from typing import cast
 
 from kernel_lsp.frontends.mlir import properties
@@ -17,6 +17,9 @@ from kernel_lsp.frontends.mlir.sheet_objects import decode_together
 from kernel_lsp.frontends.mlir.sheet_reader import SheetReader
 from kernel_lsp.frontends.mlir.sheets import Sheets
 from kernel_lsp.frontends.mlir.wire import Malformed
+
+_Form = tuple[properties.Property, ...]
+"""The properties of `llvm.func` in some release."""
 
 
 class Bytecode:
@@ -111,23 +114,27 @@ class Bytecode:
         stored = self.operations.starting_at(at)
         if isinstance(name := dictionary_of(self.attributes, stored).get("sym_name"), str):
             return name
-        names: list[tuple[bool, bool, str]] = []
-        for described, fits in self._function_properties.items() if stored[4] >= 0 else ():
+        names: dict[_Form, tuple[bool, str]] = {}
+        for form in _function_forms() if stored[4] >= 0 else ():
             try:
-                index = properties.read(self.container.properties(stored[4]), described, 6)["sym_name"]
+                index = properties.read(self.container.properties(stored[4]), form, 6)["sym_name"]
                 name = self.attributes.get(index) if type(index) is int and index < self.attributes.count else None
             except Malformed:
                 continue
             if isinstance(name, str):
                 # Read as another release's, an absent property passes for attribute 0.
-                names.append((fits, index != 0, name))
-        return max(names, key=lambda each: each[:2])[2] if names else ""
+                names[form] = index != 0, name
+        if len(names) > 1:
+            return names[max(names, key=lambda form: (form in self._fitting_forms, names[form][0]))][1]
+        return "".join(name for _, name in names.values())
 
     @cached_property
-    def _function_properties(self) -> dict[tuple[properties.Property, ...], bool]:
-        """Each form of `llvm.func`, and whether a release that has it fits this file's attributes."""
-        forms: dict[tuple[properties.Property, ...], bool] = {}
+    def _fitting_forms(self) -> set[_Form]:
+        """Those of the releases that fit this file's attributes."""
         with deep_nesting():
-            for release, table in properties.tables().items():
-                forms[table["llvm.func"]] = forms.get(table["llvm.func"]) or self.fits(LAYOUTS[release])
-        return forms
+            return {table["llvm.func"] for release, table in properties.tables().items() if self.fits(LAYOUTS[release])}
+
+
+@cache
+def _function_forms() -> list[_Form]:
+    return list(dict.fromkeys(table["llvm.func"] for table in properties.tables().values()))

@@ -1,6 +1,5 @@
 """Reads the same field of many records at once, as a column of numbers."""
 
-import re
 from typing import NamedTuple
 
 import numpy as np
@@ -19,7 +18,7 @@ _FEWEST_TOGETHER = 24
 
 _LENGTHS = np.frombuffer(VARINT_LENGTH, np.uint8).astype(np.int64)
 _MASKS = np.array([(1 << 7 * min(length, 8)) - 1 for length in range(10)], np.int64)
-_SHORT_RUN = re.compile(b"[%s]+" % re.escape(bytes(range(1, 256, 2))))
+_LONGEST = max(VARINT_LENGTH)
 _LARGEST_SIZE = 1 << 32
 
 
@@ -109,21 +108,28 @@ class Cursors:
         return Cursors(self._file, np.array(places, np.int64), end).varint()
 
 
-def sizes(cursor: Cursor, count: int) -> Numbers:
+def sizes(file: Words, cursor: Cursor, count: int) -> Numbers:
     """A long run of varints that are mostly of one byte. Those that no file can hold are cut, so that sums are safe."""
-    runs, places, longer, done = [], [], [], 0
-    while done < count:
-        run = _SHORT_RUN.match(cursor.data, cursor.at, min(cursor.at + count - done, cursor.end))
-        runs.append(run[0] if run else b"")
-        cursor.at += len(runs[-1])
-        done += len(runs[-1])
-        if done < count:
-            places.append(done)
-            longer.append(min(cursor.varint(), _LARGEST_SIZE))
-            done += 1
-    numbers = (np.frombuffer(b"\1".join([*runs, b""]), np.uint8, count) >> 1).astype(np.int64)
-    numbers[places] = longer
-    return numbers
+    parts = [np.empty(0, np.int64)]
+    while count:
+        # All that start in the next `count` bytes belong to the run.
+        start, firsts = cursor.at, file.bytes[cursor.at : min(cursor.at + count, cursor.end)]
+        longer, end = [], 0
+        for at in np.flatnonzero(firsts & 1 == 0).tolist():
+            if at >= end:
+                end = at + VARINT_LENGTH[cursor.data[start + at]]
+                longer.append(at)
+        cursor.at = start + max(end, len(firsts))
+        if not len(firsts) or cursor.at > cursor.end:
+            raise cursor.error("ends too early")
+        numbers, places = (firsts >> 1).astype(np.int64), np.array(longer, np.int64)
+        numbers[places] = file.cursors(places + start, cursor.end).varint().clip(max=_LARGEST_SIZE)
+        is_first, lengths = np.ones(len(firsts) + _LONGEST, np.bool_), _LENGTHS.take(firsts.take(places))
+        for offset in range(1, lengths.max(initial=1)):
+            is_first[places[lengths > offset] + offset] = False
+        parts.append(numbers[is_first[: len(firsts)]] if longer else numbers)
+        count -= len(parts[-1])
+    return np.concatenate(parts)
 
 
 def different(numbers: Numbers) -> Numbers:

@@ -124,7 +124,7 @@ class Container:
 
     def _read_strings(self) -> None:
         table = self.section(Section.STRINGS)
-        lengths = sizes(table, table.count())[::-1]
+        lengths = sizes(self.words, table, table.count())[::-1]
         if lengths.sum() != table.end - table.at or not lengths.all():
             raise table.error("does not match the lengths of its strings")
         self._string_starts = np.cumsum(np.append(table.at, lengths)).data
@@ -174,7 +174,7 @@ class Container:
         while table.at < table.end:
             dialects.append(table.index(len(self.dialects), "dialect"))
             counts.append(table.count())
-            groups.append(sizes(table, counts[-1]))
+            groups.append(sizes(self.words, table, counts[-1]))
         mismatch = table.error("does not match the entries")
         if sum(counts) != self.attribute_count + self.type_count:
             raise mismatch
@@ -197,14 +197,14 @@ class Container:
         data, at, end, headers = self.data, table.at, table.end, []
         for _ in range(count):
             headers.append(at)
-            if at < end and data[at] & 1 and (after := at + 1 + (data[at] >> 1)) <= end:
-                at = after
+            if at < end and (first := data[at]) & 1 and at + (first >> 1) < end:
+                at += 1 + (first >> 1)
             else:
                 table.at = at
                 at = table.count() + table.at
         table.at = at
         table.finish()
-        bounds = np.fromiter([*headers, end], np.int64)
+        bounds = np.append(np.fromiter(headers, np.int64, count), end)
         lengths = self.words.cursors(bounds[:-1], end).varint()
         self.property_starts, self.property_ends = (bounds[1:] - lengths).data, bounds[1:].data
 

@@ -45,7 +45,7 @@ def check(facts: Facts) -> Iterator[Problem]:
     ```
     """
     recursive = facts.used("di_composite_type", "di_subprogram", "di_compile_unit")
-    if not any(each.is_reference for each in recursive):
+    if facts.is_excerpt or not any(each.is_reference for each in recursive):
         return
     done: set[Attribute] = set()
     for root, _ in facts.roots():
@@ -76,7 +76,7 @@ def _dangling(root: Attribute, done: set[Attribute]) -> Iterator[Attribute]:
 
 @sifter(check)
 def _sift(sieve: "Sieve") -> None:
-    """A part of the file would be exported in another order. No order matters if all that is used is closed."""
+    """What dangles depends on the order in which the whole file is exported, unless all that is used is closed."""
     sheets, is_open = sieve.sheets, sieve.nodes.find_open()
     held = sheets["fused"]["metadata"], sheets["array"].items("items").items, sheets["dictionary"].items("values").items
     if any(is_open[indexes].any() for indexes in (*held, *(indexes for _, _, indexes in sieve.properties))):
