@@ -2,7 +2,7 @@
 
 python benchmarks/mlir_bytecode.py [--megabytes 10] [--release 22] [FILE...]
 
-Without files, it makes two of its own.
+Without files, it makes three of its own.
 """
 
 import argparse
@@ -45,6 +45,26 @@ float smooth{n}(struct grid{n} *grid, float top) {{
   return sum;
 }}
 """
+CPP_HEAD = """#include <algorithm>
+#include <deque>
+#include <list>
+#include <map>
+#include <string>
+#include <vector>
+template <int N> struct Key { int rank; std::string name; };
+template <int N> bool operator<(const Key<N> &one, const Key<N> &other) { return one.rank < other.rank; }
+template <int N> int arrange(int count) {
+  std::vector<Key<N>> keys(count);
+  std::map<Key<N>, std::vector<Key<N>>> groups;
+  std::deque<Key<N>> queue;
+  for (auto &key : keys) groups[key].push_back(key), queue.push_front(key);
+  std::stable_sort(keys.begin(), keys.end());
+  std::sort(queue.begin(), queue.end());
+  std::list<Key<N>> list(keys.begin(), keys.end());
+  list.sort();
+  return groups.size() + list.size();
+}
+"""
 
 
 def output(command, given):
@@ -58,7 +78,17 @@ def small_functions(megabytes, _release):
 def compiled_c(megabytes, release):
     """Loops, inlined calls and recursive types, with a scope on every operation."""
     source = C_HEAD + "".join(C_FUNCTION.format(n=number + 2) for number in range(megabytes * 215))
-    ir = output([f"clang-{release}", "-xc", "-g", "-O1", "-emit-llvm", "-c", "-o-", "-"], source.encode())
+    return imported(source, "c", release)
+
+
+def compiled_cpp(megabytes, release):
+    """The standard library's templates. MLIR 22 cannot export their static members, so this one has findings."""
+    uses = "".join(f"template int arrange<{number}>(int);\n" for number in range(megabytes * 11 // 5))
+    return imported(CPP_HEAD + uses, "c++", release)
+
+
+def imported(source, language, release):
+    ir = output([f"clang-{release}", f"-x{language}", "-g", "-O1", "-emit-llvm", "-c", "-o-", "-"], source.encode())
     return output([f"mlir-translate-{release}", "--import-llvm", "--mlir-print-debuginfo"], ir)
 
 
@@ -102,7 +132,7 @@ def main():
     for path in arguments.files:
         compare(path, mlir_opt)
     with tempfile.TemporaryDirectory() as folder:
-        for shape in () if arguments.files else (small_functions, compiled_c):
+        for shape in () if arguments.files else (small_functions, compiled_c, compiled_cpp):
             path = Path(arguments.keep or folder, f"{shape.__name__}-{arguments.megabytes}.mlirbc")
             if not path.exists():
                 output([mlir_opt, "--emit-bytecode", "-o", path], shape(arguments.megabytes, arguments.release))

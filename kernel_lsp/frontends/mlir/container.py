@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from enum import IntEnum
 from functools import cached_property
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -136,9 +136,11 @@ class Container:
     @cached_property
     def strings(self) -> list[str]:
         starts = np.asarray(self._string_starts)
-        strings = decode(self.data[starts[0] : starts[-1]]).split("\0")[:-1]
-        is_split_right = len(strings) == self.string_count and not self.words.bytes[starts[1:] - 1].any()
-        return strings if is_split_right else list(map(self.string, range(self.string_count)))
+        stored = self.data[starts[0] : starts[-1]]
+        places = pairwise((starts - starts[0]).tolist())
+        if len(text := decode(stored)) == len(stored):
+            return [text[start : end - 1] for start, end in places]
+        return [decode(stored[start : end - 1]) for start, end in places]
 
     def _flagged_string(self, table: Cursor, has_flag: bool) -> tuple[int, bool]:
         value = table.index(self.string_count << has_flag, "string", has_flag)
