@@ -49,7 +49,7 @@ class Mutator:
         return None if index is None else self.bytecode.attributes.get(index)
 
     def replace(self, index, attribute):
-        self.writer.index_of(Attribute(attribute.kind, attribute.fields))
+        self.writer.index_of(Attribute(attribute.kind, attribute.fields))  # A copy always gets a new entry.
         self.writer.attributes[index] = self.writer.attributes.pop()
 
     def change_field(self):

@@ -41,7 +41,8 @@ class _StoredFunction(Function):
 
     @property
     def name(self) -> str:
-        return self.source.function_name(self.at)
+        self.written_name = self.written_name or self.source.function_name(self.at)
+        return self.written_name
 
 
 class DocumentReader:
