@@ -24,8 +24,10 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 def _head_start(words: list[str]) -> AbstractContextManager[None]:
     """The words are not parsed yet. A wrong guess costs time, and changes no result."""
+    if words[:1] not in (["check"], ["inspect"]):
+        return nullcontext()
     large = {language_of_name(word) for word in words if _is_large_file(word)} - {None}
-    if words[:1] not in (["check"], ["inspect"]) or not (large or "--no-cache" in words):
+    if not large and "--no-cache" not in words:
         return nullcontext()
     from kernel_lsp.engine.process import spare_process
 

@@ -17,7 +17,8 @@ from kernel_lsp.model.span import Span
 BRANCHES = frozenset({"llvm.br", "llvm.cond_br"})
 # These become constants, which have no location.
 NO_INSTRUCTION = frozenset(f"llvm.mlir.{name}" for name in ("constant", "undef", "poison", "zero", "addressof", "none"))
-_BLOCKS = LOCAL_SCOPES.members - {"di_subprogram"}
+BLOCKS = LOCAL_SCOPES.members - {"di_subprogram"}
+RECURSIVE = ("di_subprogram", "di_composite_type", "di_compile_unit")
 
 Subject = Attribute | Operation | Function
 
@@ -140,7 +141,7 @@ class Facts:
     def subprogram_of(self, scope: Attribute) -> Attribute | None:
         if scope not in self._subprogram_of:
             outer = scope
-            while outer.kind in _BLOCKS:
+            while outer.kind in BLOCKS:
                 outer = outer.get("scope")
             self._subprogram_of[scope] = self.resolved(outer) if outer.kind == "di_subprogram" else None
         return self._subprogram_of[scope]

@@ -51,14 +51,15 @@ class Graph:
             if not ready:
                 return
 
-    def _flags(self, indexes: Numbers) -> Flags:
+    def flags(self, indexes: Numbers) -> Flags:
+        """One for each attribute, set for these."""
         flags = np.zeros(self._count, np.bool_)
         flags[indexes] = True
         return flags
 
     def below(self, indexes: Numbers) -> Flags:
         """These attributes, and all that they lead to."""
-        flags = self._flags(indexes)
+        flags = self.flags(indexes)
         for parents, children in self._levels:
             flags[children.compress(flags.take(parents))] = True
         view = flags.data
@@ -69,7 +70,7 @@ class Graph:
 
     def above(self, indexes: Numbers) -> Flags:
         """These attributes, and all that lead to them."""
-        flags = self._flags(indexes)
+        flags = self.flags(indexes)
         view = flags.data
         for parent, child in reversed(self._deep):
             if view[child]:

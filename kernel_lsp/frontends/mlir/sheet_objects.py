@@ -71,7 +71,7 @@ class _Maker:
             return map(self._table.values.__getitem__, numbers.tolist())
         if holds is Holds.STRING:
             return map(self._table.container.strings.__getitem__, numbers.tolist())
-        return repeat(True, len(numbers)) if holds is Holds.FLAG else map(int, numbers.tolist())
+        return repeat(True, len(numbers)) if holds is Holds.FLAG else iter(numbers.tolist())
 
     def decode(self, indexes: Numbers) -> None:
         """Those that have no object yet: the leaves, and the kinds that are left to the table."""

@@ -91,10 +91,11 @@ class Sheets:
         self._kinds, self._sheets = kinds, sheets
         self.count = len(kinds) - 1
         self.texts = texts
-        """The entries of the schema that are stored as text. They are in no sheet."""
+        """The entries of the schema that are stored as text. Their kinds have no sheet."""
         self.in_text = in_text
         """The kinds of those, and of all inside them."""
         self.graph = Graph(len(kinds), *self._edges())
+        self.flags = self.graph.flags
 
     def _edges(self) -> tuple[Numbers, Numbers]:
         parents, children = [_NONE], [_NONE]
@@ -113,12 +114,6 @@ class Sheets:
         found = self._kinds.take(indexes)
         return np.equal(found, NUMBER_OF_KIND[kinds[0]]) if len(kinds) == 1 else kind_table(kinds).take(found)
 
-    def flags(self, indexes: Numbers) -> Flags:
-        """One for each attribute, set for these."""
-        flags = np.zeros(len(self._kinds), np.bool_)
-        flags[indexes] = True
-        return flags
-
     def by_kind(self, values: dict[str, int], default: int) -> Numbers:
         """A number for each attribute."""
         return np.array([values.get(kind, default) for kind in KINDS], np.int64).take(self._kinds)
@@ -128,8 +123,7 @@ class Sheets:
         values, kinds = np.full(len(indexes), default), self._kinds.take(indexes)
         for kind, sheet in self._sheets.items():
             if name in sheet.columns and len(theirs := np.flatnonzero(kinds == NUMBER_OF_KIND[kind])):
-                rows = self._rows.take(indexes.take(theirs))
-                values[theirs] = np.where(rows == ABSENT, default, sheet.columns[name].take(rows))
+                values[theirs] = sheet.columns[name].take(self._rows.take(indexes.take(theirs)))
         return values
 
     @cached_property

@@ -50,6 +50,5 @@ def _holders(facts: Facts, site: Site) -> Iterator[Attribute]:
 
 
 @sifter(check)
-def _sift(sieve: "Sieve") -> None:
-    if sieve.sheets.are(sieve.sheets.texts, *_HOLDERS).any():
-        sieve.give_up()
+def _sift(_sieve: "Sieve") -> None:
+    """Nothing to keep: a file that stores one of the holders as text is never sifted."""

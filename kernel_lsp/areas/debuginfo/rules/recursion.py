@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from kernel_lsp.areas.debuginfo.facts import Facts
+from kernel_lsp.areas.debuginfo.facts import RECURSIVE, Facts
 from kernel_lsp.areas.debuginfo.sieve import sifter
 from kernel_lsp.areas.rule import Problem, rule
 from kernel_lsp.frontends.mlir.model import Attribute
@@ -44,7 +44,7 @@ def check(facts: Facts) -> Iterator[Problem]:
     llvm.mlir.global @size() {dbg_exprs = [#llvm.di_global_variable_expression<var = #size, expr = <>>]} : i32
     ```
     """
-    recursive = facts.used("di_composite_type", "di_subprogram", "di_compile_unit")
+    recursive = facts.used(*RECURSIVE)
     if facts.is_excerpt or not any(each.is_reference for each in recursive):
         return
     done: set[Attribute] = set()

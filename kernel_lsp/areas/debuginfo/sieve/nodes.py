@@ -4,14 +4,13 @@ from itertools import repeat
 
 import numpy as np
 
+from kernel_lsp.areas.debuginfo.facts import BLOCKS, RECURSIVE
 from kernel_lsp.frontends.mlir.columns import Flags, Irregular, Numbers
 from kernel_lsp.frontends.mlir.enumerations import DEFINITION
 from kernel_lsp.frontends.mlir.sheets import ABSENT, Sheet, Sheets
 
-RECURSIVE = ("di_subprogram", "di_composite_type", "di_compile_unit")
 _MOST_FREE = 2000
 """With more open references than this in one attribute, their sets would cost more than the rule itself."""
-BLOCKS = ("di_lexical_block", "di_lexical_block_file")
 
 
 def is_reference(sheet: Sheet) -> Flags:
@@ -36,7 +35,7 @@ class Nodes:
     def _find_owners(self) -> Numbers:
         """For each row of a reference, what it stands for."""
         owners: dict[int, int] = {}
-        for sheet in map(self._sheets.__getitem__, RECURSIVE[:2]):
+        for sheet in map(self._sheets.__getitem__, ("di_subprogram", "di_composite_type")):
             is_owner = sheet.has("recId") & ~self.is_reference[sheet.indexes]
             owners |= zip(sheet["recId"][is_owner].tolist(), sheet.where(is_owner).tolist(), strict=True)
         self.references.sort()

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from kernel_lsp.areas.debuginfo.sieve.nodes import BLOCKS, Nodes
+from kernel_lsp.areas.debuginfo.facts import BLOCKS
+from kernel_lsp.areas.debuginfo.sieve.nodes import Nodes
 from kernel_lsp.frontends.mlir.columns import Numbers
 from kernel_lsp.frontends.mlir.sheets import ABSENT, Sheets
 
