@@ -71,3 +71,16 @@ def test_mutants_of_compiled_code():
 def test_mutants_in_other_versions_and_layouts(name):
     mutator = Mutator((SAMPLES / name).read_bytes(), random.Random(1))
     assert len({code for _ in range(80) for code in compare(mutator.mutant())}) > 3
+
+
+@pytest.mark.parametrize("name", ["calls-19.mlirbc", "call-jaxlib-0.10.0.mlirbc", "rich-22.mlirbc"])
+def test_damaged_properties_are_not_sifted_out(name):
+    data, damaged = (SAMPLES / name).read_bytes(), 0
+    whole = container.Container(data)
+    for start, end in zip(whole.property_starts, whole.property_ends, strict=True):
+        # All properties are absent but the last, which is cut short.
+        mutant = data[:start] + b"\1" * (end - start - 1) + b"\x80" + data[end:]
+        findings, _ = result = outcome(mutant, is_large=False)[0]
+        assert outcome(mutant, is_large=True)[0] == result
+        damaged += any(finding.code == "syntax-error" for finding in findings)
+    assert damaged

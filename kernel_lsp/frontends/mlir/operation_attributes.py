@@ -88,15 +88,16 @@ def leading_properties(bytecode: "Bytecode", positions: Numbers) -> Iterator[tup
             yield word[:-1], rows[is_given], stored[is_given] >> is_optional
 
 
-def property_numbers(bytecode: "Bytecode", positions: Numbers) -> Iterator[Lists]:
-    """All that stands in the properties of some operations, read as varints. It comes in parts."""
+def property_numbers(bytecode: "Bytecode", positions: Numbers) -> list[Lists]:
+    """All that stands in the properties of some operations, in parts. Raises `Irregular` unless it is all varints."""
+    parts: list[Lists] = []
     rows = np.flatnonzero(bytecode.operations.properties[positions] >= 0)
     cursors = _property_cursors(bytecode.container, bytecode.operations.properties[positions[rows]])
-    for _ in range(_MOST_PROPERTIES):
-        if not (is_left := cursors.at < cursors.end).any():
-            return
-        yield Lists(rows[is_left], cursors.varint()[is_left])
-    raise Irregular
+    while (is_left := cursors.at < cursors.end).any() and len(parts) < _MOST_PROPERTIES:
+        parts.append(Lists(rows[is_left], cursors.varint(is_left)[is_left]))
+    if (cursors.at != cursors.end).any():
+        raise Irregular
+    return parts
 
 
 def _is_one_expression(value: object) -> bool:

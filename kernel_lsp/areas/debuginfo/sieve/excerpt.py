@@ -12,7 +12,7 @@ from kernel_lsp.frontends.mlir.bytecode_reader import Bytecode
 from kernel_lsp.frontends.mlir.columns import Flags, Irregular, Numbers
 from kernel_lsp.frontends.mlir.layouts import KIND_OF_CODE
 from kernel_lsp.frontends.mlir.model import Attribute, reachable
-from kernel_lsp.frontends.mlir.operation_attributes import OF_INTEREST
+from kernel_lsp.frontends.mlir.operation_attributes import CALLS, OF_INTEREST, property_numbers
 from kernel_lsp.frontends.mlir.schema import LOCAL_SCOPES, SCHEMA
 from kernel_lsp.frontends.mlir.sheet_reader import LOCATION_KINDS
 from kernel_lsp.frontends.mlir.sheets import ABSENT, Sheets
@@ -56,6 +56,7 @@ def _keep_unusual(sieve: Sieve) -> None:
     sieve.keep_operations(sieve.sites.where(sieve.sites.is_odd))
     for locations in sieve.loop_locations:
         sieve.keep_operations(sieve.loops.where(sieve.placements.outer[locations] == ODD))
+    property_numbers(sieve.bytecode, np.flatnonzero(operations.named(CALLS)))  # A damaged call is for the reader.
     # Up to version 4, a dictionary holds what later became properties.
     rows, values = sheets["dictionary"].items("values")
     is_telling = sheets.flags(sheets["dictionary"].where(rows[sheets.are(values, *SCHEMA)]))
@@ -77,13 +78,14 @@ def _keep_first_users(sieve: Sieve) -> None:
         *((loops.positions, locations) for locations in sieve.loop_locations),
         *((intrinsics.where(is_exported), each[is_exported]) for each in (intrinsics.described, expressions)),
     ]
+    leads_there = sheets.graph.above(kept)
     users, used = map(np.concatenate, zip(*uses, strict=True))
     # Those that are kept anyway may use less than it seems, and must not hide a later user.
-    users, used = users[~sieve.kept_operations[users]], used[~sieve.kept_operations[users]]
+    rows = np.flatnonzero(leads_there.take(used) & ~sieve.kept_operations.take(users))
+    users, used = users.take(rows), used.take(rows)
     ranks = np.append(sieve.functions, (sieve.owners[users] + 1) * count + users)
     firsts = sheets.graph.least_above(np.append(sieve.subprograms[sieve.functions], used), ranks, _NOBODY)[kept]
     sieve.keep_operations(firsts[firsts != _NOBODY] % count)
-    leads_there = sheets.graph.above(kept)
     for name, positions, indexes in sieve.properties:
         if name == "dbg_exprs":
             sieve.keep_operations(positions[leads_there[indexes]])
