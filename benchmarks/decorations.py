@@ -9,9 +9,9 @@ import tempfile
 import time
 from pathlib import Path
 
+from kernel_lsp.compilation.worker_state import WorkerState
 from kernel_lsp.engine.analyze import analyze
 from kernel_lsp.project.loader import Project
-from kernel_lsp.workbench import Workbench
 
 STEPS = 16
 NODES = "!0 = !{!1, !2}\n!1 = !{i32 6442, i32 0, i32 2}\n!2 = !{i32 6442, i32 1, i32 1}\n"
@@ -53,7 +53,7 @@ def seconds(command):
 
 def analyze_here(path):
     """What a worker does: the command line's own memory does not include its worker's."""
-    (report,) = analyze(Project(folders=[os.path.dirname(path)]).snapshot(path), Workbench())
+    (report,) = analyze(Project(folders=[os.path.dirname(path)]).snapshot(path), WorkerState())
     accesses = sum(len(table.inspect().get("accesses", ())) for table in report.tables)
     print(accesses, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024)
 

@@ -16,10 +16,10 @@ import time
 from pathlib import Path
 
 from kernel_lsp.actions.link import Options, link
+from kernel_lsp.compilation.unit import Unit
+from kernel_lsp.compilation.worker_state import WorkerState
 from kernel_lsp.frontends.llvm_ir import library as libraries
 from kernel_lsp.project.loader import Project
-from kernel_lsp.unit import Unit
-from kernel_lsp.workbench import Workbench
 
 KERNELS = {
     "one call": "f[0].x = cos(f[0].y);",
@@ -50,7 +50,7 @@ def compile_kernel(body, triple, folder):
     source, module = folder / "kernel.cl", folder / "kernel.ll"
     source.write_text(f"kernel void k(global float4 *f, global double *d, global int *i) {{ {body} }}\n")
     snapshot = Project(flags=[f"--target={triple}", "-cl-std=CL1.2"]).snapshot(str(source))
-    module.write_bytes(Unit(snapshot, Workbench()).as_written().ir)
+    module.write_bytes(Unit(snapshot, WorkerState()).as_written().ir)
     return module
 
 

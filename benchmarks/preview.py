@@ -15,12 +15,12 @@ from statistics import median
 
 from kernel_lsp.actions.preview.job import preview
 from kernel_lsp.actions.preview.result import Preview, Request
-from kernel_lsp.areas.gain.survey import survey
-from kernel_lsp.areas.jit.survey import survey as survey_annotations
+from kernel_lsp.areas.gain.analysis import analyze
+from kernel_lsp.areas.jit.analysis import analyze as analyze_annotations
+from kernel_lsp.compilation.unit import Unit
+from kernel_lsp.compilation.worker_state import WorkerState
 from kernel_lsp.project.loader import Project
 from kernel_lsp.project.toolchain import clang_command
-from kernel_lsp.unit import Unit
-from kernel_lsp.workbench import Workbench
 
 VALUES = (("taps", "4"), ("width", "1024"), ("clamp", "true"))
 HEADERS = "#include <cmath>\n#include <iostream>\n#include <vector>\n"
@@ -66,7 +66,7 @@ def in_a_worker(snapshot):
 
 def measure(path, runs):
     snapshot = Project(overrides={"compile.sdk": "none"}).snapshot(str(path))
-    unit = Unit(snapshot, Workbench())
+    unit = Unit(snapshot, WorkerState())
     # One compile for each side, as clang's driver would run them.
     compiles = [[*clang_command(), *unit.invocation(side).driver, "-w", "-O3", "-S", path] for side in unit.sides]
     command = [sys.executable, "-m", "kernel_lsp", "preview", path, "--function", "stages"]
@@ -80,8 +80,8 @@ def measure(path, runs):
     # In turns, so that a busy machine slows all three alike. The first round warms up.
     rounds = [[seconds(work) for work in works] for _ in range(runs + 1)][1:]
     clang, warm, cold = map(median, zip(*rounds, strict=True))
-    survey_annotations(unit)
-    keystroke, idle = (seconds(partial(survey, unit, with_advice=wanted)) for wanted in (False, True))
+    analyze_annotations(unit)
+    keystroke, idle = (seconds(partial(analyze, unit, with_advice=wanted)) for wanted in (False, True))
     print(
         f"{path.name:<16}{clang * 1000:>8.0f}{warm * 1000:>9.0f} ({warm / clang:.1f}x){cold * 1000:>9.0f} "
         f"({cold / clang:.1f}x){keystroke * 1000:>11.1f}{idle * 1000:>8.0f}"

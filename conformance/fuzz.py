@@ -21,6 +21,7 @@ with atheris.instrument_imports(include=["kernel_lsp"]):
     from kernel_lsp.areas.jit.layout import Layout
     from kernel_lsp.areas.jit.long_form import read_long_form
     from kernel_lsp.areas.registry import all_rules
+    from kernel_lsp.compilation.worker_state import WorkerState
     from kernel_lsp.engine.analyze import analyze, query
     from kernel_lsp.frontends.clang.preamble import split_preamble
     from kernel_lsp.frontends.llvm_ir.bitstream import find_damage
@@ -40,10 +41,9 @@ with atheris.instrument_imports(include=["kernel_lsp"]):
     from kernel_lsp.project.flags import read_command
     from kernel_lsp.project.languages import Language
     from kernel_lsp.project.snapshot import Snapshot
-    from kernel_lsp.workbench import Workbench
 
     all_rules()
-    for name in ("debuginfo.assist", "debuginfo.bytecode_survey", "decoration.survey"):
+    for name in ("debuginfo.assist", "debuginfo.bytecode_analysis", "decoration.analysis"):
         __import__(f"kernel_lsp.areas.{name}")
 
 ROOT = Path(__file__).parents[1]
@@ -66,11 +66,11 @@ def leave_arrays_untraced():
 def checked(language):
     def check(data):
         snapshot = Snapshot(f"{NOWHERE}/file", data, language, NOWHERE)
-        list(analyze(snapshot, Workbench()))
+        list(analyze(snapshot, WorkerState()))
         line = 1 + len(data) % 16
         kind = QueryKind.TEXT if language.is_binary else QueryKind.HOVER
         with suppress(UserError):
-            query(snapshot, Query(kind, Span(snapshot.path, line, 2, line, 2)), Workbench())
+            query(snapshot, Query(kind, Span(snapshot.path, line, 2, line, 2)), WorkerState())
 
     return check
 
@@ -80,7 +80,7 @@ def mlir_bytecode(data):
     # The inputs are too small to be read in columns and sifted of their own accord.
     results = []
     for container.LARGE in (0, len(data) + 1):
-        (report,) = analyze(Snapshot(f"{NOWHERE}/file", data, Language.MLIR_BYTECODE, NOWHERE), Workbench())
+        (report,) = analyze(Snapshot(f"{NOWHERE}/file", data, Language.MLIR_BYTECODE, NOWHERE), WorkerState())
         is_damaged = any(finding.code == "syntax-error" for finding in report.findings)
         results.append(is_damaged or (report.findings, report.tables))
     assert results[0] == results[1]

@@ -14,10 +14,10 @@ import tempfile
 from collections import Counter
 from pathlib import Path
 
+from kernel_lsp.compilation.worker_state import WorkerState
 from kernel_lsp.engine.analyze import analyze
 from kernel_lsp.frontends.mlir.enumerations import FLAGS, OPERATIONS, TAGS
 from kernel_lsp.project.loader import Project
-from kernel_lsp.workbench import Workbench
 
 NUMBERS = ["0", "1", "2", "8", "32", "64"]
 COMMON_TAGS = [name for name, number in TAGS.numbers.items() if number < 0x100]
@@ -64,7 +64,7 @@ def run(*command):
 
 
 def our_errors(path):
-    *_, report = analyze(Project().snapshot(str(path)), Workbench())
+    *_, report = analyze(Project().snapshot(str(path)), WorkerState())
     return [finding.message for finding in report.findings if finding.severity == "error"]
 
 

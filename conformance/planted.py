@@ -10,8 +10,8 @@ import re
 import sys
 from collections import Counter
 
-from kernel_lsp.context.lexing import uncommented
 from kernel_lsp.engine.worker import Worker
+from kernel_lsp.frontends.c.lexer import uncommented
 from kernel_lsp.project.discovery import files_under
 from kernel_lsp.project.loader import Project
 

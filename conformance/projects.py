@@ -10,9 +10,9 @@ import sys
 import time
 from collections import Counter
 
-from kernel_lsp.context.lexing import KERNEL, code_of, uncommented
 from kernel_lsp.context.wrappers import unwrapped
 from kernel_lsp.engine.worker import Worker
+from kernel_lsp.frontends.c.lexer import KERNEL, code_of, uncommented
 from kernel_lsp.model.report import Report
 from kernel_lsp.project.discovery import files_under
 from kernel_lsp.project.loader import Project

@@ -16,7 +16,7 @@ LAYERS = [
     {"project"},
     {"frontends"},
     {"flow"},
-    {"unit", "workbench", "compiler", "includes", "files", "salvage"},
+    {"compilation"},
     {"context"},
     {"areas"},
     {"actions"},

@@ -4,14 +4,14 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from kernel_lsp.compilation.unit import Unit
+from kernel_lsp.compilation.worker_state import WorkerState
 from kernel_lsp.context.opening import open_unit
 from kernel_lsp.frontends.llvm_ir.demangle import demangle
 from kernel_lsp.frontends.llvm_ir.module import Function, Module
 from kernel_lsp.model.errors import UserError
 from kernel_lsp.model.report import Certainty
 from kernel_lsp.project.snapshot import Snapshot
-from kernel_lsp.unit import Unit
-from kernel_lsp.workbench import Workbench
 
 _DEBUG_ATTACHMENT = re.compile(r",? !dbg (!\d+)")
 _LINES_OF_ATTRIBUTES = 3
@@ -28,7 +28,7 @@ class _Listing(NamedTuple):
 
 
 def bitcode_text(snapshot: Snapshot) -> str:
-    return _module_of(Unit(snapshot, Workbench())).text
+    return _module_of(Unit(snapshot, WorkerState())).text
 
 
 def functions_at(snapshot: Snapshot, line: int) -> tuple[list[tuple[str, str]], bool]:
@@ -36,11 +36,11 @@ def functions_at(snapshot: Snapshot, line: int) -> tuple[list[tuple[str, str]], 
 
     A template's instances and a function's two sides stand at the same lines, and so come together.
     """
-    unit = open_unit(snapshot, Workbench())
+    unit = open_unit(snapshot, WorkerState())
     if not (unit.language.is_source or unit.language.is_llvm):
         raise UserError("only C, C++, CUDA, HIP, OpenCL and LLVM files have LLVM IR")
     if not unit.readable:
-        raise UserError(unit.shortfalls.gaps[0].message)
+        raise UserError(unit.unchecked.skipped[0].message)
     everything = list(_of_source(unit) if unit.language.is_source else _of_module(unit))
     if not everything:
         raise UserError("the file emits no function: a template or an inline function has IR only where it is used")
@@ -62,7 +62,7 @@ def _leads_to(unit: Unit, line: int, name_line: int) -> bool:
 
 def _module_of(unit: Unit) -> Module:
     if unit.module is None:
-        raise UserError(unit.shortfalls.syntax_errors[0].message)
+        raise UserError(unit.unchecked.syntax_errors[0].message)
     return unit.module
 
 

@@ -12,8 +12,8 @@ from kernel_lsp.project.snapshot import Snapshot
 
 if TYPE_CHECKING:
     from kernel_lsp.areas.builtin.resolver import Resolver
+    from kernel_lsp.compilation.unit import Unit
     from kernel_lsp.frontends.llvm_ir.module import Module
-    from kernel_lsp.unit import Unit
 
 _WITHOUT_GENERIC_POINTERS = ("-__opencl_c_generic_address_space", "-__opencl_c_pipes", "-__opencl_c_device_enqueue")
 
@@ -82,23 +82,23 @@ def _resolve(
     snapshot: Snapshot, options: Options, clock: _Clock
 ) -> "tuple[Unit, Module | None, Resolver | None, tuple[Finding, ...]]":
     from kernel_lsp.areas import builtin, general, opencl
+    from kernel_lsp.areas.builtin.analysis import with_rejected_calls
     from kernel_lsp.areas.builtin.libraries import Libraries
     from kernel_lsp.areas.builtin.resolver import Resolver
-    from kernel_lsp.areas.builtin.survey import with_rejected_calls
-    from kernel_lsp.unit import Unit
-    from kernel_lsp.workbench import Workbench
+    from kernel_lsp.compilation.unit import Unit
+    from kernel_lsp.compilation.worker_state import WorkerState
 
     with clock("index"):
         target = _target(snapshot, options)
     settings = replace(snapshot.settings, opencl_standalone=True)
     unit = Unit(
         replace(snapshot, settings=settings, command=replace(snapshot.command, target=target)),
-        Workbench(records_inputs=False),
+        WorkerState(records_inputs=False),
     )
     module = None
     with clock("read"):
         if unit.readable and unit.language.is_opencl:
-            opencl.AREA.survey(unit)
+            opencl.AREA.analyze(unit)
         if unit.readable and not (unit.language.is_opencl and unit.as_written().errors):
             module = unit.device_module()
     with clock("find"):
@@ -108,7 +108,7 @@ def _resolve(
             resolver = Resolver(unit, module, libraries, for_linking=True)
     facts = with_rejected_calls(unit, resolver.facts if resolver else None)
     errors = [finding for rule in builtin.AREA.rules for finding in rule.findings(facts)]
-    errors += [finding for rule in general.AREA.rules for finding in rule.findings(unit.shortfalls)]
+    errors += [finding for rule in general.AREA.rules for finding in rule.findings(unit.unchecked)]
     return unit, module, resolver, tuple(sorted(errors, key=lambda finding: finding.span.sort_key))
 
 

@@ -72,7 +72,7 @@ def vanished_sources(root: str, settings: Settings) -> Iterator[str]:
                 yield source
 
 
-def obstacle(report: Report) -> str | None:
+def cause(report: Report) -> str | None:
     """Why no manifest can be made from a report, as the end of a sentence about its file."""
     if not report.buildable or report.has_errors:
         return "has errors"
@@ -87,7 +87,7 @@ def update(snapshot: Snapshot, report: Report, *, dry_run: bool = False, anywher
         message = f"{snapshot.path} is outside the project root {snapshot.root}, so it gets no manifest"
         return Outcome(Status.NOTHING, None, message)
     old = _content(path)
-    if reason := obstacle(report):
+    if reason := cause(report):
         if old is not None:
             return Outcome(Status.KEPT, path, f"{name} {reason}, so its last good manifest is kept", withheld=True)
         return Outcome(Status.NOTHING, path, f"{name} {reason}, so no manifest is written", withheld=has_results)

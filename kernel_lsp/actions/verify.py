@@ -10,7 +10,7 @@ from kernel_lsp.project.disk import MEGABYTE, read_bytes
 from kernel_lsp.project.snapshot import Snapshot
 
 if TYPE_CHECKING:
-    from kernel_lsp.unit import Unit
+    from kernel_lsp.compilation.unit import Unit
 
 _LARGEST = 256 * MEGABYTE
 _NEWEST_VERSION = 1
@@ -47,14 +47,14 @@ def _is_manifest(content: object) -> bool:
 def misfits(snapshot: Snapshot, content: Content) -> tuple[int, list[str]]:
     """How many symbols were matched, and a line for each misfit. It compiles, so it runs in a worker."""
     from kernel_lsp.areas.jit.misfits import misfits_of
+    from kernel_lsp.compilation.worker_state import WorkerState
     from kernel_lsp.context.opening import open_unit
-    from kernel_lsp.workbench import Workbench
 
     if not snapshot.language.is_c_family:
         raise UserError("a manifest is matched to C, C++, CUDA or HIP source")
     total = 0
     found: list[str] = []
-    for unit, recorded in _pairs(open_unit(snapshot, Workbench()), content):
+    for unit, recorded in _pairs(open_unit(snapshot, WorkerState()), content):
         total += len(recorded["manifest"]) + len(recorded.get("host", ()))
         found += misfits_of(unit, recorded["manifest"], recorded.get("host", []))
     return total, list(dict.fromkeys(found))

@@ -14,10 +14,10 @@ from kernel_lsp.model.report import Table
 from kernel_lsp.project.languages import Language
 
 if TYPE_CHECKING:
-    from kernel_lsp.unit import Unit
+    from kernel_lsp.compilation.unit import Unit
 
 
-class Survey(NamedTuple, Generic[Facts]):
+class Analysis(NamedTuple, Generic[Facts]):
     facts: Facts | None
     """What the rules read; None if they have nothing to check. It stays in the worker."""
     table: Table | None = None
@@ -38,18 +38,18 @@ class Area(ABC, Generic[Facts]):
         names = [found.name for found in pkgutil.iter_modules(package.__path__, f"{package.__name__}.")]
         return tuple(importlib.import_module(name).check for name in names)
 
-    def survey_source(self, unit: "Unit") -> Survey[Facts] | None:
-        """What can be told at once, without generating IR. It must not contradict `survey`."""
+    def analyze_source(self, unit: "Unit") -> Analysis[Facts] | None:
+        """What can be told at once, without generating IR. It must not contradict `analyze`."""
         return None
 
     @abstractmethod
-    def survey(self, unit: "Unit") -> Survey[Facts] | None:
+    def analyze(self, unit: "Unit") -> Analysis[Facts] | None:
         """All that can be told; None if the file holds nothing for this area."""
 
-    def findings(self, survey: Survey[Facts]) -> Iterator[Finding]:
-        if survey.facts is not None:
+    def findings(self, analysis: Analysis[Facts]) -> Iterator[Finding]:
+        if analysis.facts is not None:
             yield from (
-                self.placed(found, survey.facts) for rule in self.rules for found in rule.findings(survey.facts)
+                self.placed(found, analysis.facts) for rule in self.rules for found in rule.findings(analysis.facts)
             )
 
     def placed(self, finding: Finding, facts: Facts) -> Finding:

@@ -11,7 +11,7 @@ from kernel_lsp.areas.rule import Rule
 
 
 @cache
-def surveying_areas() -> tuple[Area[Any], ...]:
+def analyzing_areas() -> tuple[Area[Any], ...]:
     names = [found.name for found in pkgutil.iter_modules([os.path.dirname(__file__)]) if found.ispkg]
     # `general` comes last: it reports what the others could not read or check.
     names.sort(key=lambda name: name == "general")
@@ -20,7 +20,7 @@ def surveying_areas() -> tuple[Area[Any], ...]:
 
 def all_areas() -> tuple[Area[Any], ...]:
     """Those that users know by name: the ones with rules."""
-    return tuple(area for area in surveying_areas() if area.rules)
+    return tuple(area for area in analyzing_areas() if area.rules)
 
 
 @cache

@@ -31,7 +31,7 @@ def _head_start(words: list[str]) -> AbstractContextManager[None]:
         return nullcontext()
     from kernel_lsp.engine.process import spare_process
 
-    of_bytecode = ["kernel_lsp.areas.debuginfo.bytecode_survey"] if Language.MLIR_BYTECODE in large else []
+    of_bytecode = ["kernel_lsp.areas.debuginfo.bytecode_analysis"] if Language.MLIR_BYTECODE in large else []
     return spare_process(["kernel_lsp.engine.analyze", *of_bytecode])
 
 

@@ -6,12 +6,12 @@ from collections import Counter
 from collections.abc import Iterable
 from functools import cache
 
+from kernel_lsp.compilation.unit import Unit
 from kernel_lsp.context.conditions import Macros, conditionals_of, is_the_projects
-from kernel_lsp.context.lexing import DIRECTIVE, WORD, code_of, words_of
+from kernel_lsp.frontends.c.lexer import DIRECTIVE, WORD, code_of, words_of
 from kernel_lsp.frontends.clang.arguments import HEADERS
 from kernel_lsp.frontends.clang.driver import CompileError
 from kernel_lsp.model.spelling import distance
-from kernel_lsp.unit import Unit
 
 _UNKNOWN_NAME = re.compile(r"(?:use of undeclared identifier|unknown type name|call to undeclared function) '(\w+)'")
 _NOT_FOUND = re.compile(r"'(.+)' file not found")

@@ -9,7 +9,7 @@ from functools import lru_cache
 from itertools import islice, product
 from typing import NamedTuple
 
-from kernel_lsp.context.lexing import DIRECTIVE, code_of
+from kernel_lsp.frontends.c.lexer import DIRECTIVE, code_of
 
 _MOST_ALTERNATIVES = 16
 _DEEPEST = 32

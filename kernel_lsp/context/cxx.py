@@ -5,19 +5,19 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
+from kernel_lsp.compilation.unit import Unit
 from kernel_lsp.context import absent
 from kernel_lsp.context.conditions import Macros, macro_of
 from kernel_lsp.context.declared import declared_in
-from kernel_lsp.context.lexing import code_of, includes_of
 from kernel_lsp.context.neighbours import Neighbours
 from kernel_lsp.context.reach import reaches
 from kernel_lsp.context.switched_off import WORDS, hidden_annotations, own_texts
 from kernel_lsp.context.trial import amended, listed
+from kernel_lsp.frontends.c.lexer import code_of, includes_of
 from kernel_lsp.frontends.clang.ast import Diagnostic
 from kernel_lsp.model.report import Certainty
 from kernel_lsp.project.languages import Language, is_header
 from kernel_lsp.project.proteus import Plugin
-from kernel_lsp.unit import Unit
 
 _MOST_STEPS = 6
 _MOST_TRIALS = 2
@@ -33,7 +33,7 @@ _SINCE_CXX_20 = re.compile(
 _UNKNOWN = re.compile(r"(?:use of undeclared identifier|unknown type name|no template named) '(\w+)'")
 
 
-def settle(unit: Unit, near: Neighbours) -> Unit:
+def infer_configuration(unit: Unit, near: Neighbours) -> Unit:
     if not (unit.may_mention(*WORDS, *BARRIERS) and reaches(unit, (*WORDS, *BARRIERS))):
         return unit
     unit = _in_its_language(unit, near)

@@ -7,9 +7,9 @@ from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from kernel_lsp.context.host_values import Kind, passed_by
-from kernel_lsp.context.lexing import NOT_CODE
 from kernel_lsp.context.neighbours import Neighbours
 from kernel_lsp.context.pasting import hosts_of
+from kernel_lsp.frontends.c.lexer import NOT_CODE
 from kernel_lsp.project.listing import is_build_file
 
 _FLAG = re.compile(r"""(?<![\w-])-D ?([A-Za-z_]\w*)(=[^\s"'\\);]*)?""")

@@ -6,12 +6,12 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
+from kernel_lsp.compilation.unit import Unit
 from kernel_lsp.context.absent import own_code, own_paths
 from kernel_lsp.context.conditions import conditionals_of
-from kernel_lsp.context.lexing import DIRECTIVE, closing, words_of
 from kernel_lsp.context.outline import declarations, defined_by
+from kernel_lsp.frontends.c.lexer import DIRECTIVE, closing, words_of
 from kernel_lsp.model.span import Span
-from kernel_lsp.unit import Unit
 
 _DEFINE = re.compile(rb"#[ \t]*define(?:\\\r?\n|[^\r\n])*")
 # All that PoCL's choice and the barrier rules look at.

@@ -5,17 +5,17 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
 
+from kernel_lsp.compilation.unit import Unit
 from kernel_lsp.context import absent, literals
-from kernel_lsp.context.lexing import KERNEL, code_of, uncommented
 from kernel_lsp.context.neighbours import Neighbours
 from kernel_lsp.context.opencl import Search
 from kernel_lsp.context.trial import amended
 from kernel_lsp.context.wrappers import Piece, only, raw_strings, stringified, text_of
+from kernel_lsp.frontends.c.lexer import KERNEL, code_of, uncommented
 from kernel_lsp.model.span import Span
 from kernel_lsp.project.context import Context
 from kernel_lsp.project.languages import Language
 from kernel_lsp.project.snapshot import Command
-from kernel_lsp.unit import Unit
 
 MOST_STRINGS = 32
 _ANY_KERNEL = re.compile(rb"kernel\s+(?:void|__attribute__)")
@@ -103,7 +103,7 @@ def _settled(host: Unit, near: Neighbours, group: list[Piece], helpers: list[Pie
     snapshot = replace(host.snapshot, language=Language.OPENCL, command=Command(flags), other_builds=())
     step = f"the string on line {_start(host, group).line} is checked as OpenCL"
     context = Context({host.path: only(data, group)}, steps=(step,))
-    unit = Unit(snapshot, replace(host.bench, interactive=False), context)
+    unit = Unit(snapshot, replace(host.state, interactive=False), context)
     unit.files = host.files
     names = absent.unknown_names(unit.as_written().errors)
     if needed := [each for each in helpers if any(name.encode() in data[each.start : each.end] for name in names)]:
@@ -114,7 +114,7 @@ def _settled(host: Unit, near: Neighbours, group: list[Piece], helpers: list[Pie
     if errors and (doubt := _why_errors_may_be_meant(near.shown(host.path), data, group)):
         unit.context = replace(unit.context, excused=frozenset(errors))
         reason = f"this OpenCL text does not compile, and was not checked. {doubt}: {errors[0].message}"
-        unit.shortfalls.gaps[:] = []
+        unit.unchecked.skipped[:] = []
         unit.skip(_start(host, group), reason)
     return unit
 

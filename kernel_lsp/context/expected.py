@@ -2,11 +2,11 @@
 
 import re
 
+from kernel_lsp.compilation.unit import Unit
 from kernel_lsp.context import absent, pasting
 from kernel_lsp.context.declared import HostMacros
-from kernel_lsp.context.lexing import DIRECTIVE, uncommented
 from kernel_lsp.context.neighbours import Neighbours
-from kernel_lsp.unit import Unit
+from kernel_lsp.frontends.c.lexer import DIRECTIVE, uncommented
 
 _DECLARES = (
     rb"(?:\b(?!(?:return|else|case|do|goto|sizeof)\b)[A-Za-z_]\w*\s+|(?:const|global|local|constant)\s+\w+\s*\*\s*)"

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
+from kernel_lsp.compilation.unit import Unit
 from kernel_lsp.context import absent
 from kernel_lsp.context.absent import badness, errors_of, refusals_of, switches_of, wanted_by
 from kernel_lsp.context.conditions import macro_of
@@ -11,14 +12,13 @@ from kernel_lsp.context.declared import HostMacros
 from kernel_lsp.context.dependence import Dependence
 from kernel_lsp.context.expected import Expected
 from kernel_lsp.context.host_values import Kind
-from kernel_lsp.context.lexing import words_of
 from kernel_lsp.context.neighbours import Neighbours
 from kernel_lsp.context.trial import amended, listed, setting_fix
+from kernel_lsp.frontends.c.lexer import words_of
 from kernel_lsp.frontends.clang.driver import CompileError
 from kernel_lsp.model.report import Certainty
-from kernel_lsp.model.shortfalls import Obstacle
 from kernel_lsp.model.span import Span
-from kernel_lsp.unit import Unit
+from kernel_lsp.model.unchecked import Cause
 
 _MOST_ROUNDS = 8
 _MOST_TRIALS = 4
@@ -61,7 +61,7 @@ class Guesser:
             places = [place for name in missing if name in first for place in first[name].places[:1]]
             span = next((unit.span_at(place) for place in places if place.path == unit.path), unit.start)
             note = _note(guesses, bool(excused)) if guesses else _vendors_note(self._vendors)
-            unit.shortfalls.gaps.append(Obstacle(span, note, (), setting_fix(unit, flags)))
+            unit.unchecked.skipped.append(Cause(span, note, (), setting_fix(unit, flags)))
         elif excused and not self._lost:
             unit.skip(*self._blame(excused[0]))
         return unit

@@ -8,8 +8,8 @@ from itertools import islice
 from typing import NamedTuple
 
 from kernel_lsp.context.conditions import Macros, conditionals_of
-from kernel_lsp.context.lexing import NOT_CODE, code_of, includes_of, uncommented
 from kernel_lsp.context.neighbours import Neighbours
+from kernel_lsp.frontends.c.lexer import NOT_CODE, code_of, includes_of, uncommented
 
 _MOST_HEADERS = 24
 _MOST_PLACES = 4

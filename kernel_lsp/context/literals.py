@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from kernel_lsp.context.lexing import NOT_CODE, blank, code_of, uncommented
+from kernel_lsp.frontends.c.lexer import NOT_CODE, blank, code_of, uncommented
 
 _GAP = re.compile(rb"[\s\\]*(?:,\s*)?")
 _ESCAPE = re.compile(rb"\\(\r?\n|.)", re.DOTALL)

@@ -6,8 +6,9 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from itertools import islice
 
-from kernel_lsp.context.lexing import Include, includes_of
-from kernel_lsp.files import Files
+from kernel_lsp.compilation.files import Files
+from kernel_lsp.compilation.unit import Unit
+from kernel_lsp.frontends.c.lexer import Include, includes_of
 from kernel_lsp.model.errors import UserError
 from kernel_lsp.model.text import encode
 from kernel_lsp.project.commands import configured_language
@@ -16,7 +17,6 @@ from kernel_lsp.project.globs import is_within
 from kernel_lsp.project.languages import Language, is_header, language_of_name
 from kernel_lsp.project.listing import is_build_file
 from kernel_lsp.project.snapshot import Snapshot
-from kernel_lsp.unit import Unit
 
 MOST_FOLDERS = 1000
 MOST_FILES = 3000

@@ -6,20 +6,20 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import islice
 
+from kernel_lsp.compilation.unit import Unit
 from kernel_lsp.context import absent, pasting
 from kernel_lsp.context.absent import badness, errors_of, refusals_of, switches_of, wanted_by
 from kernel_lsp.context.conditions import Macros
 from kernel_lsp.context.declared import HostMacros
 from kernel_lsp.context.guessing import Guesser
-from kernel_lsp.context.lexing import blank, includes_of
 from kernel_lsp.context.neighbours import Neighbours
 from kernel_lsp.context.templates import template_marker
 from kernel_lsp.context.trial import VENDORS_EXTENSION, amended, listed, with_extensions
 from kernel_lsp.context.wrappers import unwrapped
+from kernel_lsp.frontends.c.lexer import blank, includes_of
 from kernel_lsp.model.report import Certainty
 from kernel_lsp.model.span import Span
 from kernel_lsp.project.languages import Language
-from kernel_lsp.unit import Unit
 
 _MOST_STEPS = 8
 _MOST_TRIALS = 4
@@ -27,7 +27,7 @@ _SINCE_2_0 = re.compile(r"\b(?:__generic|generic|pipe)\b")
 _CLASH = re.compile(r"(?:typedef )?redefinition|conflicting types")
 
 
-def settle(unit: Unit, near: Neighbours) -> Unit:
+def infer_configuration(unit: Unit, near: Neighbours) -> Unit:
     prepended = unit.settings.compile_prepend
     texts = {path: text for path in (unit.path, *prepended) if (text := unwrapped(unit.files.text(path).data))}
     if texts:

@@ -2,22 +2,22 @@
 
 from collections.abc import Iterator
 
+from kernel_lsp.compilation.unit import Unit
+from kernel_lsp.compilation.worker_state import WorkerState
 from kernel_lsp.context import cxx, opencl
 from kernel_lsp.context.embedded import embedded_units
 from kernel_lsp.context.neighbours import Neighbours, neighbours_of
 from kernel_lsp.context.switched_off import switched_on
 from kernel_lsp.project.snapshot import Snapshot
-from kernel_lsp.unit import Unit
-from kernel_lsp.workbench import Workbench
 
 
-def open_unit(snapshot: Snapshot, bench: Workbench) -> Unit:
+def open_unit(snapshot: Snapshot, state: WorkerState) -> Unit:
     """The file in the context that its project gives it."""
-    unit = Unit(snapshot, bench)
+    unit = Unit(snapshot, state)
     if not (unit.readable and unit.language.is_source):
         return unit
     near = Neighbours(snapshot, unit.files)
-    unit = opencl.settle(unit, near) if unit.language.is_opencl else cxx.settle(unit, near)
+    unit = opencl.infer_configuration(unit, near) if unit.language.is_opencl else cxx.infer_configuration(unit, near)
     unit.once(Neighbours, lambda: near)
     return unit
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from kernel_lsp.context.conditions import conditionals_of
-from kernel_lsp.context.lexing import DIRECTIVE, code_of, top_level
+from kernel_lsp.frontends.c.lexer import DIRECTIVE, code_of, top_level
 
 _ATTRIBUTE = re.compile(rb"__attribute__\s*\(\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*\)\)")
 _FUNCTION = re.compile(rb"[^{=(]*?\b(\w++)\s*+\([^{]*\)\s*+(?:\{|;\s*\Z)")

@@ -4,11 +4,11 @@ import os
 import re
 from collections.abc import Sequence
 
-from kernel_lsp.context.lexing import ANNOTATION, Include, includes_of
+from kernel_lsp.compilation.unit import Unit
 from kernel_lsp.context.neighbours import neighbours_of
+from kernel_lsp.frontends.c.lexer import ANNOTATION, Include, includes_of
 from kernel_lsp.project.flag_values import values
 from kernel_lsp.project.proteus import Plugin
-from kernel_lsp.unit import Unit
 
 _MOST_FOLLOWED = 400
 _COMPUTED_INCLUDE = re.compile(rb"#[ \t]*(?:include(?:_next|[ \t]+\w)|import|/\*|\\)")

@@ -4,19 +4,19 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from kernel_lsp.compilation.unit import Unit
 from kernel_lsp.context.conditions import Macros, conditionals_of, macro_of
 from kernel_lsp.context.declared import HostMacros, is_put_together
-from kernel_lsp.context.lexing import ANNOTATION, KERNEL, code_of, uncommented
 from kernel_lsp.context.neighbours import Neighbours
 from kernel_lsp.context.opencl import Search
 from kernel_lsp.context.reach import reaches
 from kernel_lsp.context.trial import VENDORS_EXTENSION, amended, listed, setting_fix, with_extensions
+from kernel_lsp.frontends.c.lexer import ANNOTATION, KERNEL, code_of, uncommented
 from kernel_lsp.frontends.clang.driver import CompileError
 from kernel_lsp.frontends.clang.recovery import missing_headers
 from kernel_lsp.model.report import Certainty
-from kernel_lsp.model.shortfalls import Obstacle
 from kernel_lsp.model.span import Span
-from kernel_lsp.unit import Unit
+from kernel_lsp.model.unchecked import Cause
 
 MOST_CONFIGURATIONS = 6
 WORDS = (b'"jit"', b"jit_", b"register_lambda")
@@ -126,4 +126,4 @@ def _new_error(unit: Unit, other: Unit) -> CompileError | None:
 def _note(unit: Unit, members: list[Hidden], reason: str, flags: tuple[str, ...]) -> None:
     for span, what, needed in members:
         message = f"{what} is switched off, and was not checked. It needs {listed(needed)}, but {reason}"
-        unit.shortfalls.gaps.append(Obstacle(span, message, (), setting_fix(unit, flags)))
+        unit.unchecked.skipped.append(Cause(span, message, (), setting_fix(unit, flags)))

@@ -2,11 +2,11 @@
 
 import re
 
+from kernel_lsp.compilation.unit import Unit
 from kernel_lsp.context.absent import errors_of
-from kernel_lsp.context.lexing import code_of
 from kernel_lsp.context.wrappers import open_quote
+from kernel_lsp.frontends.c.lexer import code_of
 from kernel_lsp.model.span import Span
-from kernel_lsp.unit import Unit
 
 # Of Mako and the shell, CMake, Jinja, Python's `%`, and names after a `%` that has no left side.
 _MARKER = re.compile(

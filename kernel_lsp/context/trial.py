@@ -6,11 +6,11 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
+from kernel_lsp.compilation.unit import Unit
 from kernel_lsp.model.finding import Edit, Fix
 from kernel_lsp.model.span import Span
 from kernel_lsp.project.languages import Language
 from kernel_lsp.project.overrides import override
-from kernel_lsp.unit import Unit
 
 VENDORS_EXTENSION = re.compile(r"cl_[a-z]+_\w+")
 _MOST_KEPT = 6
@@ -19,20 +19,20 @@ _MOST_NAMED = 6
 
 def amended(unit: Unit, step: str, flags: Sequence[str] = (), language: Language | None = None, **changes: Any) -> Unit:
     """The same file with more context. `changes` are fields of `Context`. What it reads is recorded in `unit`."""
-    snapshot, context, bench = unit.snapshot, unit.context, unit.bench
+    snapshot, context, state = unit.snapshot, unit.context, unit.state
     command = replace(snapshot.command, flags=(*snapshot.command.flags, *flags))
     snapshot = replace(snapshot, command=command, language=language or snapshot.language)
     steps = (*context.steps, step) if step else context.steps
     context = replace(context, steps=steps, flags=(*context.flags, *flags), **changes)
-    if bench.interactive:
+    if state.interactive:
         # Each way keeps a preamble of its own, which goes when the document is closed.
-        kept = bench.kept.setdefault(unit.path, {}).setdefault("trials", {})
+        kept = state.kept.setdefault(unit.path, {}).setdefault("trials", {})
         key = (snapshot.language, command.flags, context.includer)
         kept[key] = kept.pop(key, {})
         for old in list(kept)[:-_MOST_KEPT]:
             del kept[old]
-        bench = replace(bench, kept=kept[key])
-    other = Unit(snapshot, bench, context)
+        state = replace(state, kept=kept[key])
+    other = Unit(snapshot, state, context)
     other.files = unit.files
     return other
 

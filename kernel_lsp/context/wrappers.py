@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from kernel_lsp.context import literals
-from kernel_lsp.context.lexing import COMMENT, NOT_CODE, blank, closing, code_of
+from kernel_lsp.frontends.c.lexer import COMMENT, NOT_CODE, blank, closing, code_of
 
 # Comments, directives, and perhaps `static const char *source =`.
 _LEAD = rb"(?:\xef\xbb\xbf)?(?:\s|%b|#[^\r\n]*)*+(?:[\w\s:*\[\]]{1,200}=\s*)?" % COMMENT

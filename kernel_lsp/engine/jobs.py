@@ -3,21 +3,21 @@
 import importlib
 from collections.abc import Callable, Iterator
 
+from kernel_lsp.compilation.worker_state import WorkerState
 from kernel_lsp.model.features import Answer, Query
 from kernel_lsp.model.report import Report
 from kernel_lsp.project.snapshot import Snapshot
-from kernel_lsp.workbench import Workbench
 
 _COMMON_MODULES = (
     "engine.analyze",
     "context.opening",
-    "salvage",
+    "compilation.error_recovery",
     "engine.joining",
-    *(f"areas.{name}.survey" for name in ("jit", "gain", "workitem", "builtin")),
+    *(f"areas.{name}.analysis" for name in ("jit", "gain", "workitem", "builtin")),
 )
 
-BENCH = Workbench()
-"""This worker's bench."""
+STATE = WorkerState()
+"""This worker's state."""
 
 
 def warm_up(is_needed_elsewhere: Callable[[], bool]) -> None:
@@ -37,26 +37,26 @@ def warm_up(is_needed_elsewhere: Callable[[], bool]) -> None:
 def analyze(snapshot: Snapshot, interactive: bool) -> Iterator[Report]:
     from kernel_lsp.engine.analyze import analyze
 
-    BENCH.interactive = BENCH.in_editor = interactive
+    STATE.interactive = STATE.in_editor = interactive
     try:
-        yield from analyze(snapshot, BENCH)
+        yield from analyze(snapshot, STATE)
     finally:
-        BENCH.compiler.finish(expects_edit=interactive)
+        STATE.compiler.finish(expects_edit=interactive)
         if interactive:
-            BENCH.keep_recent(snapshot.path)
+            STATE.keep_recent(snapshot.path)
         else:
-            BENCH.forget(snapshot.path)
+            STATE.forget(snapshot.path)
 
 
 def query(snapshot: Snapshot, question: Query) -> Answer:
     from kernel_lsp.engine.analyze import query
 
-    BENCH.interactive = BENCH.in_editor = True
+    STATE.interactive = STATE.in_editor = True
     try:
-        return query(snapshot, question, BENCH)
+        return query(snapshot, question, STATE)
     finally:
-        BENCH.compiler.finish(expects_edit=True)
+        STATE.compiler.finish(expects_edit=True)
 
 
 def forget(path: str) -> None:
-    BENCH.forget(path)
+    STATE.forget(path)

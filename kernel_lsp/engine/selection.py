@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterable, Iterator
 
+from kernel_lsp.compilation.unit import Unit
 from kernel_lsp.model.finding import Finding, Severity
 from kernel_lsp.model.report import NOT_CHECKED
 from kernel_lsp.model.span import Span
 from kernel_lsp.project.context import Context
 from kernel_lsp.project.settings import Settings
-from kernel_lsp.unit import Unit
 
 _GUESS = "on a guess, with "
 _SUPPRESSION = re.compile(r"(?://|/\*|;).*?\bkernel-lsp:\s*ignore\[([^\]]*)\]")

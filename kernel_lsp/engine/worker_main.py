@@ -45,7 +45,7 @@ class _Loop:
         self._replies = replies
         self._jobs: SimpleQueue[tuple[Order, int, bytes]] = SimpleQueue()
         self._running = self._cancelled = -1
-        jobs.BENCH.cancelled = lambda: self._cancelled >= self._running
+        jobs.STATE.cancelled = lambda: self._cancelled >= self._running
 
     def listen(self, orders: IO[bytes], scratch: str) -> None:
         """The pipe closes however the parent ends, so this is also the watch on its life."""
@@ -72,7 +72,7 @@ class _Loop:
             for reply in _replies_to(job):
                 self._replies.write(reply)
                 self._replies.flush()
-            jobs.BENCH.leftover = None
+            jobs.STATE.leftover = None
             faulthandler.cancel_dump_traceback_later()
             self.busy.clear()
 

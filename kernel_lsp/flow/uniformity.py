@@ -7,13 +7,13 @@ are uniform, and so is a load from a uniform address in shared memory, since rac
 import heapq
 from collections.abc import Callable, Iterable
 
-from kernel_lsp.flow import forms, lanes
+from kernel_lsp.flow import affine, transfer
+from kernel_lsp.flow.affine import UNIFORM, Form
 from kernel_lsp.flow.atomics import mere_loads
-from kernel_lsp.flow.forms import UNIFORM, Form
 from kernel_lsp.flow.graph import Graph
-from kernel_lsp.flow.lanes import State, varies
 from kernel_lsp.flow.memory import Memory
-from kernel_lsp.flow.splits import Split, split_at
+from kernel_lsp.flow.sync_dependence import Split, split_at
+from kernel_lsp.flow.transfer import State, varies
 from kernel_lsp.frontends.llvm_ir.model import Instruction, Value
 
 Oracle = Callable[[Instruction, list[State]], Form | None]
@@ -68,7 +68,7 @@ class Uniformity:
     def _state(self, value: Value) -> State:
         if value.text in self._states:
             return self._states[value.text]
-        return UNIFORM if (number := value.integer) is None else forms.exactly(number)
+        return UNIFORM if (number := value.integer) is None else affine.exactly(number)
 
     def _visit(self, instruction: Instruction) -> None:
         if instruction.labels and instruction.opcode in ("br", "switch", "indirectbr"):
@@ -84,7 +84,7 @@ class Uniformity:
             sources = (self._definitions[each.text] for each, its in zip(operands, states, strict=True) if varies(its))
             self._causes[instruction] = None if is_source else next(sources, self._forced.get(instruction))
             self._force(self._memory.readers_for(instruction), instruction)
-        if name and self._states.get(name) != (settled := lanes.settled(state, name)):
+        if name and self._states.get(name) != (settled := transfer.settled(state, name)):
             self._states[name] = settled
             self._changes[name] = self._changes.get(name, 0) + 1
             self._revisit(self.graph.function.users.get(name, ()))
@@ -103,12 +103,12 @@ class Uniformity:
         """The state, None for one that just varies; and whether the instruction varies of itself."""
         opcode = instruction.opcode
         if instruction in self._mere_loads:
-            return lanes.evaluate(instruction, states), False
+            return transfer.evaluate(instruction, states), False
         if opcode in ("atomicrmw", "cmpxchg") or (opcode == "load" and "atomic" in instruction.words):
             return None, True
         if (instruction.callee or opcode == "load") and (known := self._oracle(instruction, states)) is not None:
             return known, bool(known.terms)
-        return (None if instruction in self._forced else lanes.evaluate(instruction, states)), False
+        return (None if instruction in self._forced else transfer.evaluate(instruction, states)), False
 
     def _visit_branch(self, branch: Instruction) -> None:
         label = branch.block

@@ -19,7 +19,7 @@ from kernel_lsp.model.text import printable
 from kernel_lsp.project.languages import Language
 from kernel_lsp.project.setting_kinds import suggestion
 from kernel_lsp.project.snapshot import Snapshot
-from kernel_lsp.server import errands, preview, uris, views
+from kernel_lsp.server import command_worker, preview, uris, views
 from kernel_lsp.server.document import Document
 from kernel_lsp.server.session import Session
 from kernel_lsp.server.views import View
@@ -62,7 +62,9 @@ async def open_manifest(context: Context, file: str) -> View:
     if path and os.path.isfile(path):
         return views.file(uris.uri_of(path))
     name = os.path.basename(snapshot.path)
-    report = await errands.with_worker(context.session.client, f"checking {name}", lambda w: _report(w, snapshot))
+    report = await command_worker.with_worker(
+        context.session.client, f"checking {name}", lambda w: _report(w, snapshot)
+    )
     outcome = manifest.update(snapshot, report, dry_run=True)
     if outcome.status is not manifest.Status.WRITTEN:
         return views.message(outcome.message)
@@ -74,7 +76,9 @@ async def function_ir(context: Context, file: str, line: int, choice: str | None
     snapshot = context.snapshot(file)
     name = os.path.basename(snapshot.path)
     job = "kernel_lsp.actions.ir_text:functions_at"
-    functions, is_selection = await errands.call(context.session.client, f"compiling {name}", job, snapshot, line + 1)
+    functions, is_selection = await command_worker.call(
+        context.session.client, f"compiling {name}", job, snapshot, line + 1
+    )
     if not is_selection:
         if choice is None:
             names = list(dict(functions))
@@ -103,7 +107,7 @@ async def binary_text(context: Context, file: str) -> View:
             text, notes = "", [f"{name} cannot be shown as text: {error}", *notes]
         return "".join(f"{comment} {' '.join(note.split())}\n" for note in notes) + text
 
-    return views.text(name, language, await errands.with_worker(context.session.client, f"reading {name}", read))
+    return views.text(name, language, await command_worker.with_worker(context.session.client, f"reading {name}", read))
 
 
 async def show_preview(

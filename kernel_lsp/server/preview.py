@@ -11,7 +11,7 @@ from kernel_lsp.frontends.llvm_ir.demangle import demangle
 from kernel_lsp.model.errors import UserError
 from kernel_lsp.project.languages import Language
 from kernel_lsp.project.snapshot import Snapshot
-from kernel_lsp.server import errands, views
+from kernel_lsp.server import command_worker, views
 from kernel_lsp.server.client import Client
 from kernel_lsp.server.views import View
 
@@ -56,7 +56,7 @@ def _assignments(answer: str) -> tuple[tuple[str, str], ...]:
 
 async def _run(client: Client, job: str, snapshot: Snapshot, question: object) -> Any:
     name = os.path.basename(snapshot.path)
-    result = await errands.call(
+    result = await command_worker.call(
         client, f"compiling {name}", f"kernel_lsp.actions.preview.job:{job}", snapshot, question
     )
     if isinstance(result, Refusal):

@@ -22,7 +22,7 @@ from kernel_lsp.project.discovery import files_under
 from kernel_lsp.project.languages import Language
 from kernel_lsp.project.loader import Project
 from kernel_lsp.project.snapshot import Snapshot
-from kernel_lsp.server import errands
+from kernel_lsp.server import command_worker
 from kernel_lsp.server.locations import Locator
 from kernel_lsp.server.session import Session
 from kernel_lsp.server.status import why_incomplete
@@ -30,9 +30,9 @@ from kernel_lsp.server.views import View
 
 _MOST_FILES = 500
 _FRESH_SECONDS = 5.0
-"""A search for symbols comes with each key, and reuses a survey that is this young."""
+"""A search for symbols comes with each key, and reuses a scan that is this young."""
 _PATIENCE_SECONDS = 3.0
-"""How long that search waits for a survey before it answers with what is known."""
+"""How long that search waits for a scan before it answers with what is known."""
 
 # Compiling every file of a C++ project would take as long as its build.
 _MAY_SPECIALIZE = re.compile(rb"jit|JIT|Jit|proteus|PROTEUS|annotate|spir_kernel")
@@ -47,15 +47,15 @@ class Workspace:
     def __init__(self, session: Session) -> None:
         self._session = session
         self._reports: dict[str, Report] = {}
-        """Of the files as they are on disk. A survey's thread fills it."""
+        """Of the files as they are on disk. A scan's thread fills it."""
         self._omitted = 0
-        self._survey: asyncio.Task[None] | None = None
-        self._surveyed_at = -_FRESH_SECONDS
+        self._scan: asyncio.Task[None] | None = None
+        self._scanned_at = -_FRESH_SECONDS
 
     async def kernels(self) -> View:
-        if self._survey:  # It may have passed a file that has changed since.
-            await asyncio.wait([self._survey])
-        await asyncio.shield(self._start_survey())
+        if self._scan:  # It may have passed a file that has changed since.
+            await asyncio.wait([self._scan])
+        await asyncio.shield(self._start_scan())
         documents = [document for document in self._session.documents.values() if document.is_file]
         for document in documents:
             await document.until_final()
@@ -70,8 +70,8 @@ class Workspace:
         of_open_files: Callable[[types.WorkspaceSymbolParams], Awaitable[Any]],
         params: types.WorkspaceSymbolParams,
     ) -> list[types.SymbolInformation]:
-        if time.monotonic() - self._surveyed_at > _FRESH_SECONDS:
-            await asyncio.wait([self._start_survey()], timeout=_PATIENCE_SECONDS)
+        if time.monotonic() - self._scanned_at > _FRESH_SECONDS:
+            await asyncio.wait([self._start_scan()], timeout=_PATIENCE_SECONDS)
         found = list(await of_open_files(params))
         is_open = {document.path for document in self._session.documents.values()}
         locator = Locator(self._session)
@@ -96,37 +96,39 @@ class Workspace:
             "entries": [entry(*each) for each in _entries(report)],
         }
 
-    def _start_survey(self) -> "asyncio.Task[None]":
-        if self._survey is None or self._survey.done():
-            self._survey = self._session.client.spawn(self._run_survey())
-        return self._survey
+    def _start_scan(self) -> "asyncio.Task[None]":
+        if self._scan is None or self._scan.done():
+            self._scan = self._session.client.spawn(self._run_scan())
+        return self._scan
 
-    async def _run_survey(self) -> None:
+    async def _run_scan(self) -> None:
         configuration = self._session.configuration
         await configuration.until_known()
         projects = {folder: configuration.new_project(folder) for folder in configuration.folders}
         stopped = threading.Event()
         try:
-            await errands.with_worker(self._session.client, "finding kernels", partial(self._read, projects, stopped))
+            await command_worker.with_worker(
+                self._session.client, "finding kernels", partial(self._read, projects, stopped)
+            )
         finally:
             stopped.set()  # The server cannot end before the thread does.
-        self._surveyed_at = time.monotonic()
+        self._scanned_at = time.monotonic()
 
     def _read(self, projects: dict[str, Project], stopped: threading.Event, worker: Worker) -> None:
         cache = Cache()
-        surveyed: set[str] = set()
+        scanned: set[str] = set()
         omitted = 0
         for snapshot in _candidates(projects, stopped):
-            if len(surveyed) == _MOST_FILES:
+            if len(scanned) == _MOST_FILES:
                 omitted += 1
                 continue
             if (report := cache.load(snapshot)) is None:
                 *_, report = worker.reports(snapshot, interactive=False)
                 cache.store(snapshot, report)
             self._reports[snapshot.path] = report
-            surveyed.add(snapshot.path)
+            scanned.add(snapshot.path)
         cache.trim()
-        self._reports = {path: self._reports[path] for path in surveyed}
+        self._reports = {path: self._reports[path] for path in scanned}
         self._omitted = omitted
 
 

@@ -8,6 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from kernel_lsp.compilation.worker_state import WorkerState
 from kernel_lsp.engine import jobs
 from kernel_lsp.engine.analyze import analyze, query
 from kernel_lsp.frontends.llvm_ir.bitstream import find_damage
@@ -15,7 +16,6 @@ from kernel_lsp.model.features import Query, QueryKind
 from kernel_lsp.model.span import Span
 from kernel_lsp.project.languages import Language
 from kernel_lsp.project.snapshot import Snapshot
-from kernel_lsp.workbench import Workbench
 
 BINARIES = Path(__file__).parent / "binaries"
 WRAPPED = (BINARIES / "wrapped-entry.spv").read_bytes()
@@ -30,8 +30,8 @@ def options(inspected):
 def findings(data, language=Language.SPIRV):
     """SPIR-V needs no native code, so it can do without a worker."""
     snapshot = Snapshot("/project/a.spv", data, language, "/project")
-    query(snapshot, Query(QueryKind.TEXT, Span.at_offset(snapshot.path, 0)), Workbench())
-    (report,) = analyze(snapshot, Workbench())
+    query(snapshot, Query(QueryKind.TEXT, Span.at_offset(snapshot.path, 0)), WorkerState())
+    (report,) = analyze(snapshot, WorkerState())
     return report.findings
 
 

@@ -7,25 +7,25 @@ from pathlib import Path
 import pytest
 from mutants import Mutator
 
-from kernel_lsp.areas.debuginfo import AREA, bytecode_survey
+from kernel_lsp.areas.debuginfo import AREA, bytecode_analysis
 from kernel_lsp.areas.debuginfo.sieve import SIFTERS
+from kernel_lsp.compilation.worker_state import WorkerState
 from kernel_lsp.engine.analyze import analyze
 from kernel_lsp.frontends.mlir import container, graph
 from kernel_lsp.project.languages import Language
 from kernel_lsp.project.snapshot import Snapshot
-from kernel_lsp.workbench import Workbench
 
 SAMPLES = Path(__file__).parent / "samples"
 
 
 def outcome(data, *, is_large):
     """The findings and tables, and what the sieve kept: None if it was not used."""
-    excerpts, real = [None], bytecode_survey.excerpt_of
+    excerpts, real = [None], bytecode_analysis.excerpt_of
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(container, "LARGE", 0 if is_large else 10**9)
         patch.setattr(graph, "_WIDE_LEVELS", 6)
-        patch.setattr(bytecode_survey, "excerpt_of", lambda *given: excerpts.append(real(*given)) or excerpts[-1])
-        (report,) = analyze(Snapshot("/nowhere/a.mlirbc", data, Language.MLIR_BYTECODE, "/nowhere"), Workbench())
+        patch.setattr(bytecode_analysis, "excerpt_of", lambda *given: excerpts.append(real(*given)) or excerpts[-1])
+        (report,) = analyze(Snapshot("/nowhere/a.mlirbc", data, Language.MLIR_BYTECODE, "/nowhere"), WorkerState())
     return (report.findings, report.tables), excerpts[-1]
 
 
@@ -54,7 +54,7 @@ def test_nothing_of_a_clean_file_is_kept(name):
 def test_each_fault_passes_the_sieve():
     (findings, _), excerpt = outcome((SAMPLES / "faults-22.mlirbc").read_bytes(), is_large=True)
     (text,) = analyze(
-        Snapshot("/nowhere/a.mlir", (SAMPLES / "faults.mlir").read_bytes(), Language.MLIR, "/nowhere"), Workbench()
+        Snapshot("/nowhere/a.mlir", (SAMPLES / "faults.mlir").read_bytes(), Language.MLIR, "/nowhere"), WorkerState()
     )
     assert excerpt and len(findings) == 37
     assert Counter(finding.code for finding in findings) == Counter(finding.code for finding in text.findings)

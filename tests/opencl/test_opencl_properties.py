@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from kernel_lsp.areas.builtin.mangling import parameters_of, spelled
-from kernel_lsp.flow import forms
+from kernel_lsp.flow import affine
 
 quick = settings(derandomize=True, max_examples=400, deadline=None, database=None)
 OPERATIONS = {
@@ -42,11 +42,11 @@ def test_substitutions():
     limit=st.integers(0, 33),
 )
 def test_what_is_proved_uniform_is(size, is_global, steps, predicate, limit):
-    form = forms.add(forms.Form(0, size * is_global), forms.varying("id", (0, size - 1)))
+    form = affine.add(affine.Form(0, size * is_global), affine.varying("id", (0, size - 1)))
     groups = [[group * size * is_global + item for item in range(size)] for group in range(30)]
     for number, (opcode, operand) in enumerate(steps):
-        form = forms.calculate(opcode, form, forms.exactly(operand)) or forms.varying(str(number))
+        form = affine.calculate(opcode, form, affine.exactly(operand)) or affine.varying(str(number))
         groups = [[OPERATIONS[opcode](value, operand) for value in group] for group in groups]
     assert form.terms or all(len(set(group)) == 1 for group in groups)
-    if forms.agree(predicate, form, forms.exactly(limit)):
+    if affine.agree(predicate, form, affine.exactly(limit)):
         assert all(len({PREDICATES[predicate](value, limit) for value in group}) == 1 for group in groups)

@@ -5,9 +5,11 @@ from dataclasses import replace
 from functools import cached_property
 
 from kernel_lsp.areas.jit import AREA as JIT
+from kernel_lsp.areas.jit.analysis import analyze
 from kernel_lsp.areas.jit.facts import Facts
-from kernel_lsp.areas.jit.survey import survey
 from kernel_lsp.areas.jit.targets import Target
+from kernel_lsp.compilation.unit import Unit
+from kernel_lsp.compilation.worker_state import WorkerState
 from kernel_lsp.context.opening import open_unit
 from kernel_lsp.frontends.clang.arguments import Side
 from kernel_lsp.frontends.clang.driver import CompileError, compile_to_ir
@@ -18,8 +20,6 @@ from kernel_lsp.model.finding import Finding, Severity
 from kernel_lsp.model.text import SourceText
 from kernel_lsp.project.languages import Language
 from kernel_lsp.project.snapshot import Snapshot
-from kernel_lsp.unit import Unit
-from kernel_lsp.workbench import Workbench
 
 # Unlike the IR that the checks read, this has aliasing and lifetime information, and its functions may be inlined.
 _FOR_THE_OPTIMIZER = ("-Xclang", "-O3", "-Xclang", "-disable-llvm-passes", "-fomit-frame-pointer")
@@ -29,14 +29,14 @@ class Build:
     """One run of clang for each side. The source is parsed as well only for what the IR does not tell."""
 
     def __init__(self, snapshot: Snapshot) -> None:
-        self.unit = unit = Unit(snapshot, Workbench(records_inputs=False))
+        self.unit = unit = Unit(snapshot, WorkerState(records_inputs=False))
         if not (unit.language.is_c_family or unit.language.is_llvm):
             raise UserError("Proteus specializes only C, C++, CUDA, HIP and LLVM IR, so this file has no preview")
         if not unit.readable:
-            raise UserError(unit.shortfalls.gaps[0].message)
+            raise UserError(unit.unchecked.skipped[0].message)
         self._build()
         # Finding a context takes a parse, which a file that builds as it stands can do without.
-        if (self.errors or not self.targets) and (found := open_unit(snapshot, unit.bench)).context.steps:
+        if (self.errors or not self.targets) and (found := open_unit(snapshot, unit.state)).context.steps:
             self.unit = found
             self._build()
 
@@ -50,7 +50,7 @@ class Build:
     def _load(self) -> list[Finding]:
         if module := self.unit.module:
             self.modules[Side.DEVICE if module.triple.startswith(("nvptx", "amdgcn")) else Side.HOST] = module
-        errors = self.unit.shortfalls.syntax_errors
+        errors = self.unit.unchecked.syntax_errors
         return [Finding("syntax-error", Severity.ERROR, error.message, error.span) for error in errors]
 
     def _compile(self) -> list[Finding]:
@@ -58,7 +58,7 @@ class Build:
         commands = {side: (*unit.invocation(side).driver, *_FOR_THE_OPTIMIZER) for side in unit.sides}
         with ThreadPoolExecutor(len(commands)) as threads:
             running = {
-                side: threads.submit(compile_to_ir, unit.main, command, unit.texts, unit.bench.cancelled)
+                side: threads.submit(compile_to_ir, unit.main, command, unit.texts, unit.state.cancelled)
                 for side, command in commands.items()
             }
             native.binding()  # Loaded while clang runs.
@@ -88,15 +88,15 @@ class Build:
         if self.unit.language.is_llvm:
             return self.source_facts
         snapshot = replace(self.unit.snapshot, data=module.source.data, language=Language.LLVM_IR)
-        as_ir = Unit(snapshot, self.unit.bench)
+        as_ir = Unit(snapshot, self.unit.state)
         as_ir.module = module
-        found = survey(as_ir)
+        found = analyze(as_ir)
         return found.facts if found else None
 
     @cached_property
     def source_facts(self) -> Facts | None:
         """As `check` sees the file, at the price of compiling it again."""
-        found = survey(self.unit)
+        found = analyze(self.unit)
         return found.facts if found else None
 
 

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from kernel_lsp.actions.preview.build import Build
 from kernel_lsp.actions.preview.subject import Subject, is_lambda
+from kernel_lsp.areas.jit.analysis import matcher_for
 from kernel_lsp.areas.jit.constants import Constant, ConstantType
-from kernel_lsp.areas.jit.survey import matcher_for
 from kernel_lsp.flow.launches import stem
 from kernel_lsp.frontends.clang.arguments import Side
 from kernel_lsp.frontends.llvm_ir.model import Instruction

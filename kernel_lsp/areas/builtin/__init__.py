@@ -2,22 +2,22 @@
 
 from typing import TYPE_CHECKING
 
-from kernel_lsp.areas.area import Area, Survey
+from kernel_lsp.areas.area import Analysis, Area
 from kernel_lsp.areas.builtin.facts import Facts
 from kernel_lsp.project.languages import Language
 
 if TYPE_CHECKING:
-    from kernel_lsp.unit import Unit
+    from kernel_lsp.compilation.unit import Unit
 
 
 class BuiltinArea(Area[Facts]):
     name = "builtin"
     languages = frozenset(each for each in Language if each.is_opencl or each.is_llvm)
 
-    def survey(self, unit: "Unit") -> Survey[Facts] | None:
-        from kernel_lsp.areas.builtin.survey import survey
+    def analyze(self, unit: "Unit") -> Analysis[Facts] | None:
+        from kernel_lsp.areas.builtin.analysis import analyze
 
-        return survey(unit)
+        return analyze(unit)
 
 
 AREA = BuiltinArea()

@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 from kernel_lsp.areas.builtin.mangling import bare, base_name, parameters_of
 from kernel_lsp.areas.builtin.suppliers import is_from_the_driver
+from kernel_lsp.compilation.unit import Unit
 from kernel_lsp.flow.layout import pointer_bits
 from kernel_lsp.frontends.llvm_ir.library import Library
 from kernel_lsp.frontends.llvm_ir.library_index import UnreadableLibrary
 from kernel_lsp.frontends.llvm_ir.module import Module
-from kernel_lsp.unit import Unit
 
 _DEVICE = re.compile(r"spir|nvptx|amdgcn|r600|clspv|$")
 # The vendors' libraries, each with a prefix of its own.

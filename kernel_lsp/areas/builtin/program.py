@@ -2,8 +2,8 @@
 
 import re
 
+from kernel_lsp.compilation.unit import Unit
 from kernel_lsp.frontends.llvm_ir.module import Function, Module
-from kernel_lsp.unit import Unit
 
 BODY_PREFIX = "__clang_ocl_kern_imp_"
 """clang emits each kernel twice: as itself, and under this prefix for other kernels to call."""

@@ -6,11 +6,11 @@ from typing import NamedTuple
 from kernel_lsp.areas.builtin.catalogue import builtins, overloads_of
 from kernel_lsp.areas.builtin.nearest import nearest_name, nearest_overloads
 from kernel_lsp.areas.rule import Problem
+from kernel_lsp.compilation.unit import Unit
 from kernel_lsp.frontends.clang.driver import CompileError
 from kernel_lsp.frontends.clang.opencl_arguments import standard_of, version_of
 from kernel_lsp.model.finding import Edit, Fix
 from kernel_lsp.model.span import Span
-from kernel_lsp.unit import Unit
 
 _UNDECLARED = re.compile(r"(?:use of undeclared identifier|call to undeclared function) '(\w+)'")
 _NO_OVERLOAD = re.compile(r"no matching function for call to '(\w+)'|call to '(\w+)' is ambiguous")

@@ -13,13 +13,13 @@ from kernel_lsp.areas.builtin.siblings import is_defined_by_a_sibling
 from kernel_lsp.areas.builtin.suppliers import is_from_the_driver
 from kernel_lsp.areas.builtin.uses import Use, undefined_symbols, uses_of
 from kernel_lsp.areas.rule import Problem
+from kernel_lsp.compilation.unit import Unit
 from kernel_lsp.flow.calls import CallGraph
 from kernel_lsp.flow.layout import pointer_bits
 from kernel_lsp.frontends.clang.opencl_arguments import is_device_target
 from kernel_lsp.frontends.llvm_ir.demangle import qualified_name
 from kernel_lsp.frontends.llvm_ir.function_types import FunctionType, type_of_function
 from kernel_lsp.frontends.llvm_ir.module import Module
-from kernel_lsp.unit import Unit
 
 
 class Resolver:

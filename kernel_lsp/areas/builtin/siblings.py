@@ -2,12 +2,12 @@
 
 import re
 
-from kernel_lsp.context.lexing import NOT_CODE
+from kernel_lsp.compilation.unit import Unit
 from kernel_lsp.context.neighbours import Neighbours, neighbours_of
 from kernel_lsp.context.pasting import hosts_of
 from kernel_lsp.context.wrappers import stringified
+from kernel_lsp.frontends.c.lexer import NOT_CODE
 from kernel_lsp.model.text import decode
-from kernel_lsp.unit import Unit
 
 _COMMENT = re.compile(r"//[^\r\n]*|/\*.*?\*/", re.DOTALL)
 

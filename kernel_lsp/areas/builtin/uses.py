@@ -6,13 +6,13 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 from kernel_lsp.areas.builtin.program import BODY_PREFIX
+from kernel_lsp.compilation.unit import Unit
 from kernel_lsp.frontends.llvm_ir.body import parse_body
 from kernel_lsp.frontends.llvm_ir.function_types import FunctionType, type_of_call
 from kernel_lsp.frontends.llvm_ir.lexer import NAME, unquoted
 from kernel_lsp.frontends.llvm_ir.model import Value
 from kernel_lsp.frontends.llvm_ir.module import Module
 from kernel_lsp.model.span import Span
-from kernel_lsp.unit import Unit
 
 _GLOBAL = re.compile(rf'(@{NAME})|"[^"]*"|;[^\r\n]*', re.ASCII)
 _REST_OF_LINE = re.compile(r"[^\r\n]*")

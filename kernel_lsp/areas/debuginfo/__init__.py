@@ -2,27 +2,27 @@
 
 from typing import TYPE_CHECKING
 
-from kernel_lsp.areas.area import Area, Survey
+from kernel_lsp.areas.area import Analysis, Area
 from kernel_lsp.model.features import Answer, Query
 from kernel_lsp.project.languages import Language
 
 if TYPE_CHECKING:
     from kernel_lsp.areas.debuginfo.facts import Facts
-    from kernel_lsp.unit import Unit
+    from kernel_lsp.compilation.unit import Unit
 
 
 class DebugInfoArea(Area["Facts"]):
     name = "debuginfo"
     languages = frozenset(language for language in Language if language.is_mlir or language.is_source)
 
-    def survey(self, unit: "Unit") -> "Survey[Facts] | None":
+    def analyze(self, unit: "Unit") -> "Analysis[Facts] | None":
         if unit.language.is_source:
             from kernel_lsp.areas.debuginfo.pragmas import PragmaTable, pragmas_in
 
-            return Survey(None, PragmaTable(spans)) if (spans := pragmas_in(unit.source)) else None
-        from kernel_lsp.areas.debuginfo.survey import survey
+            return Analysis(None, PragmaTable(spans)) if (spans := pragmas_in(unit.source)) else None
+        from kernel_lsp.areas.debuginfo.analysis import analyze
 
-        return survey(unit)
+        return analyze(unit)
 
     def answer(self, unit: "Unit", query: Query) -> Answer:
         if unit.language.is_source:

@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 
 from kernel_lsp.areas.debuginfo import explain
+from kernel_lsp.areas.debuginfo.analysis import is_bytecode
 from kernel_lsp.areas.debuginfo.scopes import attached_subprogram
-from kernel_lsp.areas.debuginfo.survey import is_bytecode
-from kernel_lsp.areas.debuginfo.text_survey import span_in_text, text_document
+from kernel_lsp.areas.debuginfo.text_analysis import span_in_text, text_document
+from kernel_lsp.compilation.unit import Unit
 from kernel_lsp.frontends.mlir.attribute_parser import Mention
 from kernel_lsp.frontends.mlir.model import SOMEWHERE, Attribute, deep_nesting
 from kernel_lsp.frontends.mlir.text_reader import TextDocument
@@ -14,7 +15,6 @@ from kernel_lsp.model.errors import UserError
 from kernel_lsp.model.features import Answer, Hover, Query, QueryKind, Symbol, SymbolKind
 from kernel_lsp.model.span import Span
 from kernel_lsp.model.text import SourceText
-from kernel_lsp.unit import Unit
 
 
 def answer(unit: Unit, query: Query) -> Answer:

@@ -13,8 +13,8 @@ from kernel_lsp.model.text import SourceText
 
 if TYPE_CHECKING:
     from kernel_lsp.areas.debuginfo.loops import Entry
+    from kernel_lsp.compilation.unit import Unit
     from kernel_lsp.frontends.llvm_ir.module import Module
-    from kernel_lsp.unit import Unit
 
 _PRAGMA = re.compile(
     r"#[ \t]*pragma[ \t]+(?:(?:GCC[ \t]+)?(?:no)?unroll(?:_and_jam)?|clang[ \t]+loop)\b[^\r\n]*"

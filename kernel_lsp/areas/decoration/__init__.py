@@ -2,33 +2,33 @@
 
 from typing import TYPE_CHECKING
 
-from kernel_lsp.areas.area import Area, Survey
+from kernel_lsp.areas.area import Analysis, Area
 from kernel_lsp.model.features import Answer, Query, QueryKind
 from kernel_lsp.project.languages import Language
 
 if TYPE_CHECKING:
     from kernel_lsp.areas.decoration.facts import Facts
-    from kernel_lsp.unit import Unit
+    from kernel_lsp.compilation.unit import Unit
 
 
 class DecorationArea(Area["Facts"]):
     name = "decoration"
     languages = frozenset({Language.CPP, *(language for language in Language if language.is_llvm or language.is_spirv)})
 
-    def survey(self, unit: "Unit") -> "Survey[Facts] | None":
+    def analyze(self, unit: "Unit") -> "Analysis[Facts] | None":
         if unit.language is Language.CPP:
             from kernel_lsp.areas.decoration.sycl import note_sycl_source
 
             note_sycl_source(unit)
             return None
-        from kernel_lsp.areas.decoration.survey import survey
+        from kernel_lsp.areas.decoration.analysis import analyze
 
-        return survey(unit)
+        return analyze(unit)
 
     def answer(self, unit: "Unit", query: Query) -> Answer:
         if query.kind is not QueryKind.TEXT or unit.language is not Language.SPIRV:
             return Answer()
-        from kernel_lsp.areas.decoration.survey import spirv_of
+        from kernel_lsp.areas.decoration.analysis import spirv_of
         from kernel_lsp.frontends.spirv.disassembly import disassemble
 
         return Answer(texts=(disassemble(spirv_of(unit)),))

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 from kernel_lsp.project.languages import is_header
 
 if TYPE_CHECKING:
+    from kernel_lsp.compilation.unit import Unit
     from kernel_lsp.frontends.llvm_ir.module import Module
-    from kernel_lsp.unit import Unit
 
 _COMMENT_OR_STRING = r'//[^\r\n]*|/\*.*?(?:\*/|\Z)|R"(?P<tag>\w*)\(.*?(?:\)(?P=tag)"|\Z)|"(?:[^"\\\r\n]|\\.)*+"'
 _HEADER = r"(?:sycl/sycl|CL/sycl|SYCL/sycl|sycl|sycl/ext/[\w/]+)\.hpp"

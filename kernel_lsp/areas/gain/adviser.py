@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from kernel_lsp.areas.gain.advice import Advice, Control, FunctionAdvice, Verdict
 from kernel_lsp.areas.jit.targets import Target
+from kernel_lsp.compilation.unit import Unit
 from kernel_lsp.flow.calls import CallGraph
 from kernel_lsp.flow.flatten import TooLarge, flatten
 from kernel_lsp.flow.influence import Influence, Role, Use, is_number
@@ -14,7 +15,6 @@ from kernel_lsp.frontends.llvm_ir.module import Module
 from kernel_lsp.frontends.llvm_ir.slicing import sliced
 from kernel_lsp.model.span import Span
 from kernel_lsp.model.text import SourceText, encode
-from kernel_lsp.unit import Unit
 
 _MINOR = frozenset({Role.BOUND, Role.OFFSET, Role.ARITHMETIC})
 

@@ -2,20 +2,20 @@
 
 from typing import TYPE_CHECKING
 
-from kernel_lsp.areas.area import Area, Survey
-from kernel_lsp.model.shortfalls import Shortfalls
+from kernel_lsp.areas.area import Analysis, Area
+from kernel_lsp.model.unchecked import Unchecked
 from kernel_lsp.project.languages import Language
 
 if TYPE_CHECKING:
-    from kernel_lsp.unit import Unit
+    from kernel_lsp.compilation.unit import Unit
 
 
-class GeneralArea(Area[Shortfalls]):
+class GeneralArea(Area[Unchecked]):
     name = "general"
     languages = frozenset(Language)
 
-    def survey(self, unit: "Unit") -> Survey[Shortfalls]:
-        return Survey(unit.shortfalls)
+    def analyze(self, unit: "Unit") -> Analysis[Unchecked]:
+        return Analysis(unit.unchecked)
 
 
 AREA = GeneralArea()

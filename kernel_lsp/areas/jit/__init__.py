@@ -2,29 +2,29 @@
 
 from typing import TYPE_CHECKING
 
-from kernel_lsp.areas.area import Area, Survey
+from kernel_lsp.areas.area import Analysis, Area
 from kernel_lsp.model.features import Answer, Query
 from kernel_lsp.model.finding import Finding
 from kernel_lsp.project.languages import Language
 
 if TYPE_CHECKING:
     from kernel_lsp.areas.jit.facts import Facts
-    from kernel_lsp.unit import Unit
+    from kernel_lsp.compilation.unit import Unit
 
 
 class JitArea(Area["Facts"]):
     name = "jit"
     languages = frozenset(language for language in Language if language.is_c_family or language.is_llvm)
 
-    def survey_source(self, unit: "Unit") -> "Survey[Facts] | None":
-        from kernel_lsp.areas.jit.survey import survey_source
+    def analyze_source(self, unit: "Unit") -> "Analysis[Facts] | None":
+        from kernel_lsp.areas.jit.analysis import analyze_source
 
-        return survey_source(unit)
+        return analyze_source(unit)
 
-    def survey(self, unit: "Unit") -> "Survey[Facts] | None":
-        from kernel_lsp.areas.jit.survey import survey
+    def analyze(self, unit: "Unit") -> "Analysis[Facts] | None":
+        from kernel_lsp.areas.jit.analysis import analyze
 
-        return survey(unit)
+        return analyze(unit)
 
     def placed(self, finding: Finding, facts: "Facts") -> Finding:
         from kernel_lsp.areas.jit.libraries import on_users_lambda

@@ -4,17 +4,17 @@ import re
 from collections.abc import Iterator
 
 from kernel_lsp.areas.jit import edits
+from kernel_lsp.areas.jit.analysis import matcher_for, scan_of
 from kernel_lsp.areas.jit.constants import type_of
 from kernel_lsp.areas.jit.layout import Layout, layout_from_source
 from kernel_lsp.areas.jit.long_form import KEYS
 from kernel_lsp.areas.jit.sites import Declaration
-from kernel_lsp.areas.jit.survey import matcher_for, scan_of
 from kernel_lsp.areas.jit.targets import requests_of
+from kernel_lsp.compilation.unit import Unit
 from kernel_lsp.frontends.clang.arguments import Side
 from kernel_lsp.model.features import Answer, Completion, Query, QueryKind, SymbolKind
 from kernel_lsp.model.finding import Edit, Fix
 from kernel_lsp.model.span import Span
-from kernel_lsp.unit import Unit
 
 _OPEN_LIST = re.compile(r'annotate_*\s*\(\s*"jit"')
 _LIST_TOKEN = re.compile(r'/\*.*?\*/|R"\((?:.*?\)"|(?P<raw>.*))|"(?:(?:[^"\\]|\\.)*"|(?P<plain>.*))|[();]', re.DOTALL)

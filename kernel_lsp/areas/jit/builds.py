@@ -9,7 +9,7 @@ from kernel_lsp.model.report import Table
 from kernel_lsp.project.commands import proteus_macros
 
 if TYPE_CHECKING:
-    from kernel_lsp.unit import Unit
+    from kernel_lsp.compilation.unit import Unit
 
 
 @dataclass(frozen=True)
@@ -20,15 +20,15 @@ class BuildsTable(Table):
         return {"configurations": list(self.builds)}
 
 
-def survey_builds(unit: "Unit") -> tuple[list[Finding], list[Table]]:
+def analyze_builds(unit: "Unit") -> tuple[list[Finding], list[Table]]:
     """The findings of the other configurations, and a table of all. A file without annotations has neither."""
     findings: list[Finding] = []
     builds = []
     for each in (unit, *unit.other_builds):
-        survey = AREA.survey(each) if each.language in AREA.languages else None
-        if survey and each is not unit:
-            findings += AREA.findings(survey)
-        if survey and survey.table and (recorded := survey.table.manifest()):
+        analysis = AREA.analyze(each) if each.language in AREA.languages else None
+        if analysis and each is not unit:
+            findings += AREA.findings(analysis)
+        if analysis and analysis.table and (recorded := analysis.table.manifest()):
             builds.append(
                 {"language": each.language.value, "macros": list(proteus_macros(each.snapshot.command)), **recorded}
             )

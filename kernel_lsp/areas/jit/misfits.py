@@ -3,15 +3,15 @@
 from collections.abc import Iterator
 from typing import Any
 
+from kernel_lsp.areas.jit.analysis import analyze, matcher_for
 from kernel_lsp.areas.jit.constants import ConstantType, type_name, type_numbered, type_of
 from kernel_lsp.areas.jit.layout import Layout, layout_from_ir
 from kernel_lsp.areas.jit.program import Program
-from kernel_lsp.areas.jit.survey import matcher_for, survey
 from kernel_lsp.areas.jit.targets import Target
+from kernel_lsp.compilation.unit import Unit
 from kernel_lsp.frontends.clang.arguments import Side
 from kernel_lsp.frontends.llvm_ir.demangle import demangle, qualified_name
 from kernel_lsp.model.errors import UserError
-from kernel_lsp.unit import Unit
 
 Entry = dict[str, Any]
 
@@ -23,7 +23,7 @@ def misfits_of(unit: Unit, kernels: list[Entry], host: list[Entry]) -> Iterator[
         if compiled.errors or compiled.module is None:
             raise UserError(f"{unit.path} does not compile, so nothing can be matched: {compiled.errors[0].message}")
         programs[side] = matcher_for(unit, compiled.module, []).program
-    found = survey(unit)
+    found = analyze(unit)
     targets = {(each.side, each.symbol): each for each in found.facts.targets} if found and found.facts else {}
     stubs = list(programs[Side.HOST].stubs)
     defined = [name for name, function in programs[Side.HOST].module.functions.items() if function.is_definition]

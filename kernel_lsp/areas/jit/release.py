@@ -2,8 +2,8 @@
 
 import os
 
+from kernel_lsp.compilation.unit import Unit
 from kernel_lsp.project.proteus import LambdaApi
-from kernel_lsp.unit import Unit
 
 _HEADERS = [os.path.join("proteus", name) for name in ("JitInterface.h", "JitInterface.hpp")]
 _STAND_IN_MARK = b"__KLSP_"

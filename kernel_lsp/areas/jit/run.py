@@ -1,9 +1,9 @@
 """What a run's trace, named by `proteus.trace`, says of a file's functions."""
 
 from kernel_lsp.areas.jit.targets import Target
+from kernel_lsp.compilation.unit import Unit
 from kernel_lsp.frontends.proteus_trace import Run, Trace, read_trace
 from kernel_lsp.model.errors import UserError
-from kernel_lsp.unit import Unit
 
 
 def trace_of(unit: Unit) -> tuple[Trace, str | None]:

@@ -5,7 +5,7 @@ from bisect import bisect_left
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
 
-from kernel_lsp.context.lexing import uncommented
+from kernel_lsp.frontends.c.lexer import uncommented
 from kernel_lsp.model.text import decode, encode
 
 OWN_WORDS = frozenset(

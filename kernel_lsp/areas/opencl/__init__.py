@@ -7,7 +7,7 @@ from kernel_lsp.model.features import Answer, Query
 from kernel_lsp.project.languages import Language
 
 if TYPE_CHECKING:
-    from kernel_lsp.unit import Unit
+    from kernel_lsp.compilation.unit import Unit
 
 
 class OpenclArea(Area[None]):
@@ -17,10 +17,10 @@ class OpenclArea(Area[None]):
     languages = frozenset(language for language in Language if language.is_opencl)
     rules = ()
 
-    def survey_source(self, unit: "Unit") -> None:
-        self.survey(unit)
+    def analyze_source(self, unit: "Unit") -> None:
+        self.analyze(unit)
 
-    def survey(self, unit: "Unit") -> None:
+    def analyze(self, unit: "Unit") -> None:
         from kernel_lsp.areas.opencl.errors import note_errors
 
         unit.once(note_errors, lambda: note_errors(unit))

@@ -4,8 +4,8 @@ from kernel_lsp.areas.opencl.completion import complete
 from kernel_lsp.areas.opencl.names import definitions, hover, references
 from kernel_lsp.areas.opencl.outline import symbols
 from kernel_lsp.areas.opencl.signatures import signatures
+from kernel_lsp.compilation.unit import Unit
 from kernel_lsp.model.features import Answer, Query, QueryKind
-from kernel_lsp.unit import Unit
 
 
 def answer(unit: Unit, query: Query) -> Answer:

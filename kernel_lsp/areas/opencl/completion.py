@@ -6,12 +6,12 @@ from collections.abc import Callable, Iterator
 from kernel_lsp.areas.builtin.catalogue import builtins
 from kernel_lsp.areas.opencl.declarations import plain_type, symbol_kind
 from kernel_lsp.areas.opencl.text import code_before, is_in_code
+from kernel_lsp.compilation.unit import Unit
 from kernel_lsp.frontends.clang.lookup import candidates, vector_width_before
 from kernel_lsp.frontends.clang.opencl_arguments import version_of
 from kernel_lsp.model.features import Completion, SymbolKind
 from kernel_lsp.model.span import Position
 from kernel_lsp.model.text import SourceText, encode
-from kernel_lsp.unit import Unit
 
 _PREFIX = re.compile(r"(\.|->|::)?\s*(\w*)\Z")
 _LONGEST_PREFIX = 200

@@ -3,11 +3,11 @@
 import re
 
 from kernel_lsp.areas.builtin.rejected import rejected_calls, where_written
+from kernel_lsp.compilation.unit import Unit
 from kernel_lsp.frontends.clang.driver import CompileError
 from kernel_lsp.model.finding import Edit, Fix, Related
-from kernel_lsp.model.shortfalls import Obstacle
 from kernel_lsp.model.span import Span
-from kernel_lsp.unit import Unit
+from kernel_lsp.model.unchecked import Cause
 
 _MOST_NOTES = 8
 _MISSING_SEMICOLON = re.compile(r"expected ';' (after|at end of) (?!top level)")
@@ -21,16 +21,16 @@ def note_errors(unit: Unit) -> None:
         if error.message.startswith("clang crashed"):
             unit.skip(unit.start, f"nothing was checked: {error.message}")
         elif error not in explained and error not in unit.context.excused:
-            unit.shortfalls.syntax_errors.append(_obstacle(unit, error))
+            unit.unchecked.syntax_errors.append(_cause(unit, error))
 
 
-def _obstacle(unit: Unit, error: CompileError) -> Obstacle:
+def _cause(unit: Unit, error: CompileError) -> Cause:
     place = next((place for place in error.places if unit.is_own(place.path)), None)
     span = where_written(unit, error) or (unit.span_at(place) if place else unit.start)
     notes = [Related(unit.span_at(at), text) for at, text in error.notes if unit.is_own(at.path) and at != place]
     fixes: tuple[Fix, ...] = ()
     if place and _MISSING_SEMICOLON.match(error.message):
         fixes = (Fix("Insert `;`", (Edit(Span.at(span.path, span.start), ";"),)),)
-    return Obstacle(
+    return Cause(
         span, error.message.strip() or "an `#error` line is reached", tuple(dict.fromkeys(notes))[:_MOST_NOTES], fixes
     )

@@ -5,12 +5,12 @@ import re
 from kernel_lsp.areas.builtin.catalogue import builtins
 from kernel_lsp.areas.opencl.declarations import builtin_summary, comment_of, declaration, symbol_kind
 from kernel_lsp.areas.opencl.text import is_in_code, word_around
+from kernel_lsp.compilation.unit import Unit
 from kernel_lsp.frontends.clang.ast import FUNCTIONS, Ast, Cursor, Kind, kind_of, spelling
 from kernel_lsp.frontends.clang.lookup import cursor_at
 from kernel_lsp.model import markdown
 from kernel_lsp.model.features import Hover
 from kernel_lsp.model.span import Position, Span
-from kernel_lsp.unit import Unit
 
 
 def _declared_at(ast: Ast, word: Span) -> Cursor | None:

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 
 from kernel_lsp.areas.opencl.declarations import declaration, symbol_kind
+from kernel_lsp.compilation.unit import Unit
 from kernel_lsp.frontends.clang.ast import kind_of, spelling
 from kernel_lsp.frontends.clang.lookup import macros
 from kernel_lsp.model.features import Symbol
-from kernel_lsp.unit import Unit
 
 
 def symbols(unit: Unit) -> Iterator[Symbol]:

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from kernel_lsp.areas.builtin.catalogue import builtins
 from kernel_lsp.areas.opencl.declarations import builtin_summary, comment_of, declaration, parameters_of
 from kernel_lsp.areas.opencl.text import code_before
+from kernel_lsp.compilation.unit import Unit
 from kernel_lsp.frontends.clang.ast import CLASSES, FUNCTIONS, kind_of, spelling
 from kernel_lsp.model.features import CallSignature
 from kernel_lsp.model.span import Position
-from kernel_lsp.unit import Unit
 
 _FURTHEST_BACK = 20_000
 _CALLEE = re.compile(r"\b([A-Za-z_]\w*)\s*(?:<[^<>();]*>\s*)?\Z")

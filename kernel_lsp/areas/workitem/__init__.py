@@ -2,22 +2,22 @@
 
 from typing import TYPE_CHECKING
 
-from kernel_lsp.areas.area import Area, Survey
+from kernel_lsp.areas.area import Analysis, Area
 from kernel_lsp.areas.workitem.facts import Facts
 from kernel_lsp.project.languages import Language
 
 if TYPE_CHECKING:
-    from kernel_lsp.unit import Unit
+    from kernel_lsp.compilation.unit import Unit
 
 
 class WorkitemArea(Area[Facts]):
     name = "workitem"
     languages = frozenset(each for each in Language if each.is_opencl or each.is_gpu or each.is_llvm)
 
-    def survey(self, unit: "Unit") -> Survey[Facts] | None:
-        from kernel_lsp.areas.workitem.survey import survey
+    def analyze(self, unit: "Unit") -> Analysis[Facts] | None:
+        from kernel_lsp.areas.workitem.analysis import analyze
 
-        return survey(unit)
+        return analyze(unit)
 
 
 AREA = WorkitemArea()

@@ -8,7 +8,7 @@ from kernel_lsp.areas.workitem.program import Body, Site
 from kernel_lsp.areas.workitem.queries import source_name
 from kernel_lsp.areas.workitem.synchronizers import Scope
 from kernel_lsp.flow.dependence import slice_of
-from kernel_lsp.flow.splits import split_at
+from kernel_lsp.flow.sync_dependence import split_at
 from kernel_lsp.frontends.llvm_ir.model import Instruction
 from kernel_lsp.model.finding import Related
 from kernel_lsp.model.span import Span

@@ -15,8 +15,8 @@ class Cleared:
     def __init__(self, program: Program) -> None:
         unit = program.unit
         self._program = program
-        self._is_on = unit.bench.interactive and not program.is_opencl
-        self._kept = unit.bench.kept.setdefault(unit.path, {}) if self._is_on else {}
+        self._is_on = unit.state.interactive and not program.is_opencl
+        self._kept = unit.state.kept.setdefault(unit.path, {}) if self._is_on else {}
         self._before: set[str] = self._kept.get("cleared", set())
         self._shared = digest(encode("".join(_SHARED.findall(program.module.text)))) if self._is_on else ""
         self._keys = {name: self._key(name) for name in program.roots} if self._is_on else {}

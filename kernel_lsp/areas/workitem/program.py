@@ -11,6 +11,7 @@ from kernel_lsp.areas.builtin.program import BODY_PREFIX, is_opencl, is_opencl_k
 from kernel_lsp.areas.builtin.suppliers import is_from_the_driver
 from kernel_lsp.areas.workitem.queries import Launch
 from kernel_lsp.areas.workitem.synchronizers import Scope, Synchronizer, at_call, synchronizer_named
+from kernel_lsp.compilation.unit import Unit
 from kernel_lsp.flow.calls import CallGraph
 from kernel_lsp.flow.flatten import Frame, flatten, frames_of
 from kernel_lsp.flow.graph import Graph
@@ -21,7 +22,6 @@ from kernel_lsp.frontends.llvm_ir.demangle import qualified_name
 from kernel_lsp.frontends.llvm_ir.model import Instruction
 from kernel_lsp.frontends.llvm_ir.module import Function, Module
 from kernel_lsp.model.span import Span
-from kernel_lsp.unit import Unit
 
 
 class Site(NamedTuple):

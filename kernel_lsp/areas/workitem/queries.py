@@ -9,9 +9,9 @@ from math import prod
 
 from kernel_lsp.areas.builtin.mangling import base_name
 from kernel_lsp.areas.workitem.synchronizers import Scope
-from kernel_lsp.flow import forms
-from kernel_lsp.flow.forms import UNIFORM, Form
-from kernel_lsp.flow.lanes import State
+from kernel_lsp.flow import affine
+from kernel_lsp.flow.affine import UNIFORM, Form
+from kernel_lsp.flow.transfer import State
 from kernel_lsp.frontends.llvm_ir.demangle import qualified_name
 from kernel_lsp.frontends.llvm_ir.model import Instruction
 
@@ -115,25 +115,25 @@ class Launch:
     def __call__(self, instruction: Instruction, arguments: list[State]) -> Form | None:
         name = instruction.result or ""
         if instruction.callee_name in self.opaque:
-            return forms.varying(name) if name else None
+            return affine.varying(name) if name else None
         match query := self.query(instruction):
             case Query.LOCAL_ID | Query.GLOBAL_ID | Query.LOCAL_SIZE | Query.GLOBAL_SIZE:
                 return self._along(query, _axis(instruction, arguments), name)
             case Query.LINEAR_ID:
                 return self._linear_id(is_global="lobal" in symbol_of(instruction))
             case Query.LANE:
-                return self._lane() if symbol_of(instruction).endswith(("_id", "_idv")) else forms.varying(name)
+                return self._lane() if symbol_of(instruction).endswith(("_id", "_idv")) else affine.varying(name)
             case Query.SUB_GROUP_ID:
                 is_alone = self.sub_group_size and prod(self._size) <= self.sub_group_size
-                return UNIFORM if self.scope is Scope.SUB_GROUP or is_alone else forms.varying(name)
+                return UNIFORM if self.scope is Scope.SUB_GROUP or is_alone else affine.varying(name)
             case Query.SUB_GROUP_SIZE:
-                return forms.exactly(self._width)
+                return affine.exactly(self._width)
             case Query.GROUP_VOTE:
                 return UNIFORM
             case Query.SUB_GROUP_VOTE if self.scope is Scope.SUB_GROUP:
                 return UNIFORM
             case Query.UNEQUAL:
-                return forms.varying(name)
+                return affine.varying(name)
         return None
 
     @property
@@ -145,7 +145,7 @@ class Launch:
         return self.sub_group_size or _ANY_SUB_GROUP
 
     def _lane(self) -> Form:
-        return forms.varying("lane", (0, self._width - 1))
+        return affine.varying("lane", (0, self._width - 1))
 
     def _local_id(self, axis: int) -> Form:
         size = self._size[axis]
@@ -154,27 +154,27 @@ class Launch:
             if prod(self._size[:axis]) >= self._width:
                 return UNIFORM
             if axis == 0 and size > self._width:
-                return forms.add(Form(0, self._width), self._lane())
-        return forms.varying(f"local id {axis}", (0, size - 1))
+                return affine.add(Form(0, self._width), self._lane())
+        return affine.varying(f"local id {axis}", (0, size - 1))
 
     def _along(self, query: Query, axis: int | None, name: str) -> Form | None:
         is_id = query in (Query.LOCAL_ID, Query.GLOBAL_ID)
         if axis is None or not 0 <= axis < 3:
-            return forms.varying(name) if is_id and axis is None else None
+            return affine.varying(name) if is_id and axis is None else None
         if query is Query.LOCAL_SIZE:
-            return forms.exactly(self._size[axis])
+            return affine.exactly(self._size[axis])
         is_split = self.scope is Scope.SUB_GROUP and not self.required_size
         whole_groups = Form(0, self._width if is_split and axis == 0 else self._size[axis])
         if query is Query.GLOBAL_SIZE:
             return whole_groups
-        return self._local_id(axis) if query is Query.LOCAL_ID else forms.add(whole_groups, self._local_id(axis))
+        return self._local_id(axis) if query is Query.LOCAL_ID else affine.add(whole_groups, self._local_id(axis))
 
     def _linear_id(self, *, is_global: bool) -> Form:
         if self.scope is Scope.SUB_GROUP:
-            return forms.add(Form(0, self._width), self._lane())
+            return affine.add(Form(0, self._width), self._lane())
         count = prod(self.required_size) if self.required_size else self._size[0]
-        local = forms.varying("linear id", (0, count - 1))
-        return forms.add(Form(0, count), local) if is_global else local
+        local = affine.varying("linear id", (0, count - 1))
+        return affine.add(Form(0, count), local) if is_global else local
 
 
 def _axis(instruction: Instruction, arguments: list[State]) -> int | None:

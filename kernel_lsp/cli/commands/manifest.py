@@ -54,7 +54,7 @@ def run(arguments: argparse.Namespace) -> int:
             batch.complain(outcome.message)
         elif outcome.status in _CHANGES:
             show(f"{'stale' if arguments.check else outcome.status}: {short_path(outcome.path)}")
-        elif manifest.obstacle(report):
+        elif manifest.cause(report):
             tell(f"{outcome.message}; `kernel-lsp check` says why")
         failed |= _has_errors(report) or (arguments.check and (outcome.withheld or outcome.status in _CHANGES))
     if results:
@@ -71,7 +71,7 @@ def _print_one(batch: Batch, paths: Sequence[str]) -> int:
         raise UserError("--stdout prints one manifest: name exactly one file")
     snapshot, report = batch.only(paths[0])
     print(manifest.serialize(manifest.render(snapshot, report)), end="")
-    if reason := manifest.obstacle(report):
+    if reason := manifest.cause(report):
         tell(f"{paths[0]} {reason}, so this manifest may be incomplete; `kernel-lsp check` says why")
     return batch.status(failed=_has_errors(report))
 

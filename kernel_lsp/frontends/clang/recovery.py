@@ -11,9 +11,9 @@ from typing import NamedTuple
 
 from kernel_lsp.frontends.clang.ast import CLASSES, FUNCTIONS, Ast, Cursor, Range, body_of, kind_of, spelling
 from kernel_lsp.frontends.clang.driver import CompileError
-from kernel_lsp.model.shortfalls import Obstacle
 from kernel_lsp.model.span import Span
 from kernel_lsp.model.text import SourceText
+from kernel_lsp.model.unchecked import Cause
 
 _NOT_FOUND = re.compile(r"'(.+)' file not found")
 # Directives stay, since later code depends on them. A loop pragma would be an error without its loop.
@@ -36,7 +36,7 @@ class Extent(Enum):
 class Cut(NamedTuple):
     range: Range
     extent: Extent
-    obstacle: Obstacle
+    cause: Cause
 
     def applied(self, data: bytes) -> bytes:
         _, start, end = self.range
@@ -100,7 +100,7 @@ def _directive(source: SourceText, offset: int, message: str) -> Cut:
         )
     else:
         said = f"this line was passed over, and what depends on it was not checked: {message}"
-    return Cut(Range(source.path, start, start + length), Extent.DIRECTIVE, Obstacle(source.span_of_line(line), said))
+    return Cut(Range(source.path, start, start + length), Extent.DIRECTIVE, Cause(source.span_of_line(line), said))
 
 
 class _Cutter(NamedTuple):
@@ -167,5 +167,5 @@ class _Cutter(NamedTuple):
 
     def _cut(self, start: int, end: int, extent: Extent, what: str) -> Cut:
         span: Span = self.source.word_at(self.source.position_of_byte(self.offset))
-        obstacle = Obstacle(span, f"{what} does not compile, and was not checked: {self.message}")
-        return Cut(Range(self.source.path, start, end), extent, obstacle)
+        cause = Cause(span, f"{what} does not compile, and was not checked: {self.message}")
+        return Cut(Range(self.source.path, start, end), extent, cause)

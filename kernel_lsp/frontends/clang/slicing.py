@@ -18,7 +18,7 @@ from kernel_lsp.frontends.clang.ast import (
     spelling,
 )
 from kernel_lsp.frontends.clang.recovery import Cut, Extent
-from kernel_lsp.model.shortfalls import Obstacle
+from kernel_lsp.model.unchecked import Cause
 
 _WORD = re.compile(rb"\w+")
 _NOT_CODE = re.compile(rb'R"(\w*)\(.*?\)\1"|//[^\r\n]*|/\*.*?\*/|"(?:\\.|[^"\\\r\n])*"', re.DOTALL)
@@ -62,7 +62,7 @@ def _instances(piece: _Piece, text: bytes) -> list[bytes]:
     return re.findall(rb"\b" + re.escape(piece.name) + _LITERAL_ARGUMENTS, text)
 
 
-def unneeded(ast: Ast, is_own: Callable[[str], bool], cause: Obstacle) -> list[Cut]:
+def unneeded(ast: Ast, is_own: Callable[[str], bool], cause: Cause) -> list[Cut]:
     """The declarations that checked code does not reach by name."""
     pieces = [_piece(ast, cursor) for cursor in ast.declarations(is_own)]
     texts = [ast.text_of(path).data for path in {piece.where.path for piece in pieces}]
@@ -103,7 +103,7 @@ def _overlap(one: Range, other: Range) -> bool:
     return one.start <= other.end and other.start <= one.end and one.path == other.path
 
 
-def _cut(ast: Ast, piece: _Piece, cause: Obstacle) -> Cut:
+def _cut(ast: Ast, piece: _Piece, cause: Cause) -> Cut:
     """libclang ends a function that it could not make sense of before its body."""
     path, start, end = piece.where
     data = ast.text_of(path).data

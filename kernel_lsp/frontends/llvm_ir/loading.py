@@ -7,9 +7,9 @@ from kernel_lsp.frontends.llvm_ir import native
 from kernel_lsp.frontends.llvm_ir.bitcode import read_bitcode
 from kernel_lsp.frontends.llvm_ir.bitstream import find_damage
 from kernel_lsp.frontends.llvm_ir.module import Module, has_lone_cr
-from kernel_lsp.model.shortfalls import Obstacle
 from kernel_lsp.model.span import Span
 from kernel_lsp.model.text import SourceText, encode
+from kernel_lsp.model.unchecked import Cause
 
 _WORTH_A_THREAD = 2**20
 
@@ -17,7 +17,7 @@ _WORTH_A_THREAD = 2**20
 class Loaded(NamedTuple):
     module: Module | None
     """Invalid text still has one, of what could be read."""
-    error: Obstacle | None = None
+    error: Cause | None = None
 
 
 def load_text(source: SourceText) -> Loaded:
@@ -36,7 +36,7 @@ def load_text(source: SourceText) -> Loaded:
                 module.prepare(until=verdict.done)
                 verdict.result()
     except native.InvalidModule as error:
-        return Loaded(module, Obstacle(_place(module, error), str(error)))
+        return Loaded(module, Cause(_place(module, error), str(error)))
     return Loaded(module)
 
 
@@ -48,11 +48,9 @@ def load_bitcode(path: str, data: bytes) -> Loaded:
     text, complaint = read_bitcode(data)
     if text is None:
         offset, what = find_damage(data)
-        return Loaded(
-            None, Obstacle(Span.at_offset(path, offset), f"LLVM cannot read this bitcode ({complaint}): {what}")
-        )
+        return Loaded(None, Cause(Span.at_offset(path, offset), f"LLVM cannot read this bitcode ({complaint}): {what}"))
     return Loaded(
-        Module(SourceText(path, encode(text))), Obstacle(Span.at_offset(path, 0), complaint) if complaint else None
+        Module(SourceText(path, encode(text))), Cause(Span.at_offset(path, 0), complaint) if complaint else None
     )
 
 

@@ -3,9 +3,9 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from kernel_lsp.model.shortfalls import Obstacle
 from kernel_lsp.model.span import Span
 from kernel_lsp.model.text import SourceText
+from kernel_lsp.model.unchecked import Cause
 
 MOST_PROBLEMS = 50
 
@@ -49,8 +49,8 @@ class Module:
     """A binary's version, generator, bound and schema."""
     ops: list[Op] = field(default_factory=list)
     definitions: dict[str, Op] = field(default_factory=dict)
-    errors: list[Obstacle] = field(default_factory=list)
-    gaps: list[Obstacle] = field(default_factory=list)
+    errors: list[Cause] = field(default_factory=list)
+    gaps: list[Cause] = field(default_factory=list)
     """What is newer than our grammar."""
 
     def span(self, start: int, end: int) -> Span:
@@ -59,7 +59,7 @@ class Module:
     def complain(self, start: int, end: int, message: str, *, is_gap: bool = False) -> None:
         problems = self.gaps if is_gap else self.errors
         if len(problems) < MOST_PROBLEMS:
-            problems.append(Obstacle(self.span(start, end), message))
+            problems.append(Cause(self.span(start, end), message))
 
     def add(self, op: Op) -> None:
         self.ops.append(op)

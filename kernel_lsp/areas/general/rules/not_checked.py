@@ -3,13 +3,13 @@ from collections.abc import Iterator
 from kernel_lsp.areas.rule import Problem, rule
 from kernel_lsp.model.finding import Related, Severity
 from kernel_lsp.model.report import NOT_CHECKED
-from kernel_lsp.model.shortfalls import Shortfalls
+from kernel_lsp.model.unchecked import Unchecked
 
 _MOST_RELATED = 10
 
 
 @rule(NOT_CHECKED, Severity.INFO)
-def check(shortfalls: Shortfalls) -> Iterator[Problem]:
+def check(unchecked: Unchecked) -> Iterator[Problem]:
     """Part of the file, or all of it, could not be checked.
 
     Silence means "checked, and clean", so whatever was passed over gets this note: one for the file, with the first
@@ -34,9 +34,9 @@ def check(shortfalls: Shortfalls) -> Iterator[Problem]:
     int tiles(int size) { return size / 16; }
     ```
     """
-    if not shortfalls.gaps:
+    if not unchecked.skipped:
         return
-    first, *others = dict.fromkeys(shortfalls.gaps)
+    first, *others = dict.fromkeys(unchecked.skipped)
     message = first.message + (f" (and {len(others)} more)" if others else "")
     related = (*first.related, *(Related(gap.span, gap.message) for gap in others))
     yield Problem(first.span, message, first.fixes, related[:_MOST_RELATED])

@@ -2,11 +2,11 @@ from collections.abc import Iterator
 
 from kernel_lsp.areas.rule import Problem, rule
 from kernel_lsp.model.finding import Severity
-from kernel_lsp.model.shortfalls import Shortfalls
+from kernel_lsp.model.unchecked import Unchecked
 
 
 @rule("syntax-error", Severity.ERROR)
-def check(shortfalls: Shortfalls) -> Iterator[Problem]:
+def check(unchecked: Unchecked) -> Iterator[Problem]:
     """The file is not valid in its language.
 
     The message is the compiler's own where there is one. In C, C++, CUDA and HIP, ordinary errors are left to clangd,
@@ -29,5 +29,5 @@ def check(shortfalls: Shortfalls) -> Iterator[Problem]:
     }
     ```
     """
-    for error in dict.fromkeys(shortfalls.syntax_errors):
+    for error in dict.fromkeys(unchecked.syntax_errors):
         yield Problem(error.span, error.message, error.fixes, error.related)

@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from typing import NamedTuple
 
-from kernel_lsp.files import Files
+from kernel_lsp.compilation.files import Files
 from kernel_lsp.frontends.clang.arguments import Invocation
 from kernel_lsp.frontends.clang.driver import Job, Outcome, compile_to_ir
 from kernel_lsp.frontends.clang.preamble import READ_FIRST, after_preamble, split_preamble

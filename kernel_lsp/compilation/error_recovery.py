@@ -12,13 +12,13 @@ from kernel_lsp.frontends.llvm_ir.module import Module
 from kernel_lsp.model.text import SourceText
 
 if TYPE_CHECKING:
-    from kernel_lsp.unit import Unit
+    from kernel_lsp.compilation.unit import Unit
 
 _ROUNDS = 4
 _ROUNDS_WITHOUT_A_HEADER = 7
 
 
-def salvage(unit: "Unit", side: Side) -> Compiled:
+def recover(unit: "Unit", side: Side) -> Compiled:
     if side is Side.DEVICE and (like_host := _as_on_the_host(unit)):
         return like_host
     outcome = first = unit.as_written(side)
@@ -71,7 +71,7 @@ def _cut_down(unit: "Unit", side: Side, outcome: Outcome, texts: dict[str, bytes
         more = cuts_for(outcome.errors, ast, unit.is_own, cuts) if ast else []
         if ast and header and is_fresh and done == 1 and unit.language.is_c_family:
             taken = {cut.range for cut in more}
-            more += [cut for cut in unneeded(ast, unit.is_own, header.obstacle) if cut.range not in taken]
+            more += [cut for cut in unneeded(ast, unit.is_own, header.cause) if cut.range not in taken]
         if not more:
             break
         # Bodies first: a declaration that goes takes the braces of its bodies with it.

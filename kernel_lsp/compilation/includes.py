@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Callable, Sequence
 
-from kernel_lsp.files import Files
+from kernel_lsp.compilation.files import Files
 from kernel_lsp.project.flag_values import values
 
 _INCLUDE = re.compile(rb'#[ \t]*(?:include|import)\b[ \t]*(?:([<"])([^>"\r\n\0]+))?|include_next|#[ \t]*(?:/\*|\\)')

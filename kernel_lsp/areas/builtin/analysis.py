@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from kernel_lsp.areas.area import Survey
+from kernel_lsp.areas.area import Analysis
 from kernel_lsp.areas.builtin.facts import Facts, Origin, Supply
 from kernel_lsp.areas.builtin.libraries import Libraries
 from kernel_lsp.areas.builtin.program import is_opencl
@@ -10,24 +10,24 @@ from kernel_lsp.areas.builtin.rejected import rejected_calls
 from kernel_lsp.areas.builtin.resolver import Resolver
 from kernel_lsp.areas.builtin.table import BuiltinTable
 from kernel_lsp.areas.builtin.uses import uses_of
+from kernel_lsp.compilation.unit import Unit
 from kernel_lsp.frontends.llvm_ir.lexer import unquoted
 from kernel_lsp.frontends.llvm_ir.library import MARK
 from kernel_lsp.frontends.llvm_ir.model import Value
 from kernel_lsp.frontends.llvm_ir.module import Module
 from kernel_lsp.model.report import Certainty
 from kernel_lsp.model.span import Span
-from kernel_lsp.unit import Unit
 
 _IGC_MARK = "igc_bif"
 
 
-def survey(unit: Unit) -> Survey[Facts] | None:
+def analyze(unit: Unit) -> Analysis[Facts] | None:
     module = unit.device_module()
     facts, table = None, None
     if module and (unit.settings.builtins_libraries or is_opencl(unit, module) or f"!{MARK}" in module.text):
         resolver = Resolver(unit, module, Libraries(unit, module))
         facts, table = resolver.facts, _table(unit, module, resolver)
-    return Survey(with_rejected_calls(unit, facts), table)
+    return Analysis(with_rejected_calls(unit, facts), table)
 
 
 def with_rejected_calls(unit: Unit, facts: Facts | None) -> Facts:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
-from kernel_lsp.compiler import Compiler
+from kernel_lsp.compilation.compiler import Compiler
 
 if TYPE_CHECKING:
     from kernel_lsp.frontends.clang.shared_parse import SharedParses
@@ -13,7 +13,7 @@ _MOST_KEPT = 4
 
 
 @dataclass
-class Workbench:
+class WorkerState:
     cancelled: Callable[[], bool] = lambda: False
     """Polled between steps and while clang runs; once true, the analysis raises `Cancelled`."""
     interactive: bool = False

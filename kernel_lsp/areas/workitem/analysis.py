@@ -2,7 +2,7 @@
 
 import re
 
-from kernel_lsp.areas.area import Survey
+from kernel_lsp.areas.area import Analysis
 from kernel_lsp.areas.builtin.program import BODY_PREFIX, hollow_functions, is_opencl_kernel
 from kernel_lsp.areas.workitem.barriers import divergences
 from kernel_lsp.areas.workitem.cleared import Cleared
@@ -12,11 +12,11 @@ from kernel_lsp.areas.workitem.loop_exits import LoopExits
 from kernel_lsp.areas.workitem.program import Body, Program
 from kernel_lsp.areas.workitem.regions import barriers_of, regions_of, saved_by
 from kernel_lsp.areas.workitem.table import WorkitemTable
+from kernel_lsp.compilation.unit import Unit
 from kernel_lsp.flow.flatten import LARGEST_SIZE, TooLarge
 from kernel_lsp.frontends.llvm_ir.module import Function
 from kernel_lsp.model.report import Certainty
 from kernel_lsp.model.span import Span
-from kernel_lsp.unit import Unit
 
 _BARRIER_OR_NOISE = re.compile(
     r'//[^\r\n]*|/\*.*?\*/|"(?:\\.|[^"\\\r\n])*"|\b(__syncthreads|__builtin_amdgcn_s_barrier|this_thread_block)',
@@ -24,7 +24,7 @@ _BARRIER_OR_NOISE = re.compile(
 )
 
 
-def survey(unit: Unit) -> Survey[Facts] | None:
+def analyze(unit: Unit) -> Analysis[Facts] | None:
     if unit.language.is_gpu and not _mentions_a_barrier(unit):
         return None
     module = unit.device_module()
@@ -38,7 +38,7 @@ def survey(unit: Unit) -> Survey[Facts] | None:
     facts = Facts(divergences=_divergences(program, bodies, suspects))
     cleared.keep_all_but(suspects)
     if not program.is_opencl:
-        return Survey(facts)
+        return Analysis(facts)
     certainty = Certainty.EXACT if unit.language.is_llvm else unit.ir().certainty
     # What a kernel would do with the parts that do not compile cannot be told.
     unknown = set() if certainty is Certainty.EXACT else program.calls.reaching(hollow_functions(unit, module))
@@ -54,7 +54,7 @@ def survey(unit: Unit) -> Survey[Facts] | None:
             unit.stop_if_cancelled()
             facts.kernels.append(_kernel(program, function, bodies.get(name), exits, certainty))
     others = [span for span in others if span != unit.start]
-    return Survey(facts, WorkitemTable(tuple(facts.kernels), tuple(others), certainty))
+    return Analysis(facts, WorkitemTable(tuple(facts.kernels), tuple(others), certainty))
 
 
 def _mentions_a_barrier(unit: Unit) -> bool:

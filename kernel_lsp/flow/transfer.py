@@ -3,8 +3,8 @@
 import re
 from collections.abc import Sequence
 
-from kernel_lsp.flow import forms
-from kernel_lsp.flow.forms import UNIFORM, Atom, Form
+from kernel_lsp.flow import affine
+from kernel_lsp.flow.affine import UNIFORM, Atom, Form
 from kernel_lsp.frontends.llvm_ir.model import CASTS, Instruction
 
 State = Form | dict[int, Form]
@@ -14,7 +14,7 @@ _ARITHMETIC = frozenset({"add", "sub", "mul", "udiv", "sdiv", "urem", "srem", "s
 _BY_LANE = _ARITHMETIC | {"or", "xor", "fadd", "fsub", "fmul", "fdiv", "frem", "fneg", "icmp", "fcmp"}
 _BY_LANE |= (CASTS - {"bitcast"}) | {"phi", "select", "freeze"}
 _PREDICATE = re.compile(r"eq|ne|[us][lg][te]")
-_JUST_VARIES = forms.varying("")
+_JUST_VARIES = affine.varying("")
 
 
 def varies(state: State | None) -> bool:
@@ -26,8 +26,10 @@ def varies(state: State | None) -> bool:
 def settled(state: State | None, name: str) -> State:
     """What varies in no known way gets an atom of its own, so that it still cancels against itself."""
     if isinstance(state, dict):
-        return {lane: forms.varying(f"{name} {lane}") if form is _JUST_VARIES else form for lane, form in state.items()}
-    return forms.varying(name) if state is None else state
+        return {
+            lane: affine.varying(f"{name} {lane}") if form is _JUST_VARIES else form for lane, form in state.items()
+        }
+    return affine.varying(name) if state is None else state
 
 
 def evaluate(instruction: Instruction, states: Sequence[State]) -> State | None:
@@ -58,20 +60,20 @@ def _lane(state: State, lane: int) -> Form:
 def _scalar(instruction: Instruction, operands: Sequence[Form]) -> Form | None:
     opcode = "add" if instruction.opcode == "or" and "disjoint" in instruction.words else instruction.opcode
     if opcode in _ARITHMETIC:
-        return forms.calculate(opcode, *operands)
+        return affine.calculate(opcode, *operands)
     if opcode == "icmp":
         predicate = next(filter(_PREDICATE.fullmatch, instruction.words), "eq")
-        return UNIFORM if forms.agree(predicate, *operands) else None
+        return UNIFORM if affine.agree(predicate, *operands) else None
     if opcode in ("zext", "sext", "freeze") or (opcode == "trunc" and instruction.type in ("i32", "i64")):
         return operands[0]
     if opcode == "getelementptr":
         return _address(instruction, operands)
     if opcode == "select" and (not operands[0].terms or _has_equal_arms(instruction)):
-        return forms.join(operands[1], operands[2])
+        return affine.join(operands[1], operands[2])
     if opcode == "phi" and operands:
         joined: Form | None = operands[0]
         for form in operands[1:]:
-            joined = joined and forms.join(joined, form)
+            joined = joined and affine.join(joined, form)
         return joined
     return _mixed(operands)
 
@@ -84,7 +86,7 @@ def _address(instruction: Instruction, operands: Sequence[Form]) -> Form | None:
     # The size of an element is not needed: its type stands for it.
     steps = indices[0].terms if indices else ()
     terms = frozenset((Atom(f"{atom.name} of {instruction.type}"), factor) for atom, factor in steps)
-    return forms.calculate("add", base, Form(terms=terms))
+    return affine.calculate("add", base, Form(terms=terms))
 
 
 def _has_equal_arms(select: Instruction) -> bool:

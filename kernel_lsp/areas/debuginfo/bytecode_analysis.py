@@ -4,14 +4,15 @@ from collections import Counter
 
 import numpy as np
 
-from kernel_lsp.areas.area import Survey
-from kernel_lsp.areas.collection import take_as_old, without_collection
+from kernel_lsp.areas.area import Analysis
 from kernel_lsp.areas.debuginfo import AREA
 from kernel_lsp.areas.debuginfo.facts import Facts
 from kernel_lsp.areas.debuginfo.sieve import SIFTERS
 from kernel_lsp.areas.debuginfo.sieve.excerpt import excerpt_of
 from kernel_lsp.areas.debuginfo.sieve.nodes import is_reference
 from kernel_lsp.areas.debuginfo.table import DebugInfoTable, Subprograms, summary_of
+from kernel_lsp.areas.garbage_collection import take_as_old, without_collection
+from kernel_lsp.compilation.unit import Unit
 from kernel_lsp.frontends.mlir.bytecode_reader import Bytecode
 from kernel_lsp.frontends.mlir.container import Container
 from kernel_lsp.frontends.mlir.layouts import KIND_OF_CODE
@@ -21,11 +22,10 @@ from kernel_lsp.frontends.mlir.sheets import Sheets
 from kernel_lsp.model.span import Span
 from kernel_lsp.model.text import printable
 from kernel_lsp.project.disk import MEGABYTE
-from kernel_lsp.unit import Unit
 
 
 @without_collection()
-def survey_bytecode(unit: Unit) -> Survey[Facts]:
+def analyze_bytecode(unit: Unit) -> Analysis[Facts]:
     container = Container(unit.snapshot.data)
     bytecode = Bytecode(container)
     sheets = bytecode.sheets
@@ -36,9 +36,9 @@ def survey_bytecode(unit: Unit) -> Survey[Facts]:
     facts.is_excerpt = excerpt is not None
     summary = (_counts(bytecode, sheets), _subprograms(bytecode, sheets)) if sheets and excerpt else summary_of(facts)
     if len(container.data) > MEGABYTE:
-        unit.bench.leftover = facts, bytecode
+        unit.state.leftover = facts, bytecode
         take_as_old()
-    return Survey(
+    return Analysis(
         facts, DebugInfoTable(printable(container.producer), container.version, bytecode.layout_name, *summary)
     )
 

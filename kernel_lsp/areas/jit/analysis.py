@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 from dataclasses import replace
 
-from kernel_lsp.areas.area import Survey
+from kernel_lsp.areas.area import Analysis
 from kernel_lsp.areas.jit.closures import closures, variable_calls
 from kernel_lsp.areas.jit.facts import Annotated, Facts
 from kernel_lsp.areas.jit.layout import layout_from_source
@@ -18,6 +18,7 @@ from kernel_lsp.areas.jit.sites import Declaration, Stray
 from kernel_lsp.areas.jit.table import JitTable
 from kernel_lsp.areas.jit.targets import Target
 from kernel_lsp.areas.jit.words import OWN_WORDS
+from kernel_lsp.compilation.unit import Unit
 from kernel_lsp.context.reach import may_hide_annotations, reaches
 from kernel_lsp.frontends.clang.arguments import HEADERS, Side
 from kernel_lsp.frontends.clang.ast import Ast
@@ -33,10 +34,9 @@ from kernel_lsp.model.text import SourceText, encode
 from kernel_lsp.project.flag_values import values
 from kernel_lsp.project.globs import is_within
 from kernel_lsp.project.proteus import Plugin
-from kernel_lsp.unit import Unit
 
 
-def survey_source(unit: Unit) -> Survey[Facts] | None:
+def analyze_source(unit: Unit) -> Analysis[Facts] | None:
     scan = scan_of(unit) if unit.language.is_c_family and _is_worth_a_parse(unit) else None
     if scan is None or not scan.words.any:
         return None
@@ -44,11 +44,11 @@ def survey_source(unit: Unit) -> Survey[Facts] | None:
     if facts.plugin is Plugin.ANNOTATES_ALL:
         return None
     facts.targets = [target_from_source(declaration) for declaration in _in_force(unit, facts.declarations)]
-    return Survey(facts, JitTable(unit.path, tuple(facts.targets), is_early=True))
+    return Analysis(facts, JitTable(unit.path, tuple(facts.targets), is_early=True))
 
 
-def survey(unit: Unit) -> Survey[Facts] | None:
-    return unit.once(Facts, lambda: _survey_module(unit) if unit.language.is_llvm else _survey_compiled(unit))
+def analyze(unit: Unit) -> Analysis[Facts] | None:
+    return unit.once(Facts, lambda: _analyze_module(unit) if unit.language.is_llvm else _analyze_compiled(unit))
 
 
 def _is_worth_a_parse(unit: Unit) -> bool:
@@ -68,19 +68,21 @@ def _scan(unit: Unit, ast: Ast) -> Scan:
     return Scan(ast, unit.is_own, unit.path, unit.snapshot.command.flags)
 
 
-def _survey_module(unit: Unit) -> Survey[Facts] | None:
+def _analyze_module(unit: Unit) -> Analysis[Facts] | None:
     if unit.module is None:
         return None
     program = Program(unit.module, lambda _location, start, end: unit.span_in_module(start, end))
     facts = _source_facts(unit, None)
-    facts.is_exact = not unit.shortfalls.syntax_errors
+    facts.is_exact = not unit.unchecked.syntax_errors
     matcher = Matcher(program, [], unit.start)
     _add_ir_facts(facts, [matcher], list(matcher.targets()), unit.start)
     if not (facts.targets or facts.annotated or facts.variable_calls):
         return None
     certainty = Certainty.EXACT if facts.is_exact else Certainty.RECOVERED
     facts.runs, facts.trace_problem = _traced(unit, facts.targets)
-    return Survey(facts, JitTable(unit.path, tuple(facts.targets), (), certainty, unit.module.triple, runs=facts.runs))
+    return Analysis(
+        facts, JitTable(unit.path, tuple(facts.targets), (), certainty, unit.module.triple, runs=facts.runs)
+    )
 
 
 def _traced(unit: Unit, targets: list[Target]) -> tuple[dict[str, Run], str | None]:
@@ -88,7 +90,7 @@ def _traced(unit: Unit, targets: list[Target]) -> tuple[dict[str, Run], str | No
     return runs_of(trace, targets), problem
 
 
-def _survey_compiled(unit: Unit) -> Survey[Facts] | None:
+def _analyze_compiled(unit: Unit) -> Analysis[Facts] | None:
     if not _is_worth_a_parse(unit):
         return None
     scan = scan_of(unit)
@@ -96,7 +98,7 @@ def _survey_compiled(unit: Unit) -> Survey[Facts] | None:
     if scan and not (scan.words.any or (is_forced and unit.language.is_gpu)):
         # Nothing to compile for, unless a header that was not found has an annotation.
         wanted = missing_headers(scan.ast, unit.is_own, lambda name, path: may_hide_annotations(unit, name, path))
-        unit.shortfalls.gaps += [cut.obstacle for cut in wanted]
+        unit.unchecked.skipped += [cut.cause for cut in wanted]
         return None
     compiled = [unit.ir(side) for side in unit.sides]
     if compiled[0].is_restructured and (repaired := unit.parse(compiled[0].texts)):
@@ -126,7 +128,7 @@ def _survey_compiled(unit: Unit) -> Survey[Facts] | None:
         message = "its symbol names a type of Thrust, and so depends on Thrust's release: install it, or its SDK"
         unit.skip(unsure.declaration.span, f"this function is in no manifest, since {message}")
     table = JitTable(unit.path, everything, tuple(facts.closures), certainty, host.target, host.cxx_library)
-    return Survey(facts, replace(table, plugin=facts.plugin, runs=facts.runs))
+    return Analysis(facts, replace(table, plugin=facts.plugin, runs=facts.runs))
 
 
 def _named_by_a_stand_in(unit: Unit, targets: tuple[Target, ...]) -> Target | None:

@@ -1,14 +1,14 @@
 """Puts this area's facts together, from what the jit area found."""
 
-from kernel_lsp.areas.area import Survey
+from kernel_lsp.areas.area import Analysis
 from kernel_lsp.areas.gain.facts import Facts
 from kernel_lsp.areas.gain.feeds import feeds
 from kernel_lsp.areas.gain.table import Entry, GainTable
-from kernel_lsp.areas.jit.survey import survey as survey_annotations
+from kernel_lsp.areas.jit.analysis import analyze as analyze_annotations
 from kernel_lsp.areas.jit.targets import Target
+from kernel_lsp.compilation.unit import Unit
 from kernel_lsp.frontends.clang.arguments import Side
 from kernel_lsp.project.settings import Settings
-from kernel_lsp.unit import Unit
 
 _ASKS_FOR_ADVICE = frozenset({"gain", "gain-nothing", "gain-hot-loop"})
 
@@ -17,8 +17,8 @@ def is_advice_wanted(settings: Settings) -> bool:
     return settings.preview_advice or not _ASKS_FOR_ADVICE.isdisjoint(settings.select or ())
 
 
-def survey(unit: Unit, *, with_advice: bool) -> Survey[Facts] | None:
-    found = survey_annotations(unit)
+def analyze(unit: Unit, *, with_advice: bool) -> Analysis[Facts] | None:
+    found = analyze_annotations(unit)
     jit = found.facts if found else None
     targets = [target for target in jit.targets if target.is_compiled_at_run_time] if jit else []
     if jit is None or not targets or (unit.language.is_llvm and not jit.is_exact):
@@ -27,7 +27,7 @@ def survey(unit: Unit, *, with_advice: bool) -> Survey[Facts] | None:
     fed = list(feeds(jit, host, targets)) if host and jit.declarations_intact else []
     entries = tuple(_entry(target) for target in targets if target.declaration.span.path == unit.path)
     if not with_advice:
-        return Survey(Facts(unit.files.text, fed, []), GainTable(entries))
+        return Analysis(Facts(unit.files.text, fed, []), GainTable(entries))
     from kernel_lsp.areas.gain.adviser import advise
 
     advised = [
@@ -36,7 +36,7 @@ def survey(unit: Unit, *, with_advice: bool) -> Survey[Facts] | None:
         for each in advise(unit, program.module, [target for target in targets if target.side is side])
     ]
     table = GainTable(entries, tuple(advice for _, advice in advised), jit.is_exact)
-    return Survey(Facts(unit.files.text, fed, advised if jit.is_exact else []), table)
+    return Analysis(Facts(unit.files.text, fed, advised if jit.is_exact else []), table)
 
 
 def _entry(target: Target) -> Entry:

@@ -7,7 +7,7 @@ from kernel_lsp.model.finding import Fix, Related
 from kernel_lsp.model.span import Span
 
 
-class Obstacle(NamedTuple):
+class Cause(NamedTuple):
     span: Span
     message: str
     related: tuple[Related, ...] = ()
@@ -15,8 +15,8 @@ class Obstacle(NamedTuple):
 
 
 @dataclass
-class Shortfalls:
-    syntax_errors: list[Obstacle] = field(default_factory=list)
+class Unchecked:
+    syntax_errors: list[Cause] = field(default_factory=list)
     """Mistakes in a language for which no other tool reports them."""
-    gaps: list[Obstacle] = field(default_factory=list)
+    skipped: list[Cause] = field(default_factory=list)
     """Each says what was not checked, and why."""

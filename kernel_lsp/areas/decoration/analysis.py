@@ -1,7 +1,6 @@
 """Puts the facts and the table of one module together."""
 
-from kernel_lsp.areas.area import Survey
-from kernel_lsp.areas.collection import without_collection
+from kernel_lsp.areas.area import Analysis
 from kernel_lsp.areas.decoration import origin, tabulate
 from kernel_lsp.areas.decoration.consumers import consumer_of
 from kernel_lsp.areas.decoration.direct import direct_call
@@ -11,15 +10,16 @@ from kernel_lsp.areas.decoration.from_llvm import LlvmProgram
 from kernel_lsp.areas.decoration.program import Program
 from kernel_lsp.areas.decoration.sycl import note_unlowered_properties
 from kernel_lsp.areas.decoration.table import DecorationTable
+from kernel_lsp.areas.garbage_collection import without_collection
+from kernel_lsp.compilation.unit import Unit
 from kernel_lsp.frontends.llvm_ir.model import Location
 from kernel_lsp.frontends.spirv.model import Module
 from kernel_lsp.model.report import Certainty
 from kernel_lsp.model.span import Span
-from kernel_lsp.unit import Unit
 
 
 @without_collection()
-def survey(unit: Unit) -> Survey[Facts] | None:
+def analyze(unit: Unit) -> Analysis[Facts] | None:
     program = _program(unit)
     if program is None:
         return None
@@ -34,15 +34,15 @@ def survey(unit: Unit) -> Survey[Facts] | None:
     table = DecorationTable(
         unit.path,
         platform,
-        Certainty.RECOVERED if unit.shortfalls.syntax_errors else Certainty.EXACT,
+        Certainty.RECOVERED if unit.unchecked.syntax_errors else Certainty.EXACT,
         tabulate.access_rows(facts),
         tabulate.direct_rows(facts),
         tabulate.host_rows(facts),
         tabulate.spelled_rows(facts),
-        unit.snapshot.data if unit.bench.interactive and not program.is_binary else b"",
+        unit.snapshot.data if unit.state.interactive and not program.is_binary else b"",
         unit.language.is_spirv,
     )
-    return Survey(facts, table if table.text or table.accesses or table.inspect() else None)
+    return Analysis(facts, table if table.text or table.accesses or table.inspect() else None)
 
 
 def spirv_of(unit: Unit) -> Module:
@@ -57,8 +57,8 @@ def _program(unit: Unit) -> Program | None:
         from kernel_lsp.areas.decoration.from_spirv import SpirvProgram
 
         module = spirv_of(unit)
-        unit.shortfalls.syntax_errors += module.errors
-        unit.shortfalls.gaps += module.gaps
+        unit.unchecked.syntax_errors += module.errors
+        unit.unchecked.skipped += module.gaps
         return SpirvProgram(module)
     if unit.module is None:
         return None

@@ -10,22 +10,22 @@ from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple, TypeVar, cast
 
-from kernel_lsp.compiler import Request
-from kernel_lsp.files import Files
+from kernel_lsp.compilation.compiler import Request
+from kernel_lsp.compilation.files import Files
+from kernel_lsp.compilation.includes import own_texts
+from kernel_lsp.compilation.worker_state import WorkerState
 from kernel_lsp.frontends.clang.arguments import Invocation, Side, invocation
 from kernel_lsp.frontends.clang.driver import Outcome
 from kernel_lsp.frontends.clang.opencl_arguments import opencl_invocation, vendor_extensions
 from kernel_lsp.frontends.clang.preamble import including_head
 from kernel_lsp.frontends.llvm_ir.model import Location
-from kernel_lsp.includes import own_texts
 from kernel_lsp.model.errors import Cancelled
-from kernel_lsp.model.shortfalls import Obstacle, Shortfalls
 from kernel_lsp.model.span import Span
 from kernel_lsp.model.text import SourceText
+from kernel_lsp.model.unchecked import Cause, Unchecked
 from kernel_lsp.project.context import Context
 from kernel_lsp.project.languages import Language
 from kernel_lsp.project.snapshot import Snapshot
-from kernel_lsp.workbench import Workbench
 
 # No file needs all frontends, so each is imported by the method that uses it.
 if TYPE_CHECKING:
@@ -48,10 +48,10 @@ class _KeptParse(NamedTuple):
 
 
 class Unit:
-    def __init__(self, snapshot: Snapshot, bench: Workbench, context: Context | None = None) -> None:
+    def __init__(self, snapshot: Snapshot, state: WorkerState, context: Context | None = None) -> None:
         self.context = context or Context()
         self.snapshot = snapshot
-        self.bench = bench
+        self.state = state
         self.path = snapshot.path
         self.main = self.context.includer or snapshot.path
         """The file that the compilers are given."""
@@ -60,7 +60,7 @@ class Unit:
         self.language = Language.BITCODE if is_bitcode else snapshot.language
         self.source = SourceText(snapshot.path, snapshot.data)
         self.files = Files(self.source, snapshot.overlays)
-        self.shortfalls = Shortfalls()
+        self.unchecked = Unchecked()
         self._invocations: dict[Side, Invocation] = {}
         self._compiled: dict[Side, Compiled] = {}
         self._made: dict[object, object] = {}
@@ -81,7 +81,7 @@ class Unit:
 
     def with_data(self, data: bytes) -> Unit:
         """The same file with another text, for questions of the kind "what if"."""
-        return Unit(replace(self.snapshot, data=data), replace(self.bench, interactive=False), self.context)
+        return Unit(replace(self.snapshot, data=data), replace(self.state, interactive=False), self.context)
 
     @cached_property
     def other_builds(self) -> list[Unit]:
@@ -89,23 +89,23 @@ class Unit:
         units = []
         for language, command in self.snapshot.other_builds if self.readable else ():
             snapshot = replace(self.snapshot, language=language, command=command, other_builds=())
-            units.append(Unit(snapshot, replace(self.bench, interactive=False)))
-            units[-1].files.inputs, units[-1].shortfalls = self.files.inputs, self.shortfalls
+            units.append(Unit(snapshot, replace(self.state, interactive=False)))
+            units[-1].files.inputs, units[-1].unchecked = self.files.inputs, self.unchecked
         return units
 
     def once(self, key: object, make: Callable[[], Result]) -> Result:
-        """Lets an area keep work between its two surveys, or share it with another."""
+        """Lets an area keep work between its two analyses, or share it with another."""
         if key not in self._made:
             self._made[key] = make()
         return cast(Result, self._made[key])
 
     def stop_if_cancelled(self) -> None:
-        if self.bench.cancelled():
+        if self.state.cancelled():
             raise Cancelled
 
     def skip(self, span: Span, message: str) -> None:
         """Says what was not checked, and why."""
-        self.shortfalls.gaps.append(Obstacle(span, message))
+        self.unchecked.skipped.append(Cause(span, message))
 
     @property
     def start(self) -> Span:
@@ -133,7 +133,7 @@ class Unit:
         is_binary = self.language.is_binary
         loaded = load_bitcode(self.path, self.snapshot.data) if is_binary else load_text(self.source)
         if loaded.error:
-            self.shortfalls.syntax_errors.append(loaded.error)
+            self.unchecked.syntax_errors.append(loaded.error)
         return loaded.module
 
     def span_in_module(self, start: int, end: int) -> Span:
@@ -146,7 +146,7 @@ class Unit:
         from kernel_lsp.frontends.llvm_ir.library_index import LARGEST_LIBRARY
 
         library_is_small = not os.path.isfile(path) or os.path.getsize(path) <= LARGEST_LIBRARY
-        if library_is_small and self.bench.records_inputs:
+        if library_is_small and self.state.records_inputs:
             self.files.note(path)
         return open_library(path)
 
@@ -187,9 +187,9 @@ class Unit:
         """Of the text as written, seen from the host. None if libclang gives no parse at all."""
         from kernel_lsp.frontends.clang import ast as libclang
 
-        if not self.bench.interactive:
+        if not self.state.interactive:
             return self._parse_in_a_batch()
-        kept = self.bench.kept.setdefault(self.path, {})
+        kept = self.state.kept.setdefault(self.path, {})
         key = self.main, self.invocation().libclang
         last: _KeptParse | None = kept.pop("ast", None)
         changed = [path for path, known in last.inputs.items() if self.files.state(path) != known] if last else []
@@ -216,8 +216,8 @@ class Unit:
     def _parse_in_a_batch(self) -> Ast | None:
         from kernel_lsp.frontends.clang.shared_parse import SharedParses
 
-        if self.language.is_c_family and not self.bench.in_editor:
-            shared = self.bench.parses = self.bench.parses or SharedParses()
+        if self.language.is_c_family and not self.state.in_editor:
+            shared = self.state.parses = self.state.parses or SharedParses()
             if ast := shared.parse(self.main, self.invocation().libclang, self.texts, self.files.text, self.is_own):
                 return self._noted(ast, Side.HOST)
         return self.parse(self.texts)
@@ -252,12 +252,12 @@ class Unit:
         for side in sides:
             if (Outcome, side) not in self._made and (Request, side) not in self._made:
                 request = self._made[Request, side] = Request(self.main, self.invocation(side), self.texts)
-                self.bench.compiler.begin(request, may_wait=not self.bench.in_editor)
+                self.state.compiler.begin(request, may_wait=not self.state.in_editor)
 
     def compile(self, texts: Mapping[str, bytes], side: Side = Side.HOST) -> Outcome:
         """One run of the driver."""
-        outcome = self.bench.compiler.compile(
-            Request(self.main, self.invocation(side), texts), self.bench.cancelled, may_wait=not self.bench.in_editor
+        outcome = self.state.compiler.compile(
+            Request(self.main, self.invocation(side), texts), self.state.cancelled, may_wait=not self.state.in_editor
         )
         self._note_includes(outcome.includes, side)
         return outcome
@@ -283,26 +283,26 @@ class Unit:
     @property
     def is_complete(self) -> bool:
         """Whether all that was asked for could be checked."""
-        return not self.shortfalls.gaps and not any(compiled.errors for compiled in self._compiled.values())
+        return not self.unchecked.skipped and not any(compiled.errors for compiled in self._compiled.values())
 
     def device_module(self) -> Module | None:
         """The IR that holds the kernels, whatever the language. None if there is none that LLVM accepts."""
         if self.language.is_llvm:
-            return None if self.module is None or self.shortfalls.syntax_errors else self.module
+            return None if self.module is None or self.unchecked.syntax_errors else self.module
         return self.ir(self.sides[-1]).module
 
     def ir(self, side: Side = Side.HOST) -> Compiled:
         """Of as much of the file as compiles. What had to be left out becomes a `not-checked` note."""
-        from kernel_lsp.salvage import salvage
+        from kernel_lsp.compilation.error_recovery import recover
 
         if side not in self._compiled:
-            self._compiled[side] = compiled = salvage(self, side)
+            self._compiled[side] = compiled = recover(self, side)
             if self.reports_compile_errors:
                 pass  # The errors themselves stand where the note would.
             elif compiled.module:
                 # An includer's own faults are told when it is checked, unless they may have changed this file's types.
                 told = (cut for cut in compiled.cuts if self.is_subject(cut.range.path) or not cut.extent.is_body)
-                self.shortfalls.gaps += [cut.obstacle for cut in told]
+                self.unchecked.skipped += [cut.cause for cut in told]
             else:
                 self._skip_ir(compiled)
         return self._compiled[side]

@@ -1,0 +1,1 @@
+"""One file on its way to IR."""

@@ -1,0 +1,1 @@
+"""C-like text, read without a compiler."""
