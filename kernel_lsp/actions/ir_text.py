@@ -7,6 +7,7 @@ from typing import NamedTuple
 from kernel_lsp.compilation.unit import Unit
 from kernel_lsp.compilation.worker_state import WorkerState
 from kernel_lsp.context.opening import open_unit
+from kernel_lsp.frontends.c.lexer import code_of
 from kernel_lsp.frontends.llvm_ir.demangle import demangle
 from kernel_lsp.frontends.llvm_ir.module import Function, Module
 from kernel_lsp.model.errors import UserError
@@ -57,7 +58,8 @@ def functions_at(snapshot: Snapshot, line: int) -> tuple[list[tuple[str, str]], 
 
 def _leads_to(unit: Unit, line: int, name_line: int) -> bool:
     """No other declaration ends between the two lines."""
-    return not any(re.search(r"[;}]\s*(//.*)?$", unit.source.line(number)) for number in range(line, name_line))
+    lines = code_of(unit.source.data).splitlines()[line - 1 : name_line - 1]
+    return not any(each.rstrip().endswith((b";", b"}")) for each in lines)
 
 
 def _module_of(unit: Unit) -> Module:

@@ -91,6 +91,9 @@ class SourceText:
         line = max(position.line, 1)
         return self._starts[line - 1] + min(max(position.column - 1, 0), len(self.line(line)))
 
+    def byte_offset(self, position: Position) -> int:
+        return len(self._mark) + len(encode(self.text[: self.offset(position)]))
+
     def span(self, start: int, end: int) -> Span:
         return Span(self.path, *self.position(start), *self.position(end))
 

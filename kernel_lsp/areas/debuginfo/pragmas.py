@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from kernel_lsp.frontends.c.lexer import code_of, uncommented
 from kernel_lsp.model.features import Answer, Hover, Query, QueryKind
 from kernel_lsp.model.report import Table
 from kernel_lsp.model.span import Span
@@ -17,12 +18,11 @@ if TYPE_CHECKING:
     from kernel_lsp.frontends.llvm_ir.module import Module
 
 _PRAGMA = re.compile(
-    r"#[ \t]*pragma[ \t]+(?:(?:GCC[ \t]+)?(?:no)?unroll(?:_and_jam)?|clang[ \t]+loop)\b[^\r\n]*"
-    r"|_(?:_attribute__\s*\(\(\s*_*opencl_unroll_hint\w*(?:\([^()]*\))?\s*\)\)"
-    r"|Pragma\(\"(?:(?:no)?unroll|clang loop)[^\"]*\"\))"
+    rb"#[ \t]*pragma[ \t]+(?:(?:GCC[ \t]+)?(?:no)?unroll(?:_and_jam)?|clang[ \t]+loop)\b(?:[ \t]*+\S)*+"
+    rb"|_(?:_attribute__\s*\(\(\s*_*opencl_unroll_hint\w*(?:\([^()]*\))?\s*\)\)"
+    rb"|Pragma\(\"(?:(?:no)?unroll|clang loop)[^\"]*\"\))"
 )
-_LOOP = re.compile(r"\b(?:for|while|do)\b")
-_COMMENT = re.compile(r"//[^\r\n]*|/\*.*?\*/", re.DOTALL)
+_LOOP = re.compile(rb"\b(?:for|while|do)\b")
 _FARTHEST_LOOP = 2000
 
 
@@ -39,7 +39,7 @@ class PragmaTable(Table):
 def pragmas_in(source: SourceText) -> tuple[Span, ...]:
     if b"unroll" not in source.data and b"clang" not in source.data:
         return ()
-    return tuple(source.span(*found.span()) for found in _PRAGMA.finditer(source.text))
+    return tuple(source.span_of_bytes(*found.span()) for found in _PRAGMA.finditer(uncommented(source.data)))
 
 
 def answer(unit: "Unit", query: Query) -> Answer:
@@ -49,12 +49,9 @@ def answer(unit: "Unit", query: Query) -> Answer:
         return Answer()
     from kernel_lsp.areas.debuginfo.loops import explained
 
-    start = source.offset(span.end)
-    following = source.text[start : start + _FARTHEST_LOOP]
-    for blanked in (_COMMENT, _PRAGMA):
-        following = blanked.sub(lambda found: " " * len(found[0]), following)
-    keyword = _LOOP.search(following)
-    line = source.position(start + keyword.start()).line if keyword else 0
+    start = source.byte_offset(span.end)
+    keyword = _LOOP.search(code_of(source.data), start, start + _FARTHEST_LOOP)
+    line = source.position_of_byte(keyword.start()).line if keyword else 0
     modules = (unit.ir(side).module for side in reversed(unit.sides))
     found = next(filter(None, (list(_loops_at(module, unit.path, line)) for module in modules if module)), [])
     texts = dict.fromkeys(map(explained, found)) or [

@@ -5,51 +5,36 @@ import re
 import shlex
 from typing import TYPE_CHECKING
 
+from kernel_lsp.frontends.c.lexer import code_of, includes_of
 from kernel_lsp.project.languages import is_header
 
 if TYPE_CHECKING:
     from kernel_lsp.compilation.unit import Unit
     from kernel_lsp.frontends.llvm_ir.module import Module
 
-_COMMENT_OR_STRING = r'//[^\r\n]*|/\*.*?(?:\*/|\Z)|R"(?P<tag>\w*)\(.*?(?:\)(?P=tag)"|\Z)|"(?:[^"\\\r\n]|\\.)*+"'
-_HEADER = r"(?:sycl/sycl|CL/sycl|SYCL/sycl|sycl|sycl/ext/[\w/]+)\.hpp"
-_INCLUDE = re.compile(
-    rf'(?P<found>#[ \t]*include[ \t]*[<"]{_HEADER}[>"])|{_COMMENT_OR_STRING}',
-    re.DOTALL,
-)
-_USE = re.compile(rf"(?P<found>\bsycl::\w+)|{_COMMENT_OR_STRING}", re.DOTALL)
+_HEADER = re.compile(r"(?:sycl/sycl|CL/sycl|SYCL/sycl|sycl|sycl/ext/[\w/]+)\.hpp")
+_USE = re.compile(rb"\bsycl::\w+")
 _PROPERTY = re.compile(r'c"sycl-cache-(?:read-hint|write-hint|read-assertion)\\00"')
 
 
 def note_sycl_source(unit: "Unit") -> None:
     if b"sycl" not in unit.snapshot.data:
         return
-    found = _first(_INCLUDE, unit.source.text)
-    if found is None and "-fsycl" in unit.snapshot.command.dropped:  # SYCL's header may come through another.
-        found = _first(_USE, unit.source.text)
+    code = code_of(unit.source.data)
+    headers = (each for each in includes_of(unit.source.data) if _HEADER.fullmatch(each.name))
+    found = next(((each.start, each.end) for each in headers if code.startswith(b"#", each.start)), None)
+    if found is None and "-fsycl" in unit.snapshot.command.dropped and (use := _USE.search(code)):
+        found = use.span()  # SYCL's header may come through another.
     if found is None:
         return
     is_included = is_header(unit.path)
     name = "FILE.cpp" if is_included else os.path.basename(unit.path)
     name = f"./{name}" if name.startswith(("-", "@")) else name
-    words = [
-        "icpx",
-        "-fsycl",
-        "-fsycl-device-only",
-        "-S",
-        "-emit-llvm",
-        "-g",
-        name,
-        "-o",
-        f"{os.path.splitext(name)[0]}.ll",
-    ]
+    flags = "-fsycl -fsycl-device-only -S -emit-llvm -g"
+    words = ["icpx", *flags.split(), name, "-o", f"{os.path.splitext(name)[0]}.ll"]
     of = " of a file that includes it" if is_included else ""
     message = f"SYCL's cache hints were not checked, since they exist only in the device IR. Dump the IR{of}"
-    unit.skip(unit.source.span(*found.span()), f"{message} with `{shlex.join(words)}`, and open or check the dump")
-
-
-def _first(pattern: re.Pattern[str], text: str) -> re.Match[str] | None:
-    return next((found for found in pattern.finditer(text) if found["found"]), None)
+    unit.skip(unit.source.span_of_bytes(*found), f"{message} with `{shlex.join(words)}`, and open or check the dump")
 
 
 def note_unlowered_properties(unit: "Unit", module: "Module") -> None:

@@ -11,13 +11,14 @@ from kernel_lsp.areas.jit.long_form import KEYS
 from kernel_lsp.areas.jit.sites import Declaration
 from kernel_lsp.areas.jit.targets import requests_of
 from kernel_lsp.compilation.unit import Unit
+from kernel_lsp.frontends.c.lexer import closing, code_of, open_at_end
 from kernel_lsp.frontends.clang.arguments import Side
 from kernel_lsp.model.features import Answer, Completion, Query, QueryKind, SymbolKind
 from kernel_lsp.model.finding import Edit, Fix
 from kernel_lsp.model.span import Span
+from kernel_lsp.model.text import decode, encode
 
 _OPEN_LIST = re.compile(r'annotate_*\s*\(\s*"jit"')
-_LIST_TOKEN = re.compile(r'/\*.*?\*/|R"\((?:.*?\)"|(?P<raw>.*))|"(?:(?:[^"\\]|\\.)*"|(?P<plain>.*))|[();]', re.DOTALL)
 _LONGEST_LIST = 4000
 
 
@@ -38,15 +39,14 @@ def _completions(unit: Unit, at: Span) -> Iterator[Completion]:
     )
     if opening is None:
         return
-    depth = 1
-    for token in _LIST_TOKEN.finditer(source.text, opening.end(), cursor):
-        depth += (token[0] == "(") - (token[0] == ")")
-        if not depth or token[0] == ";":
-            return
-        if token.lastgroup:
-            yield from _keys(unit, token[token.lastgroup], cursor, '"' if token.lastgroup == "raw" else '\\"')
-            return
-    if typed := re.compile(r",\s*(\w*)\Z").search(source.text, opening.end(), cursor):
+    items = encode(source.text[opening.end() : cursor])
+    code = code_of(items)
+    if b";" in code or closing(code, 0) is not None:
+        return
+    if token := open_at_end(items):
+        if token.startswith((b'"', b'R"')):
+            yield from _keys(unit, decode(token), cursor, '"' if token.startswith(b"R") else '\\"')
+    elif typed := re.compile(r",\s*(\w*)\Z").search(source.text, opening.end(), cursor):
         end = cursor + len(re.split(r"\W", source.text[cursor : cursor + 100])[0])
         yield from _indexes(unit, source.span(typed.start(), end), source.span(typed.start(1), cursor))
 

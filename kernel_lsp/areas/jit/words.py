@@ -5,14 +5,13 @@ from bisect import bisect_left
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
 
-from kernel_lsp.frontends.c.lexer import uncommented
+from kernel_lsp.frontends.c.lexer import DIRECTIVE, WORD, uncommented
 from kernel_lsp.model.text import decode, encode
 
 OWN_WORDS = frozenset(
     {b"annotate", b"__annotate__", b"jit_arg", b"jit_array", b"jit_object", b"jit_variable", b"register_lambda"}
 )
-_DEFINE = re.compile(rb"^[ \t]*#[ \t]*define[ \t]+(\w+)((?:\\\r?\n|[^\r\n])*)", re.MULTILINE)
-_WORD = re.compile(rb"\w+")
+_MACRO = re.compile(rb"\s*(\w+)(.*)", re.DOTALL)
 _OWN_WORD = re.compile(rb"(?:%b)\b" % b"|".join(sorted(OWN_WORDS)))
 
 
@@ -50,4 +49,7 @@ def _has_a_word(data: bytes) -> bool:
 
 @lru_cache(maxsize=512)
 def _macros(data: bytes) -> tuple[tuple[bytes, bytes, frozenset[bytes]], ...]:
-    return tuple((name, body, frozenset(_WORD.findall(body))) for name, body in _DEFINE.findall(data))
+    """The name, the body and the words of each. The body keeps its comments, which may name a parameter."""
+    text = uncommented(data) if b"define" in data else b""
+    macros = (_MACRO.match(text, *found.span(2)) for found in DIRECTIVE.finditer(text) if found[1] == b"define")
+    return tuple((each[1], data[each.end(1) : each.end()], frozenset(WORD.findall(each[2]))) for each in macros if each)

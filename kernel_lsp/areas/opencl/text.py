@@ -2,26 +2,21 @@
 
 import re
 
+from kernel_lsp.frontends.c.lexer import NOT_CODE, is_comment, open_at_end
 from kernel_lsp.model.span import Position, Span
-from kernel_lsp.model.text import SourceText
+from kernel_lsp.model.text import SourceText, decode
 
-_NOT_CODE = re.compile(
-    r"""//[^\r\n]*|/\*.*?(?:\*/|\Z)|"(?:\\.|[^"\\\r\n])*"?|'(?:\\.|[^'\\\r\n])*'?""",
-    re.DOTALL,
-)
 _WORD = re.compile(r"\w+")
 
 
 def code_before(source: SourceText, at: Position) -> str:
-    """With comments blanked, and literals turned into zeros."""
-    before = source.text[: source.offset(at)]
-    return _NOT_CODE.sub(lambda found: (" " if found[0][0] == "/" else "0") * len(found[0]), before)
+    """With each comment turned into a space, and each literal into a zero."""
+    before = source.data[: source.byte_offset(at)]
+    return decode(NOT_CODE.sub(lambda token: b" " if is_comment(token) else b"0", before))
 
 
 def is_in_code(source: SourceText, at: Position) -> bool:
-    """Whether a letter typed here would be outside comments and literals."""
-    probe = source.text[: source.offset(at)] + "x"
-    return all(found.end() < len(probe) for found in _NOT_CODE.finditer(probe))
+    return open_at_end(source.data[: source.byte_offset(at)]) is None
 
 
 def word_around(source: SourceText, at: Position) -> Span | None:

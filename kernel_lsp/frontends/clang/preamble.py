@@ -4,10 +4,12 @@ import codecs
 import re
 from typing import NamedTuple
 
+from kernel_lsp.frontends.c.lexer import COMMENT, NOT_CODE, SPLICE, blank
+
 READ_FIRST = ("-include", "-imacros")
-_SKIPPED = re.compile(rb"(?:\s++|//(?:\\\r?\n|[^\r\n])*+|/\*.*?\*/)*+", re.DOTALL)
-# One with a comment that runs on is left to the file itself.
-_DIRECTIVE = re.compile(rb"#[ \t]*(\w+)(?:\\\r?\n|/\*[^\r\n]*?\*/|(?!/\*)[^\r\n])*+(?=[\r\n])")
+# These read the text as it is saved, so that only the start of a file is lexed.
+_SKIPPED = re.compile(rb"(?:\s++|%b)*+" % COMMENT, re.DOTALL)
+_DIRECTIVE = re.compile(rb"#[ \t]*(\w+)(?:%b|%b|[^\r\n])*+(?=[\r\n])" % (SPLICE, NOT_CODE.pattern), re.DOTALL)
 _PLAIN = frozenset({b"include", b"define", b"undef", b"else", b"elif"})
 _OPENING = frozenset({b"if", b"ifdef", b"ifndef"})
 _DEPENDS_ON_PLACE = re.compile(rb"__(?:LINE|FILE|FILE_NAME|INCLUDE_LEVEL|BASE_FILE)__")
@@ -37,13 +39,13 @@ def split_preamble(data: bytes) -> Preamble:
         at, has_new_include = directive.end(), has_new_include or name == b"include"
         if has_new_include and not depth:
             end, kept, has_new_include = at, len(found), False
-    return Preamble(b"".join(found[:kept]), data[:start] + re.sub(rb"[^\r\n]", b" ", data[start:end]) + data[end:])
+    return Preamble(b"".join(found[:kept]), data[:start] + blank(data[start:end]) + data[end:])
 
 
 def including_head(data: bytes) -> bytes | None:
     """The start of a file, if that alone decides what it includes."""
     rest = split_preamble(data).rest.removeprefix(codecs.BOM_UTF8).lstrip()
-    return None if re.search(rb"#[^\r\n]*(?:include|import|\\\r?\n)", rest) else data[: len(data) - len(rest)]
+    return None if re.search(rb"#[^\r\n]*(?:include|import|%b)" % SPLICE, rest) else data[: len(data) - len(rest)]
 
 
 def after_preamble(arguments: tuple[str, ...]) -> list[str]:
