@@ -19,8 +19,11 @@ class CallGraph:
 
     @cached_property
     def callers(self) -> dict[str, list[str]]:
+        return self._callers_among(self.module.functions)
+
+    def _callers_among(self, names: Iterable[str]) -> dict[str, list[str]]:
         callers = defaultdict(list)
-        for name in self.module.functions:
+        for name in names:
             for callee in self.callees(name):
                 callers[callee].append(name)
         return callers
@@ -29,6 +32,7 @@ class CallGraph:
         """These functions, and all that they call."""
         return reached(names, self.callees)
 
-    def reaching(self, names: Iterable[str]) -> set[str]:
-        """These functions, and all that call them."""
-        return reached(names, lambda name: self.callers.get(name, ()))
+    def reaching(self, names: Iterable[str], within: Iterable[str] | None = None) -> set[str]:
+        """These functions, and all that call them. With `within`, no other function's body is read."""
+        callers = self.callers if within is None else self._callers_among(within)
+        return reached(names, lambda name: callers.get(name, ()))

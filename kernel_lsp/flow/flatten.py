@@ -11,6 +11,7 @@ from kernel_lsp.frontends.llvm_ir import passes
 from kernel_lsp.frontends.llvm_ir.lexer import NAME, unquoted
 from kernel_lsp.frontends.llvm_ir.model import Instruction, Location
 from kernel_lsp.frontends.llvm_ir.module import Function, Module, text_field
+from kernel_lsp.frontends.llvm_ir.slicing import extracted
 from kernel_lsp.model.text import SourceText, encode
 
 # In characters of IR. Past the first, only small callees and those that matter are inlined.
@@ -33,7 +34,7 @@ class Frame(NamedTuple):
 
 
 def flatten(calls: CallGraph, roots: Collection[str], essential: Collection[str], *, by_offset: bool = False) -> Module:
-    """A module in which `roots` have their callees inlined; the bodies of unrelated functions are gone.
+    """A module in which `roots` have their callees inlined. It costs only as much as they reach.
 
     With `by_offset`, the line of each instruction's debug location becomes its offset in the original text, plus 1.
     Recursive functions stay calls, as do large ones that are not `essential` if there is too little room.
@@ -41,21 +42,25 @@ def flatten(calls: CallGraph, roots: Collection[str], essential: Collection[str]
     module = calls.module
     needed = calls.reached_from(roots)
     inlined = _choose(calls, roots, needed, essential)
-    pieces, nodes, done = [], [f'!{_FIRST_NODE} = distinct !DISubprogram(name: "")'], 0
-    for function in sorted(module.functions.values(), key=lambda function: function.start):
-        if function.body_start is None:
-            continue
-        if function.name not in needed:
-            pieces += [module.text[done : function.body_start], "{ unreachable }"]
-            done = function.end
-        elif by_offset:
-            for instruction in function.instructions:
-                number = _FIRST_NODE + len(nodes)
-                nodes.append(f"!{number} = !DILocation(line: {instruction.start + 1}, scope: !{_FIRST_NODE})")
-                pieces += [_DEBUG_ATTACHMENT.sub("", module.text[done : instruction.end]), f", !dbg !{number}"]
-                done = instruction.end
-    text = "".join(pieces) + "\n".join([module.text[done:], *(nodes if by_offset else ())])
+    nodes = [f'!{_FIRST_NODE} = distinct !DISubprogram(name: "")'] if by_offset else []
+    functions = (module.functions[name] for name in sorted(needed))
+    bodies = {
+        each.name: _located_by_offset(module, each, nodes) if by_offset else module.text[each.start : each.end]
+        for each in functions
+    }
+    text = "\n".join([extracted(module, bodies), *nodes])
     return Module(SourceText(module.source.path, encode(passes.inline_and_promote(text, inlined, roots))))
+
+
+def _located_by_offset(module: Module, function: Function, nodes: list[str]) -> str:
+    """The function's text, with new debug locations that are added to `nodes`."""
+    pieces, done = [], function.start
+    for instruction in function.instructions:
+        number = _FIRST_NODE + len(nodes)
+        nodes.append(f"!{number} = !DILocation(line: {instruction.start + 1}, scope: !{_FIRST_NODE})")
+        pieces += [_DEBUG_ATTACHMENT.sub("", module.text[done : instruction.end]), f", !dbg !{number}"]
+        done = instruction.end
+    return "".join(pieces) + module.text[done : function.end]
 
 
 def _choose(calls: CallGraph, roots: Collection[str], needed: set[str], essential: Collection[str]) -> set[str]:

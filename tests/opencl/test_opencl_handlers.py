@@ -101,10 +101,15 @@ def test_calls_that_double_at_each_level_are_refused(checker):
     assert "larger than the limit" in note.message
 
 
-def test_cuda_without_a_barrier_is_not_compiled(checker):
-    broken = "__global__ void k() { undeclared(); } // __syncthreads()\n"
-    assert checker.codes("k.cu", broken) == []
-    assert checker.codes("k.cu", broken.replace("undeclared();", "undeclared(); __syncthreads();")) == ["not-checked"]
+def test_a_kernel_that_is_too_large_does_not_hide_another(checker):
+    levels = "".join(f"void f{n + 1}(void) {{ f{n}(); f{n}(); }}\n" for n in range(40))
+    kernels = "kernel void huge() { f40(); }\nkernel void small() { if (get_local_id(0)) f0(); }"
+    codes = checker.codes("k.cl", f"void f0(void) {{ barrier(1); }}\n{levels}{kernels}")
+    assert codes == ["not-checked", "workitem-barrier-divergent"]
+
+
+def test_a_cuda_kernel_that_does_not_compile_is_noted_even_if_it_names_no_barrier(checker):
+    assert checker.codes("k.cu", "__global__ void k() { undeclared(); }\n") == ["not-checked"]
 
 
 @pytest.mark.parametrize("setting", ["pocl.local-size=[0]", "pocl.version=8.0", "pocl.replication-threshold=-1"])

@@ -12,6 +12,7 @@ from kernel_lsp.flow.sync_dependence import split_at
 from kernel_lsp.frontends.llvm_ir.model import Instruction
 from kernel_lsp.model.finding import Related
 from kernel_lsp.model.span import Span
+from kernel_lsp.model.unchecked import Cause
 
 _MOST_STEPS = 6
 _MOST_OTHERS = 4
@@ -19,8 +20,8 @@ _MOST_OTHERS = 4
 _SHORT_CIRCUITS = ("%land.", "%lor.")
 
 
-def divergences(body: Body) -> Iterator[Divergence]:
-    """One for each branch that is the gravest cause for some barrier."""
+def judge_barriers(body: Body) -> Iterator[Divergence | Cause]:
+    """A divergence for each branch that is the gravest cause for some barrier, and what could not be checked."""
     for scope in Scope:
         calls = [call for call, found in body.synchronizations.items() if found.scope is scope]
         if calls:
@@ -38,7 +39,7 @@ class _Judge:
         self._is_up_to_data = cache(self._depends_on_data)
         self._member = "work-item" if body.program.is_opencl else "thread"
 
-    def divergences(self, calls: list[Instruction]) -> Iterator[Divergence]:
+    def divergences(self, calls: list[Instruction]) -> Iterator[Divergence | Cause]:
         splits = self._uniformity.splits
         in_order = sorted(splits, key=self._graph.position.__getitem__)
         blamed: dict[tuple[str, bool], list[Instruction]] = {}
@@ -49,8 +50,8 @@ class _Judge:
                 certain = next((label for label in proven if self._is_certain(label, call)), None)
                 blamed.setdefault((certain or proven[0], certain is not None), []).append(call)
             elif causes:
-                self._program.unit.skip(
-                    self._span(call),
+                yield Cause(
+                    self._body.span(call),
                     f"whether all {self._member}s reach this `{self._body.synchronizations[call].name}` was not "
                     f"checked: it depends on {self._unknown_callee(causes[0])}, whose result cannot be followed",
                 )
@@ -95,10 +96,6 @@ class _Judge:
             if is_between and is_branch and call.block in split_at(graph, other).region:
                 yield other
 
-    def _span(self, instruction: Instruction) -> Span:
-        sites = self._program.sites(instruction)
-        return sites[0].span if sites else self._program.name_span(self._body.original)
-
     def _describe(self, label: str, calls: list[Instruction], is_certain: bool) -> Divergence:
         branch, (call, *others) = self._graph.terminator(label), calls
         path = self._uniformity.path_to(branch)
@@ -106,13 +103,13 @@ class _Judge:
         sites, depth = self._seen_from(branch, call)
         subject = f"the `{name}` in `{sites[depth - 1].function}`" if depth and sites[0].function else f"this `{name}`"
         source = source_name(path[0], self._launch.query(path[0]))
-        condition = self._span(path[-2] if self._program.sites(path[-2]) and path[-2].block == label else branch)
+        condition = self._body.span(path[-2] if self._body.sites(path[-2]) and path[-2].block == label else branch)
         related = [
             *self._steps(path, source, condition),
             *(Related(site.span, f"the `{name}` is reached from here") for site in sites[1:depth][::-1]),
             *([Related(sites[0].span, f"the `{name}`")] if depth else []),
             *(Related(site.span, "in this call") for site in sites[depth + 1 :]),
-            *(Related(self._span(other), "this call has the same fault") for other in others[:_MOST_OTHERS]),
+            *(Related(self._body.span(other), "this call has the same fault") for other in others[:_MOST_OTHERS]),
         ]
         return Divergence(
             span=sites[depth].span,
@@ -131,8 +128,8 @@ class _Judge:
 
     def _seen_from(self, branch: Instruction, call: Instruction) -> tuple[list[Site], int]:
         """The call's sites, and which of them stands in the same function as the branch."""
-        sites = self._program.sites(call) or [Site("", self._span(call))]
-        outer, of_branch = sites[::-1], self._program.sites(branch)[:0:-1]
+        sites = self._body.sites(call) or [Site("", self._body.span(call))]
+        outer, of_branch = sites[::-1], self._body.sites(branch)[:0:-1]
         shared = 0
         while shared < min(len(outer) - 1, len(of_branch)) and outer[shared] == of_branch[shared]:
             shared += 1
@@ -140,10 +137,10 @@ class _Judge:
 
     def _steps(self, path: list[Instruction], source: str, condition: Span) -> list[Related]:
         """One step for each line that the difference passes through."""
-        first = self._span(path[0])
+        first = self._body.span(path[0])
         steps: dict[tuple[str, int], Related] = {}
         for step in path[1:-1]:
-            if sites := self._program.sites(step):
+            if sites := self._body.sites(step):
                 span = sites[0].span
                 steps.setdefault((span.path, span.line), Related(span, self._role(step)))
         for end in (first, condition):

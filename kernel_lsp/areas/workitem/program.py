@@ -38,30 +38,41 @@ class Program:
         self.calls = CallGraph(module)
         self.is_opencl = is_opencl(unit, module)
         declared = (name for name, function in module.functions.items() if not function.is_definition)
-        self.synchronizers = {name: found for name in declared if (found := self._synchronizer(name))}
+        self.synchronizers = {name: found for name in declared if (found := self.synchronizer(name))}
 
-    def _synchronizer(self, symbol: str) -> Synchronizer | None:
+    def synchronizer(self, symbol: str) -> Synchronizer | None:
         # Elsewhere, `barrier` is a name like any other.
         is_reserved = symbol.startswith(("llvm.", "__ockl_")) or "__spirv_" in symbol
         return synchronizer_named(symbol) if self.is_opencl or is_reserved else None
 
-    @cached_property
-    def synchronizing(self) -> set[str]:
-        """The synchronizers, and the functions that reach one."""
-        return self.calls.reaching(self.synchronizers) if self.synchronizers else set()
+    def synchronizing_from(self, root: str) -> set[str]:
+        """Of the functions that `root` reaches: the synchronizers, and those that reach one."""
+        reached = self.calls.reached_from([root]) if self.synchronizers else set()
+        return self.calls.reaching(reached & self.synchronizers.keys(), within=reached)
 
     @cached_property
     def roots(self) -> list[str]:
-        """The kernels that synchronize, and the other such functions that nothing here calls."""
-        functions = self.module.functions
-        candidates = [name for name in functions if name in self.synchronizing and name not in self.synchronizers]
+        """The user's kernels that synchronize, and the user's other such functions that none of those reaches."""
+        functions, calls = self.module.functions, self.calls
+        synchronizing = calls.reaching(self.synchronizers) if self.synchronizers else set()
+        own = [
+            name
+            for name, function in functions.items()
+            if name in synchronizing and function.is_definition and self.is_own(function)
+        ]
+        called = calls.reached_from(callee for name in own for callee in calls.callees(name) if callee != name)
         return [
             name
-            for name in candidates
+            for name in own
             if not name.startswith(BODY_PREFIX)
             and (self.unit.context.includer or self.is_subject(functions[name]))
-            and (self._is_kernel(functions[name]) or set(self.calls.callers.get(name, ())) <= {name})
+            and (name not in called or self.is_kernel(functions[name]))
         ]
+
+    def is_own(self, function: Function) -> bool:
+        """False for a library's function, even as an instance that the user's code asked for."""
+        location = None if self.unit.language.is_llvm else self.module.location(function.signature.metadata)
+        return location is None or self.unit.is_own(location.path)
 
     def is_subject(self, function: Function) -> bool:
         if not (self.unit.context.includer or self.unit.context.pasted):
@@ -69,17 +80,8 @@ class Program:
         location = self.module.location(function.signature.metadata)
         return location is None or self.unit.is_subject(os.path.normpath(location.path))
 
-    def _is_kernel(self, function: Function) -> bool:
+    def is_kernel(self, function: Function) -> bool:
         return self.module.is_kernel(function) or is_opencl_kernel(self.module, function)
-
-    @cached_property
-    def flat(self) -> Module:
-        """Raises TooLarge."""
-        return flatten(self.calls, self.roots, self.synchronizing, by_offset=self.unit.language.is_llvm)
-
-    @cached_property
-    def layout(self) -> Layout:
-        return Layout(self.flat)
 
     @cached_property
     def defined(self) -> set[str]:
@@ -97,26 +99,8 @@ class Program:
         sizes = [element.integer or 0 for element in node.elements] if node else []
         return (*sizes, 1, 1)[:3] if sizes and min(sizes) > 0 else None
 
-    def synchronizations(self, graph: Graph) -> dict[Instruction, Synchronizer]:
-        return dict(self._synchronizations(graph))
-
-    def _synchronizations(self, graph: Graph) -> Iterator[tuple[Instruction, Synchronizer]]:
-        for call in graph.instructions:
-            name, found = call.callee_name, None
-            if name is None:
-                continue
-            # LLVM renames the intrinsics of its earlier releases as it reads them.
-            if name not in self.defined and (direct := self._synchronizer(name)):
-                found = at_call(direct, call)
-            elif name in self.synchronizing:
-                inner = (self.synchronizers.get(callee) for callee in sorted(self.calls.reached_from([name])))
-                found = min(filter(None, inner), key=lambda each: (not each.is_barrier, each.scope is not Scope.GROUP))
-            if found:
-                yield call, found
-
-    def sites(self, instruction: Instruction, module: Module | None = None) -> list[Site]:
-        """Where an instruction of a flattened function stands, then the calls that lead there, outward."""
-        frames = frames_of(module or self.flat, instruction)
+    def sites(self, instruction: Instruction, module: Module) -> list[Site]:
+        frames = frames_of(module, instruction)
         # clang makes each OpenCL kernel a call to its own body.
         if len(frames) > 1 and frames[-1].function and frames[-1].function == frames[-2].function:
             frames.pop()
@@ -150,22 +134,51 @@ class Program:
 
 
 class Body:
-    """One flattened function."""
+    """One flattened function. Raises TooLarge, and `native.InvalidModule`."""
 
     def __init__(self, program: Program, name: str) -> None:
         self.program = program
         self.original = program.module.functions[name]
-        self.graph = _without_dead_ends(program, program.flat.functions[name])
-        self.memory = Memory(self.graph, program.layout)
-        self.synchronizations = program.synchronizations(self.graph)
+        self._synchronizing = program.synchronizing_from(name)
+        self.flat = flatten(program.calls, [name], self._synchronizing, by_offset=program.unit.language.is_llvm)
+        self.layout = Layout(self.flat)
+        self.graph = self._without_dead_ends(self.flat.functions[name])
+        self.memory = Memory(self.graph, self.layout)
+        self.synchronizations = self.synchronizations_in(self.graph)
         self._analyses: dict[Scope, Uniformity] = {}
+
+    def sites(self, instruction: Instruction) -> list[Site]:
+        """Where an instruction stands in the user's code, then the calls that lead there, outward."""
+        return self.program.sites(instruction, self.flat)
+
+    def span(self, instruction: Instruction, module: Module | None = None) -> Span:
+        sites = self.program.sites(instruction, module or self.flat)
+        return sites[0].span if sites else self.program.name_span(self.original)
+
+    def synchronizations_in(self, graph: Graph) -> dict[Instruction, Synchronizer]:
+        return dict(self._synchronizations(graph))
+
+    def _synchronizations(self, graph: Graph) -> Iterator[tuple[Instruction, Synchronizer]]:
+        program = self.program
+        for call in graph.instructions:
+            name, found = call.callee_name, None
+            if name is None:
+                continue
+            # LLVM renames the intrinsics of its earlier releases as it reads them.
+            if name not in program.defined and (direct := program.synchronizer(name)):
+                found = at_call(direct, call)
+            elif name in self._synchronizing:
+                inner = (program.synchronizers.get(callee) for callee in sorted(program.calls.reached_from([name])))
+                found = min(filter(None, inner), key=lambda each: (not each.is_barrier, each.scope is not Scope.GROUP))
+            if found:
+                yield call, found
 
     def launch(self, scope: Scope) -> Launch:
         program = self.program
         required = program.sizes(self.original, "reqd_work_group_size")
         width = program.sizes(self.original, "intel_reqd_sub_group_size")
         return Launch(
-            program.flat.text,
+            self.flat.text,
             scope,
             program.is_opencl,
             required,
@@ -179,15 +192,14 @@ class Body:
             self._analyses[scope] = Uniformity(self.graph, self.memory, self.launch(scope))
         return self._analyses[scope]
 
-
-def _without_dead_ends(program: Program, function: Function) -> Graph:
-    """Nobody waits for a work-item that traps; nor, in CUDA and HIP, for a thread that has no barrier left."""
-    whole = Graph(function)
-    if program.is_opencl:
-        traps = {label for label in whole.blocks if whole.terminator(label).opcode == "unreachable"}
-        goals = [label for label in whole.blocks if not whole.successors[label] and label not in traps]
-    else:
-        goals = []
-    alive = whole.leading_to([*goals, *(call.block for call in program.synchronizations(whole))])
-    dead = whole.blocks.keys() - alive
-    return Graph(function, dead) if dead else whole
+    def _without_dead_ends(self, function: Function) -> Graph:
+        """Nobody waits for a work-item that traps; nor, in CUDA and HIP, for a thread that has no barrier left."""
+        whole = Graph(function)
+        if self.program.is_opencl:
+            traps = {label for label in whole.blocks if whole.terminator(label).opcode == "unreachable"}
+            goals = [label for label in whole.blocks if not whole.successors[label] and label not in traps]
+        else:
+            goals = []
+        alive = whole.leading_to([*goals, *(call.block for call in self.synchronizations_in(whole))])
+        dead = whole.blocks.keys() - alive
+        return Graph(function, dead) if dead else whole

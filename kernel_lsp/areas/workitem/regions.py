@@ -19,12 +19,7 @@ _COMPARISONS = frozenset({"icmp", "fcmp"})
 
 
 def barriers_of(body: Body) -> dict[Instruction, Span]:
-    program = body.program
-    return {
-        call: sites[0].span if (sites := program.sites(call)) else program.name_span(body.original)
-        for call, found in body.synchronizations.items()
-        if found.is_barrier
-    }
+    return {call: body.span(call) for call, found in body.synchronizations.items() if found.is_barrier}
 
 
 def regions_of(body: Body, barriers: dict[Instruction, Span]) -> tuple[Region, ...]:
@@ -87,7 +82,7 @@ def _is_an_id(body: Body, value: Instruction | None) -> bool:
 
 def _size_of(body: Body, value: Instruction) -> int:
     """`Instruction.type` is not always that of the result."""
-    layout, name = body.program.layout, value.type
+    layout, name = body.layout, value.type
     if value.opcode in _COMPARISONS:
         name = re.sub(r"\w+(?=>$)", "i8", name) if name.startswith("<") else "i8"
     elif value.opcode == "getelementptr":
@@ -107,9 +102,9 @@ def _variables(body: Body) -> dict[str, tuple[str, Span]]:
     found: dict[str, tuple[str, Span]] = {}
     if program.unit.language.is_llvm:
         return found
-    for value, reference in _RECORD.findall(program.flat.text, function.start, function.end):
-        node = program.flat.node(reference)
-        location = node and program.flat.location({"dbg": node})
+    for value, reference in _RECORD.findall(body.flat.text, function.start, function.end):
+        node = body.flat.node(reference)
+        location = node and body.flat.location({"dbg": node})
         if node and location and unquoted(value) not in found:
             name = text_field(node, "name")
             found[unquoted(value)] = name, _declared(body, name, location)
@@ -124,7 +119,4 @@ def _declared(body: Body, name: str, location: Location) -> Span:
 
 
 def _unnamed(body: Body, value: Instruction) -> tuple[str, Span]:
-    program = body.program
-    sites = program.sites(value)
-    name = value.result or "" if program.unit.language.is_llvm else ""
-    return name, sites[0].span if sites else program.name_span(body.original)
+    return value.result or "" if body.program.unit.language.is_llvm else "", body.span(value)

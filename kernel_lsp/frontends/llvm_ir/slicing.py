@@ -1,7 +1,7 @@
 """Cuts functions out of a module, with all that they need."""
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 
 from kernel_lsp.frontends.llvm_ir.lexer import NAME, unquoted
 from kernel_lsp.frontends.llvm_ir.module import Module
@@ -12,6 +12,8 @@ _LINKAGE = r"(?:(?:private|internal|linkonce_odr|weak_odr|external|dso_local|hid
 _DEFINE = re.compile(rf"define {_LINKAGE}(?!available_externally|weak |linkonce )")
 _COMDAT = re.compile(rf' comdat(?:\(\$(?:{NAME})\))?(?= |$)|("[^"]*")', re.ASCII)
 _HIDDEN_VARIABLE = re.compile(r"= (?:private|internal) ")
+# Strings and comments are matched only so that nothing in them is taken for a name.
+_REFERENCE = re.compile(rf'[@%$]{NAME}|[!#]\d+|"[^"]*"|;[^\r\n]*', re.ASCII)
 
 Replacement = tuple[int, int, str]
 
@@ -47,6 +49,34 @@ def sliced(module: Module, roots: Collection[str]) -> str:
             if "addrspace(3)" not in declared:
                 edits.append((start, end, _HIDDEN_VARIABLE.sub("= ", declared, count=1)))
     return replaced(module.text, edits)
+
+
+def extracted(module: Module, bodies: Mapping[str, str]) -> str:
+    """A module of these functions, given with their text, and of the globals, types and metadata that they lead to.
+
+    Any other function that is named is left hollow. Nothing else of the module is read.
+    """
+    text, functions, ranges = module.text, module.functions, module.ranges
+    pending = ["target triple", "target datalayout", *(f"@{name}" for name in bodies)]
+    seen, pieces = set(pending), {}
+    for name in pending:
+        key = f"attributes {name}" if name[0] == "#" else name
+        if function := functions.get(name[1:]) if name[0] == "@" else None:
+            start = function.start
+            hollow = "{ unreachable }" if function.is_definition else ""
+            piece = bodies.get(function.name) or text[start : function.body_start or function.end] + hollow
+        elif key in ranges:
+            start, end = ranges[key]
+            piece = text[start:end]
+        else:
+            continue
+        pieces[start] = piece
+        named = {unquoted(each) for each in set(_REFERENCE.findall(piece)) if each[0] not in '";'} - seen
+        if " comdat" in piece and name[0] == "@":
+            named.add(f"${name[1:]}")
+        seen |= named
+        pending += named
+    return "\n".join(pieces[start] for start in sorted(pieces)) + "\n"
 
 
 def reachable(module: Module, roots: Iterable[str]) -> dict[str, None]:

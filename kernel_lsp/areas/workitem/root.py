@@ -1,0 +1,62 @@
+"""The check of one root: a kernel, or a function that no code of the user's calls.
+
+It reads only what the root reaches, changes nothing, and returns plain data. So a result can be kept for as long as
+those functions stay the same, and one huge kernel costs the others nothing.
+"""
+
+from typing import NamedTuple
+
+from kernel_lsp.areas.builtin.program import is_opencl_kernel
+from kernel_lsp.areas.workitem.barriers import judge_barriers
+from kernel_lsp.areas.workitem.facts import Divergence, Kernel, Region
+from kernel_lsp.areas.workitem.handler import Traits, choose
+from kernel_lsp.areas.workitem.loop_exits import loop_exits
+from kernel_lsp.areas.workitem.program import Body, Program
+from kernel_lsp.areas.workitem.regions import barriers_of, regions_of, saved_by
+from kernel_lsp.flow.flatten import LARGEST_SIZE, TooLarge
+from kernel_lsp.frontends.llvm_ir.module import Function
+from kernel_lsp.frontends.llvm_ir.native import InvalidModule
+from kernel_lsp.model.report import Certainty
+from kernel_lsp.model.unchecked import Cause
+
+
+class RootResult(NamedTuple):
+    divergences: tuple[Divergence, ...] = ()
+    skipped: tuple[Cause, ...] = ()
+    kernel: Kernel | None = None
+    """How PoCL runs it, if it is an OpenCL kernel. Its certainty is for the caller to lower."""
+
+
+def check_root(program: Program, name: str) -> RootResult:
+    """`name` is the symbol of any defined function. One that reaches no barrier costs next to nothing."""
+    function = program.module.functions[name]
+    if not program.synchronizing_from(name):
+        return RootResult(kernel=_kernel(program, function, None))
+    try:
+        body = Body(program, name)
+    except TooLarge:
+        reason = f"with its calls inlined, it is larger than the limit of {LARGEST_SIZE // 1_000_000} MB of IR"
+        return RootResult(skipped=(_not_checked(program, function, reason),))
+    except InvalidModule as error:
+        return RootResult(skipped=(_not_checked(program, function, f"LLVM rejects it: {error}"),))
+    kernel = _kernel(program, function, body)
+    if not body.graph.is_reducible:
+        return RootResult((), (_not_checked(program, function, "a `goto` there enters a loop"),), kernel)
+    found = list(judge_barriers(body))
+    divergences = tuple(each for each in found if isinstance(each, Divergence))
+    return RootResult(divergences, tuple(each for each in found if isinstance(each, Cause)), kernel)
+
+
+def _not_checked(program: Program, function: Function, reason: str) -> Cause:
+    return Cause(program.name_span(function), f"the barriers of `{program.title(function)}` were not checked: {reason}")
+
+
+def _kernel(program: Program, function: Function, body: Body | None) -> Kernel | None:
+    if not (program.is_opencl and is_opencl_kernel(program.module, function)):
+        return None
+    barriers = barriers_of(body) if body else {}
+    required = program.sizes(function, "reqd_work_group_size")
+    choice = choose(program.unit.settings, Traits(required, bool(barriers), lambda: loop_exits(body) if body else ()))
+    regions = regions_of(body, barriers) if body else (Region(None, (None,)),)
+    saved = saved_by(body, barriers) if body and barriers else ()
+    return Kernel(program.title(function), program.name_span(function), choice, regions, saved, Certainty.EXACT)
