@@ -50,7 +50,7 @@ def answer(unit: "Unit", query: Query) -> Answer:
     from kernel_lsp.areas.debuginfo.loops import explained
 
     start = source.byte_offset(span.end)
-    keyword = _LOOP.search(code_of(source.data), start, start + _FARTHEST_LOOP)
+    keyword = _LOOP.search(code_of(unit.texts[unit.path]), start, start + _FARTHEST_LOOP)
     line = source.position_of_byte(keyword.start()).line if keyword else 0
     modules = (unit.ir(side).module for side in reversed(unit.sides))
     found = next(filter(None, (list(_loops_at(module, unit.path, line)) for module in modules if module)), [])

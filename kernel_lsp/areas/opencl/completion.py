@@ -25,9 +25,9 @@ _KEYWORDS = (
 
 
 def complete(unit: Unit, at: Position) -> Iterator[Completion]:
-    code = code_before(unit.source, at)[-_LONGEST_PREFIX:]
+    code = code_before(unit, at)[-_LONGEST_PREFIX:]
     typed = _PREFIX.search(code)
-    if typed is None or unit.ast is None or not is_in_code(unit.source, at) or typed[2][:1].isdigit():
+    if typed is None or unit.ast is None or not is_in_code(unit, at) or typed[2][:1].isdigit():
         return
     operator, prefix = typed.groups()
     if operator and re.search(r"(?<![\w.])\d+\Z" if operator == "." else r"\A\Z", code[: typed.start()]):

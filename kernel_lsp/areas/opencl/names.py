@@ -28,7 +28,7 @@ def _declared(unit: Unit, at: Position) -> Cursor | None:
 
 def hover(unit: Unit, at: Position) -> Hover | None:
     word = word_around(unit.source, at)
-    if word is None or unit.ast is None or not is_in_code(unit.source, word.start):
+    if word is None or unit.ast is None or not is_in_code(unit, word.start):
         return None
     found, name = _declared(unit, at), unit.source.slice(word)
     is_ours = found is not None and unit.is_own(unit.ast.path(found)) and not _is_implicit(unit.ast, found)

@@ -16,7 +16,7 @@ _CALLEE = re.compile(r"\b([A-Za-z_]\w*)\s*(?:<[^<>();]*>\s*)?\Z")
 
 
 def signatures(unit: Unit, at: Position) -> Iterator[CallSignature]:
-    for name, argument in _open_calls(code_before(unit.source, at)[-_FURTHEST_BACK:]):
+    for name, argument in _open_calls(code_before(unit, at)[-_FURTHEST_BACK:]):
         if found := list(dict.fromkeys(_declared(unit, name, argument))) or list(_standard(name, argument)):
             yield from found
             return

@@ -2,6 +2,7 @@
 
 import re
 
+from kernel_lsp.compilation.unit import Unit
 from kernel_lsp.frontends.c.lexer import NOT_CODE, is_comment, open_at_end
 from kernel_lsp.model.span import Position, Span
 from kernel_lsp.model.text import SourceText, decode
@@ -9,14 +10,18 @@ from kernel_lsp.model.text import SourceText, decode
 _WORD = re.compile(r"\w+")
 
 
-def code_before(source: SourceText, at: Position) -> str:
+def code_before(unit: Unit, at: Position) -> str:
     """With each comment turned into a space, and each literal into a zero."""
-    before = source.data[: source.byte_offset(at)]
-    return decode(NOT_CODE.sub(lambda token: b" " if is_comment(token) else b"0", before))
+    return decode(NOT_CODE.sub(lambda token: b" " if is_comment(token) else b"0", _text_before(unit, at)))
 
 
-def is_in_code(source: SourceText, at: Position) -> bool:
-    return open_at_end(source.data[: source.byte_offset(at)]) is None
+def is_in_code(unit: Unit, at: Position) -> bool:
+    return open_at_end(_text_before(unit, at)) is None
+
+
+def _text_before(unit: Unit, at: Position) -> bytes:
+    """As the compiler gets it, since the file itself may be one string."""
+    return unit.texts[unit.path][: unit.source.byte_offset(at)]
 
 
 def word_around(source: SourceText, at: Position) -> Span | None:
