@@ -25,9 +25,8 @@ def read_bitcode(data: bytes) -> Reading:
     if sys.platform == "win32":
         return _read(data)
     reader, writer = os.pipe()
-    with warnings.catch_warnings(
-        action="ignore", category=DeprecationWarning
-    ):  # The child uses no other thread's lock.
+    # Python warns of a fork beside other threads, but the child uses none of their locks.
+    with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
         child = os.fork()
     if not child:
         try:

@@ -8,10 +8,10 @@ from collections.abc import Iterator
 from contextlib import closing, suppress
 
 from kernel_lsp.frontends.llvm_ir import native
-from kernel_lsp.frontends.llvm_ir.disassembler import disassemble
+from kernel_lsp.frontends.llvm_ir.bitcode import read_bitcode
 from kernel_lsp.frontends.llvm_ir.lexer import NAME
 from kernel_lsp.model.digest import digest
-from kernel_lsp.model.text import decode
+from kernel_lsp.model.text import SourceText
 
 LARGEST_LIBRARY = 64 << 20
 _MOST_INDEXES = 16
@@ -103,7 +103,7 @@ def _printed(path: str) -> str:
     if not (is_text or data.startswith(_BITCODE_MAGIC)):
         raise UnreadableLibrary("is not LLVM bitcode. Give a `.bc` file, or text in a `.ll` file")
     try:
-        text = _normalized(decode(data).removeprefix("\ufeff")) if is_text else disassemble(data)
+        text = _normalized(SourceText(path, data).text) if is_text else _disassembled(data)
     except native.InvalidModule as error:
         raise UnreadableLibrary(f"is damaged, or from a later LLVM: {error}. Install or build it anew") from None
     # One function's debug info leads to that of the whole library.
@@ -114,6 +114,13 @@ def _normalized(text: str) -> str:
     module = native.parse(text)
     native.verify(module)
     return str(module)
+
+
+def _disassembled(bitcode: bytes) -> str:
+    text, complaint = read_bitcode(bitcode)
+    if text is None or complaint:
+        raise native.InvalidModule(complaint)
+    return text
 
 
 def _entities(text: str) -> Iterator[tuple[str, str, str]]:
