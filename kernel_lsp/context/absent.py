@@ -12,6 +12,7 @@ from kernel_lsp.frontends.c.lexer import DIRECTIVE, WORD, code_of, words_of
 from kernel_lsp.frontends.clang.arguments import HEADERS
 from kernel_lsp.frontends.clang.driver import CompileError
 from kernel_lsp.model.spelling import distance
+from kernel_lsp.model.text import decode
 
 _UNKNOWN_NAME = re.compile(r"(?:use of undeclared identifier|unknown type name|call to undeclared function) '(\w+)'")
 _NOT_FOUND = re.compile(r"'(.+)' file not found")
@@ -93,7 +94,7 @@ def switches_of(unit: Unit) -> list[str]:
     wanted = set(wanted_by(unit))
     codes = [own_code(unit, path) for path in own_paths(unit)]
     defined = {name for code in codes for name, _, _ in conditionals_of(code).definitions}
-    defined |= {name.decode() for code in codes for name in _TYPE_NAME.findall(code)}
+    defined |= {decode(name) for code in codes for name in _TYPE_NAME.findall(code)}
     if not (refusals_of(unit) or wanted & defined):
         return []
     macros = Macros(unit.snapshot.command.flags, codes)
@@ -115,7 +116,7 @@ def own_paths(unit: Unit) -> list[str]:
 
 def mistyped(unit: Unit, names: list[str]) -> set[str]:
     """Those that are a slip away from a name that exists, or are the start of one."""
-    counts = Counter(word.decode() for path in own_paths(unit) for word in WORD.findall(own_code(unit, path)))
+    counts = Counter(decode(word) for path in own_paths(unit) for word in WORD.findall(own_code(unit, path)))
     known = (counts.keys() - names) | _standard_names()
     return {name for name in names if name.startswith(_RESERVED) or _is_a_slip(name, known, counts[name])}
 

@@ -10,6 +10,7 @@ from itertools import islice, product
 from typing import NamedTuple
 
 from kernel_lsp.frontends.c.lexer import DIRECTIVE, code_of
+from kernel_lsp.model.text import decode
 
 _MOST_ALTERNATIVES = 16
 _DEEPEST = 32
@@ -49,9 +50,9 @@ class Conditionals:
         self.definitions: list[tuple[str, str, int]] = []
         groups: list[list[Condition]] = []
         for found in DIRECTIVE.finditer(code_of(data)):
-            word, rest = found[1].decode(), found[2]
+            word, rest = decode(found[1]), found[2]
             if word == "define" and (defined := _DEFINITION.match(rest)):
-                self.definitions.append((defined[1].decode(), defined[2].decode("latin-1").strip(), found.start()))
+                self.definitions.append((decode(defined[1]), decode(defined[2]).strip(), found.start()))
                 continue
             if word in ("if", "ifdef", "ifndef"):
                 groups.append([_read(word, rest)])
@@ -84,7 +85,7 @@ def is_the_projects(name: str) -> bool:
 
 
 def _read(word: str, rest: bytes) -> Condition:
-    text = re.sub(r"\\\r?\n", " ", rest.decode("latin-1")).strip()
+    text = re.sub(r"\\\r?\n", " ", decode(rest)).strip()
     text = {"ifdef": "defined ", "ifndef": "!defined "}.get(word, "") + text
     if len(text) > 1000 or re.search(r"!\s*\(|\([^()]*\|\|.*&&|&&.*\([^()]*\|\|", text):
         return _OPAQUE

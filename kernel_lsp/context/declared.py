@@ -10,6 +10,7 @@ from kernel_lsp.context.host_values import Kind, passed_by
 from kernel_lsp.context.neighbours import Neighbours
 from kernel_lsp.context.pasting import hosts_of
 from kernel_lsp.frontends.c.lexer import NOT_CODE
+from kernel_lsp.model.text import decode
 from kernel_lsp.project.listing import is_build_file
 
 _FLAG = re.compile(r"""(?<![\w-])-D ?([A-Za-z_]\w*)(=[^\s"'\\);]*)?""")
@@ -85,7 +86,7 @@ def is_put_together(near: Neighbours, name: str) -> bool:
 
 
 def _of_build_file(data: bytes) -> list[tuple[str, str]]:
-    text = _REMARK.sub("", data.decode("latin-1"))
+    text = _REMARK.sub("", decode(data))
     return [*_FLAG.findall(text), *(pair for items in _CMAKE.findall(text) for pair in _CMAKE_ITEM.findall(items))]
 
 
@@ -94,7 +95,7 @@ def _of_host(data: bytes) -> list[tuple[str, str]]:
     if b"-D" not in data and b"#define" not in data:
         return []
     literals = list(NOT_CODE.finditer(data))
-    strings = [found[0].decode("latin-1") for found in literals if found[0][:1] == b'"']
+    strings = [decode(found[0]) for found in literals if found[0][:1] == b'"']
     # A raw string that ends in the middle of a definition is completed with a value.
-    strings += [end[0].decode() for found in literals if (end := _OPEN_DEFINE.search((found["raw"] or b"")[-200:]))]
+    strings += [decode(end[0]) for found in literals if (end := _OPEN_DEFINE.search((found["raw"] or b"")[-200:]))]
     return [pair for text in strings for pattern in (_FLAG, _DEFINE) for pair in pattern.findall(text)]

@@ -12,6 +12,7 @@ from kernel_lsp.context.conditions import conditionals_of
 from kernel_lsp.context.outline import declarations, defined_by
 from kernel_lsp.frontends.c.lexer import DIRECTIVE, closing, words_of
 from kernel_lsp.model.span import Span
+from kernel_lsp.model.text import encode
 
 _DEFINE = re.compile(rb"#[ \t]*define(?:\\\r?\n|[^\r\n])*")
 # All that PoCL's choice and the barrier rules look at.
@@ -52,7 +53,7 @@ class Dependence:
             return frozenset().union(*stacks[bisect_right(starts, offset) - 1][-1:])
 
         for name, value, offset in conditionals_of(code).definitions:
-            text = value.encode("latin-1")
+            text = encode(value)
             self._pieces.append(_Piece({name}, words_of(text) | tested_at(offset), text))
             self._pasting |= {name} if "##" in value else set()
         for start, end in declarations(code):

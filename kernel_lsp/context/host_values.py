@@ -10,6 +10,7 @@ from typing import NamedTuple
 from kernel_lsp.context.conditions import Macros, conditionals_of
 from kernel_lsp.context.neighbours import Neighbours
 from kernel_lsp.frontends.c.lexer import NOT_CODE, code_of, includes_of, uncommented
+from kernel_lsp.model.text import decode
 
 _MOST_HEADERS = 24
 _MOST_PLACES = 4
@@ -84,7 +85,7 @@ def _options(data: bytes) -> list[tuple[str, str, str]]:
         for found, argument in zip(places, arguments, strict=False):
             if (found[1] or found[2]) and found[4] in (b"", b"f", b"u"):
                 options.append((found[1] or found[2], argument, found[3]))
-    return [(name.decode(), expression, placeholder.decode()) for name, expression, placeholder in options]
+    return [(decode(name), expression, decode(placeholder)) for name, expression, placeholder in options]
 
 
 def _split(code: bytes, start: int, separators: tuple[bytes, ...]) -> Iterator[str]:
@@ -94,7 +95,7 @@ def _split(code: bytes, start: int, separators: tuple[bytes, ...]) -> Iterator[s
         depth += (found[0] == b"(") - (found[0] == b")")
         is_last = depth < 0 or found[0] == b";"
         if is_last or (depth == 0 and found[0] in separators):
-            yield code[start : found.start()].decode("latin-1")
+            yield decode(code[start : found.start()])
             start = found.end()
         if is_last:
             return
@@ -158,7 +159,7 @@ class _Constants:
         is_initialized = any(before == declared[0] and _ASSIGNED.match(after) for before, after in uses)
         is_changed = any(_CHANGES_BEFORE.search(before) or _CHANGES_AFTER.match(after) for before, after in uses)
         is_constant = b"const" in re.split(rb"[;{}(,]", declared[0])[-1]
-        return assigned[0].decode("latin-1") if is_initialized and (is_constant or not is_changed) else None
+        return decode(assigned[0]) if is_initialized and (is_constant or not is_changed) else None
 
     def _uses(self, name: str) -> list[tuple[bytes, bytes]]:
         """The code before and after each."""

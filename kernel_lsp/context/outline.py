@@ -6,6 +6,7 @@ from functools import lru_cache
 
 from kernel_lsp.context.conditions import conditionals_of
 from kernel_lsp.frontends.c.lexer import DIRECTIVE, code_of, top_level
+from kernel_lsp.model.text import decode
 
 _ATTRIBUTE = re.compile(rb"__attribute__\s*\(\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*\)\)")
 _FUNCTION = re.compile(rb"[^{=(]*?\b(\w++)\s*+\([^{]*\)\s*+(?:\{|;\s*\Z)")
@@ -31,9 +32,9 @@ def _bare(text: bytes) -> bytes:
 def defined_by(text: bytes) -> set[str]:
     bare = _bare(text)
     if b"typedef" not in bare.partition(b"{")[0] and (function := _FUNCTION.match(bare)):
-        return {function[1].decode()}
+        return {decode(function[1])}
     names = _DECLARED.findall(bare.replace(b"}", b";") if b"enum" in bare else _BRACES.sub(b"{", bare))
-    return {name.decode() for name in names if not name[:1].isdigit()} - {"struct", "union", "enum"}
+    return {decode(name) for name in names if not name[:1].isdigit()} - {"struct", "union", "enum"}
 
 
 @lru_cache(maxsize=512)

@@ -9,6 +9,7 @@ from kernel_lsp.context.neighbours import Neighbours
 from kernel_lsp.context.outline import definitions_in
 from kernel_lsp.context.wrappers import unwrapped
 from kernel_lsp.frontends.c.lexer import KERNEL, code_of, includes_of, uncommented
+from kernel_lsp.model.text import decode
 from kernel_lsp.project.languages import is_header
 from kernel_lsp.project.listing import is_build_file
 
@@ -72,7 +73,7 @@ def preludes(near: Neighbours, path: str) -> Iterator[tuple[str, list[str], list
             files: list[str] = []
             for line in reversed(data[: include.start].rsplit(b"\n", _MOST_LINES)[1:-1]):
                 if macro := _DEFINE.fullmatch(line.strip()):
-                    flags.insert(0, "-D" + b"=".join(filter(None, macro.groups())).decode())
+                    flags.insert(0, "-D" + decode(b"=".join(filter(None, macro.groups()))))
                 elif (above := includes_of(line)) and (file := near.resolve(above[0].name, host)):
                     files.insert(0, file)
                 else:

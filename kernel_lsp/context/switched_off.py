@@ -16,6 +16,7 @@ from kernel_lsp.frontends.clang.driver import CompileError
 from kernel_lsp.frontends.clang.recovery import missing_headers
 from kernel_lsp.model.report import Certainty
 from kernel_lsp.model.span import Span
+from kernel_lsp.model.text import decode
 from kernel_lsp.model.unchecked import Cause
 
 MOST_CONFIGURATIONS = 6
@@ -67,7 +68,7 @@ def switched_on(unit: Unit, near: Neighbours) -> Iterator[Unit]:
             return
         texts = own_texts(unit, unit.as_written().includes)
         kernels = KERNEL.finditer(code_of(data))
-        sites = [(unit.path, *found.span(1), f"the kernel `{found[1].decode()}`") for found in kernels]
+        sites = [(unit.path, *found.span(1), f"the kernel `{decode(found[1])}`") for found in kernels]
         hidden = _hidden(unit, texts, sites)
     elif not (unit.may_mention(*WORDS) and reaches(unit, WORDS)):
         return

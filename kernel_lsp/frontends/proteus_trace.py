@@ -11,7 +11,7 @@ from typing import BinaryIO
 
 from kernel_lsp.frontends.llvm_ir.demangle import demangle
 from kernel_lsp.model.errors import UserError
-from kernel_lsp.model.text import decode, printable
+from kernel_lsp.model.text import decode
 
 MOST_VALUES = 1000
 """For one argument. With the two limits below, it keeps memory flat however long the log is."""
@@ -138,11 +138,11 @@ def read_stream(file: BinaryIO) -> Trace:
 
     for lines in _whole_lines(file):
         for (symbol, argument, value), count in Counter(_ARGUMENT.findall(lines)).items():
-            seen = run_of(demangle(_text(symbol))).values.setdefault(int(argument), Counter())
-            if (shown := _text(value)) in seen or len(seen) < MOST_VALUES:
+            seen = run_of(demangle(decode(symbol))).values.setdefault(int(argument), Counter())
+            if (shown := decode(value)) in seen or len(seen) < MOST_VALUES:
                 seen[shown] += count
         for name, specializations, launches in _SUMMARY.findall(lines):
-            run = run_of(_text(name))
+            run = run_of(decode(name))
             run.specializations += int(specializations)
             run.launches += int(launches)
             run.ranks += 1
@@ -157,10 +157,6 @@ def read_stream(file: BinaryIO) -> Trace:
     elif is_crowded:
         trace.caveat = f"only the first {MOST_FUNCTIONS:,} functions were read"
     return trace
-
-
-def _text(data: bytes) -> str:
-    return printable(decode(data))
 
 
 def _whole_lines(file: BinaryIO) -> Iterator[bytes]:

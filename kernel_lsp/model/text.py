@@ -15,9 +15,9 @@ _WORD = re.compile(r"~?[\w$]+|\S")
 _BYTE_LINE_END = re.compile(rb"\r\n?|\n")
 
 
-def decode(data: bytes) -> str:
-    """Lossless: a byte that is not UTF-8 becomes one code point, so Latin-1 text keeps its columns."""
-    return data.decode("utf-8", "surrogateescape")
+def decode(data: bytes, encoding: str = "utf-8") -> str:
+    """The one way from bytes to text. It is lossless: a byte that is not UTF-8 becomes one code point of its own."""
+    return data.decode(encoding, "surrogateescape")
 
 
 def encode(text: str) -> bytes:

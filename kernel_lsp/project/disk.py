@@ -1,6 +1,6 @@
 """Reads the project's files, and remembers enough to tell when they have changed."""
 
-import codecs
+import json
 import os
 import stat
 from collections.abc import Callable, Iterator
@@ -74,10 +74,11 @@ class Disk:
     def text(self, path: str, limit: int) -> str:
         self.look(_stamp, path)
         data = read_bytes(path, limit)
-        # Windows PowerShell redirects to UTF-16.
-        if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-            return data.decode("utf-16", "replace")
-        return decode(data.removeprefix(codecs.BOM_UTF8))
+        try:
+            # By the byte order mark, which it drops. Windows PowerShell redirects to UTF-16.
+            return decode(data, json.detect_encoding(data))
+        except UnicodeDecodeError as error:
+            raise UserError(f"it is not valid {error.encoding.upper()}: {error.reason}. Save it as UTF-8") from None
 
     def has_changed(self) -> bool:
         return any(probe(path) != seen for (probe, path), seen in list(self._seen.items()))

@@ -11,7 +11,7 @@ from lsprotocol import types
 
 from kernel_lsp.model.finding import Edit
 from kernel_lsp.model.report import Report
-from kernel_lsp.model.text import SourceText
+from kernel_lsp.model.text import SourceText, decode
 from kernel_lsp.project.snapshot import Snapshot
 from kernel_lsp.server.positions import Ruler
 
@@ -52,7 +52,7 @@ class Document:
     def apply(self, change: types.TextDocumentContentChangeEvent, encoding: str) -> None:
         if isinstance(change, types.TextDocumentContentChangePartial):
             span = Ruler(self.text, encoding).span(change.range)
-            self.text = SourceText(self.path, self.text.edited([Edit(span, to_bytes(change.text).decode())]))
+            self.text = SourceText(self.path, self.text.edited([Edit(span, decode(to_bytes(change.text)))]))
         else:
             self.text = SourceText(self.path, to_bytes(change.text))
         self.unsaved = True

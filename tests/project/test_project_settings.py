@@ -17,6 +17,11 @@ def _in_a_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
+def test_a_settings_file_in_utf_16_that_is_cut_short_is_reported(tmp_path):
+    (tmp_path / "kernel-lsp.toml").write_bytes("[compile]\n".encode("utf-16")[:-1])
+    assert "not valid UTF-16" in str(Project().problems(str(tmp_path / "a.cpp")))
+
+
 def settings_of(path, **arguments):
     return Project(**arguments).snapshot(path, b"").settings
 
@@ -28,6 +33,7 @@ def settings_of(path, **arguments):
         lambda text: codecs.BOM_UTF8 + text.replace("\n", "\r\n").encode(),
         lambda text: b"# caf\xe9\n" + text.encode(),
         lambda text: text.encode("utf-16"),
+        lambda text: codecs.BOM_UTF16_BE + text.encode("utf-16-be"),
     ],
 )
 def test_a_settings_file_is_found_upward_however_it_was_saved(tmp_path, saved):

@@ -12,6 +12,7 @@ from kernel_lsp.cli.status import Exit
 from kernel_lsp.cli.terminal import count, place, tell
 from kernel_lsp.engine.pool import run_in_worker
 from kernel_lsp.model.errors import UserError
+from kernel_lsp.model.text import decode
 from kernel_lsp.project.allowed_flags import TRIPLE
 from kernel_lsp.project.snapshot import Snapshot
 
@@ -78,7 +79,7 @@ def _snapshot(arguments: argparse.Namespace) -> Snapshot:
 
 def _write(output: str, data: bytes) -> None:
     if output == "-":
-        sys.stdout.write(data.decode())
+        sys.stdout.write(decode(data))
         return
     try:
         if os.path.exists(output) and not os.path.isfile(output):

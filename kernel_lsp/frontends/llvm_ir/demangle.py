@@ -5,6 +5,8 @@ import re
 from functools import cache, lru_cache
 from typing import Any
 
+from kernel_lsp.model.text import decode
+
 _LONGEST_SYMBOL = 4096
 
 
@@ -28,7 +30,7 @@ def demangle(symbol: str) -> str:
     address = function(symbol.encode(), None, None, None)
     if not address:
         return symbol
-    readable = ctypes.string_at(address).decode("utf-8", "replace")
+    readable = decode(ctypes.string_at(address))
     ctypes.CDLL(None).free(ctypes.c_void_p(address))
     return readable
 

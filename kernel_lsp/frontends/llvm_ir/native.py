@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from functools import cache
 from typing import Any
 
-from kernel_lsp.model.text import printable
+from kernel_lsp.model.text import decode, printable
 
 
 class InvalidModule(Exception):
@@ -52,7 +52,7 @@ def verify(module: Any) -> None:
 
 
 def _message_of(error: Exception) -> str:
-    return error.object.decode("utf-8", "replace") if isinstance(error, UnicodeDecodeError) else str(error)
+    return decode(error.object) if isinstance(error, UnicodeDecodeError) else str(error)
 
 
 def parse_for_passes(text: str) -> Any:

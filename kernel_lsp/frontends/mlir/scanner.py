@@ -105,9 +105,9 @@ class Scanner:
 
 
 def _unescaped(escape: re.Match[bytes]) -> bytes:
-    return _NAMED_ESCAPES.get(escape[1]) or bytes.fromhex(escape[1].decode("latin-1"))
+    return _NAMED_ESCAPES.get(escape[1]) or bytes.fromhex(decode(escape[1]))
 
 
 def quoted(text: str) -> str:
     escaped = re.sub(rb"[^ !#-\[\]-~]", lambda byte: b"\\%02X" % byte[0][0], encode(text))
-    return f'"{escaped.decode()}"'
+    return f'"{decode(escaped)}"'

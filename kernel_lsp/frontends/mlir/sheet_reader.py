@@ -15,6 +15,7 @@ from kernel_lsp.frontends.mlir.model import LOCATIONS, Attribute, Integer, Value
 from kernel_lsp.frontends.mlir.schema import SCHEMA, Field, Kinds, Plain
 from kernel_lsp.frontends.mlir.sheets import ABSENT, KINDS, NUMBER_OF_KIND, Holds, Sheet, Sheets, kind_table
 from kernel_lsp.frontends.mlir.wire import VARINT_LENGTH, Malformed, varint
+from kernel_lsp.model.text import decode
 
 LOCATION_KINDS = frozenset({*LOCATIONS, "range", "foreign"})
 _KINDS_OF_PLAIN: dict[Plain, Collection[str]] = {
@@ -201,7 +202,7 @@ class SheetReader:
         data, starts, known = table.container.data, table.container.entry_starts, []
         for index in texts.tolist():
             if found := _MNEMONIC.match(data, starts[index], starts[index + 1]):
-                self._kinds[index] = NUMBER_OF_KIND[kind := found[1].decode()]
+                self._kinds[index] = NUMBER_OF_KIND[kind := decode(found[1])]
                 _require(not len(self._natives.get(kind, ())))
                 known.append(index)
         return np.array(known, np.int64)
