@@ -27,6 +27,7 @@ with atheris.instrument_imports(include=["kernel_lsp"]):
     from kernel_lsp.frontends.llvm_ir.bitstream import find_damage
     from kernel_lsp.frontends.llvm_ir.module import Module
     from kernel_lsp.frontends.mlir import container
+    from kernel_lsp.frontends.mlir.bytecode_document import read_document
     from kernel_lsp.frontends.mlir.bytecode_reader import Bytecode
     from kernel_lsp.frontends.mlir.container import Container
     from kernel_lsp.frontends.mlir.conversion import convert
@@ -77,7 +78,7 @@ def checked(language):
 
 def mlir_bytecode(data):
     leave_arrays_untraced()
-    # The inputs are too small to be read in columns and sifted of their own accord.
+    # The inputs are too small to be read in columns and prefiltered of their own accord.
     results = []
     for container.LARGE in (0, len(data) + 1):
         (report,) = analyze(Snapshot(f"{NOWHERE}/file", data, Language.MLIR_BYTECODE, NOWHERE), WorkerState())
@@ -88,7 +89,7 @@ def mlir_bytecode(data):
     checked(Language.MLIR_BYTECODE)(data)
     with suppress(Malformed, TooLarge, UserError):
         bytecode = Bytecode(Container(data))
-        bytecode.document()
+        read_document(bytecode)
         convert(bytecode, list(LAYOUTS.values())[sum(data) % len(LAYOUTS)])
 
 

@@ -3,6 +3,7 @@
 import os
 
 from kernel_lsp.actions.atomic import write_atomically
+from kernel_lsp.frontends.mlir.bytecode_document import read_document
 from kernel_lsp.frontends.mlir.bytecode_reader import Bytecode
 from kernel_lsp.frontends.mlir.container import Container
 from kernel_lsp.frontends.mlir.conversion import convert
@@ -22,7 +23,7 @@ def converted(path: str, layout: Layout | None, *, as_text: bool) -> tuple[bytes
         if not data.startswith(MAGIC) and path.lower().endswith(".mlir"):
             raise UserError("this is text, and `convert` reads bytecode. `mlir-opt --emit-bytecode` writes that")
         bytecode = Bytecode(Container(data))
-        bytecode.document()
+        read_document(bytecode)
         losses: list[str] = []
         if layout or not as_text:
             data, counts = convert(bytecode, layout)

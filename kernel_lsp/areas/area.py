@@ -1,13 +1,11 @@
 """What an area offers to the engine."""
 
-import importlib
-import pkgutil
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING, Generic, NamedTuple
 
-from kernel_lsp.areas.rule import Facts, Rule
+from kernel_lsp.areas.rule import Facts, Rule, rule_modules
 from kernel_lsp.model.features import Answer, Query
 from kernel_lsp.model.finding import Finding
 from kernel_lsp.model.report import Table
@@ -34,9 +32,7 @@ class Area(ABC, Generic[Facts]):
 
     @cached_property
     def rules(self) -> tuple[Rule[Facts], ...]:
-        package = importlib.import_module(f"kernel_lsp.areas.{self.name}.rules")
-        names = [found.name for found in pkgutil.iter_modules(package.__path__, f"{package.__name__}.")]
-        return tuple(importlib.import_module(name).check for name in names)
+        return tuple(module.check for module in rule_modules(self.name))
 
     def analyze_source(self, unit: "Unit") -> Analysis[Facts] | None:
         """What can be told at once, without generating IR. It must not contradict `analyze`."""

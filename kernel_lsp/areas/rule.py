@@ -1,8 +1,11 @@
 """A rule is one thing in one place: its code, default severity, page and check."""
 
+import importlib
 import inspect
+import pkgutil
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from types import ModuleType
 from typing import Generic, NamedTuple, TypeVar
 
 from kernel_lsp.model.finding import Finding, Fix, Related, Severity
@@ -47,3 +50,9 @@ class Rule(Generic[Facts]):
 def rule(code: str, severity: Severity) -> Callable[[Callable[[Facts], Iterable[Problem]]], Rule[Facts]]:
     """Makes a rule of a module's `check` function, whose docstring is the rule's page."""
     return lambda check: Rule(code, severity, check)
+
+
+def rule_modules(area: str) -> list[ModuleType]:
+    package = importlib.import_module(f"kernel_lsp.areas.{area}.rules")
+    names = (found.name for found in pkgutil.iter_modules(package.__path__, f"{package.__name__}."))
+    return list(map(importlib.import_module, names))

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 
 from kernel_lsp.frontends.mlir import container, wire
+from kernel_lsp.frontends.mlir.bytecode_document import read_document
 from kernel_lsp.frontends.mlir.bytecode_reader import Bytecode
 from kernel_lsp.frontends.mlir.container import Container, Contents, Section
 from kernel_lsp.frontends.mlir.entry_writer import EntryWriter
@@ -19,7 +20,7 @@ OPCODES = [OPERATIONS.numbers[f"DW_OP_{name}"] for name in ("LLVM_fragment", "LL
 class Mutator:
     def __init__(self, data, rng):
         self.rng, self.bytecode = rng, Bytecode(Container(data))
-        self.bytecode.document()
+        read_document(self.bytecode)
         self.with_leading_properties = sorted(OF_INTEREST.intersection(self.bytecode.names) - CALLS)
         self.indexes = defaultdict(list)
         for index, value in enumerate(self.bytecode.attributes.values):

@@ -9,6 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from kernel_lsp.frontends.mlir import container, wire
+from kernel_lsp.frontends.mlir.bytecode_document import read_document
 from kernel_lsp.frontends.mlir.bytecode_reader import Bytecode
 from kernel_lsp.frontends.mlir.container import Container, Contents, Section
 from kernel_lsp.frontends.mlir.conversion import convert
@@ -104,7 +105,7 @@ def test_damaged_bytecode_gives_our_own_error(name):
         damaged[rng.randrange(len(damaged))] = rng.randrange(256)
         try:
             bytecode = Bytecode(Container(bytes(damaged)))
-            bytecode.document()
+            read_document(bytecode)
             convert(bytecode, LAYOUTS[rng.choice(["llvm-22", "portable"])])
             outcomes["read"] += 1
         except wire.Malformed as error:

@@ -1,24 +1,23 @@
-"""Reads a bytecode file for the rules: a small one whole, and of a large one what the sieve keeps."""
+"""Reads a bytecode file for the rules: a small one whole, and of a large one what the prefilters keep."""
 
 from collections import Counter
 
 import numpy as np
 
 from kernel_lsp.areas.area import Analysis
-from kernel_lsp.areas.debuginfo import AREA
 from kernel_lsp.areas.debuginfo.facts import Facts
-from kernel_lsp.areas.debuginfo.sieve import SIFTERS
-from kernel_lsp.areas.debuginfo.sieve.excerpt import excerpt_of
-from kernel_lsp.areas.debuginfo.sieve.nodes import is_reference
+from kernel_lsp.areas.debuginfo.prefilter.excerpt import excerpt_of
+from kernel_lsp.areas.debuginfo.prefilter.nodes import is_reference
 from kernel_lsp.areas.debuginfo.table import DebugInfoTable, Subprograms, summary_of
 from kernel_lsp.areas.garbage_collection import take_as_old, without_collection
 from kernel_lsp.compilation.unit import Unit
+from kernel_lsp.frontends.mlir.bytecode_document import read_document
 from kernel_lsp.frontends.mlir.bytecode_reader import Bytecode
+from kernel_lsp.frontends.mlir.column_store import ColumnStore
 from kernel_lsp.frontends.mlir.container import Container
 from kernel_lsp.frontends.mlir.layouts import KIND_OF_CODE
 from kernel_lsp.frontends.mlir.model import Attribute, reachable
 from kernel_lsp.frontends.mlir.schema import SCHEMA
-from kernel_lsp.frontends.mlir.sheets import Sheets
 from kernel_lsp.model.span import Span
 from kernel_lsp.model.text import printable
 from kernel_lsp.project.disk import MEGABYTE
@@ -28,13 +27,13 @@ from kernel_lsp.project.disk import MEGABYTE
 def analyze_bytecode(unit: Unit) -> Analysis[Facts]:
     container = Container(unit.snapshot.data)
     bytecode = Bytecode(container)
-    sheets = bytecode.sheets
-    excerpt = excerpt_of(bytecode, sheets, [SIFTERS[rule.code] for rule in AREA.rules]) if sheets else None
-    document = bytecode.document(excerpt)
+    store = bytecode.store
+    excerpt = excerpt_of(bytecode, store) if store else None
+    document = read_document(bytecode, excerpt)
     facts = Facts(document, lambda subject, _field: Span.at_offset(unit.path, subject.at))
     facts.is_binary, facts.release, facts.from_text = True, container.release, document.from_text
     facts.is_excerpt = excerpt is not None
-    summary = (_counts(bytecode, sheets), _subprograms(bytecode, sheets)) if sheets and excerpt else summary_of(facts)
+    summary = (_counts(bytecode, store), _subprograms(bytecode, store)) if store and excerpt else summary_of(facts)
     if len(container.data) > MEGABYTE:
         unit.state.leftover = facts, bytecode
         take_as_old()
@@ -43,19 +42,19 @@ def analyze_bytecode(unit: Unit) -> Analysis[Facts]:
     )
 
 
-def _counts(bytecode: Bytecode, sheets: Sheets) -> dict[str, int]:
-    counts = Counter({kind: len(sheets[kind].indexes) for kind in KIND_OF_CODE if kind not in sheets.in_text})
+def _counts(bytecode: Bytecode, store: ColumnStore) -> dict[str, int]:
+    counts = Counter({kind: len(store[kind].indexes) for kind in KIND_OF_CODE if kind not in store.in_text})
     # What stands inside a text entry may be equal to a native one.
-    both = np.concatenate([sheets.texts, *(sheets[kind].indexes for kind in sheets.in_text.intersection(KIND_OF_CODE))])
+    both = np.concatenate([store.texts, *(store[kind].indexes for kind in store.in_text.intersection(KIND_OF_CODE))])
     objects = reachable([each for each in bytecode.decoded(both) if type(each) is Attribute])
-    counts.update(each.kind for each in objects if each.kind in sheets.in_text and each.kind in SCHEMA)
+    counts.update(each.kind for each in objects if each.kind in store.in_text and each.kind in SCHEMA)
     return dict(sorted((+counts).items()))
 
 
-def _subprograms(bytecode: Bytecode, sheets: Sheets) -> Subprograms:
-    each, strings = sheets["di_subprogram"], [*bytecode.container.strings, None]
+def _subprograms(bytecode: Bytecode, store: ColumnStore) -> Subprograms:
+    each, strings = store["di_subprogram"], [*bytecode.container.strings, None]
     is_whole = ~is_reference(each)
-    names, files = sheets.get(each["name"][is_whole], "text"), sheets.get(each["file"][is_whole], "name")
+    names, files = store.get(each["name"][is_whole], "text"), store.get(each["file"][is_whole], "name")
     return Subprograms(
         tuple(map(strings.__getitem__, names.tolist())),
         tuple(map(strings.__getitem__, files.tolist())),

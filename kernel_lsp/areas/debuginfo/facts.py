@@ -48,7 +48,7 @@ class Facts:
         self.document, self.span_of = document, span_of
         self.is_binary = False
         self.is_excerpt = False
-        """The document is what the sieve kept."""
+        """The document is what the prefilters kept."""
         self.release: int | None = None
         self.from_text: set[Attribute] = set()
         self.placer = Placer()

@@ -3,13 +3,25 @@
 import re
 from collections.abc import Callable
 from enum import IntEnum
-from typing import TYPE_CHECKING
+from typing import Protocol
 
+from kernel_lsp.frontends.mlir.container import Container
 from kernel_lsp.frontends.mlir.model import UNKNOWN, Attribute, Integer, Value
 from kernel_lsp.frontends.mlir.wire import Cursor, signed, varint
 
-if TYPE_CHECKING:
-    from kernel_lsp.frontends.mlir.entries import Attributes
+
+class _Entries(Protocol):
+    """The other attributes of the file, which an entry refers to by index."""
+
+    container: Container
+    count: int
+
+    def cursor(self, index: int) -> Cursor: ...
+    def dialect(self, index: int) -> str: ...
+    def is_native(self, index: int) -> bool: ...
+    def location(self, index: int, user: Cursor) -> Attribute: ...
+    def read(self, cursor: Cursor) -> Value: ...
+    def read_string(self, cursor: Cursor) -> str: ...
 
 
 class Code(IntEnum):
@@ -34,7 +46,7 @@ _INTEGER_TYPE, _INDEX_TYPE = 0, 1
 _SIGNEDNESS = ("i", "si", "ui", "i")
 
 
-def decode(table: "Attributes", cursor: Cursor) -> Value:
+def decode(table: _Entries, cursor: Cursor) -> Value:
     start = cursor.at
     read = _READERS.get(cursor.varint())
     value = read(table, cursor, start) if read else None
@@ -44,62 +56,62 @@ def decode(table: "Attributes", cursor: Cursor) -> Value:
     return value
 
 
-def _name(table: "Attributes", cursor: Cursor) -> str:
+def _name(table: _Entries, cursor: Cursor) -> str:
     name = table.read(cursor)
     if type(name) is not str:
         raise cursor.error("has something else than a string as a name")
     return name
 
 
-def _child(table: "Attributes", cursor: Cursor) -> Attribute:
+def _child(table: _Entries, cursor: Cursor) -> Attribute:
     return table.location(cursor.index(table.count, "attribute"), cursor)
 
 
-def _file(table: "Attributes", cursor: Cursor, start: int) -> Attribute:
+def _file(table: _Entries, cursor: Cursor, start: int) -> Attribute:
     return Attribute("file", {"name": _name(table, cursor), "numbers": (cursor.varint(), cursor.varint())}, start)
 
 
-def _file_range(table: "Attributes", cursor: Cursor, start: int) -> Attribute:
+def _file_range(table: _Entries, cursor: Cursor, start: int) -> Attribute:
     return Attribute("file", {"name": _name(table, cursor), "numbers": tuple(cursor.varints(cursor.count()))}, start)
 
 
-def _children(table: "Attributes", cursor: Cursor) -> tuple[Attribute, ...]:
+def _children(table: _Entries, cursor: Cursor) -> tuple[Attribute, ...]:
     count = cursor.count()
     if count == 1:
         return (_child(table, cursor),)
     return tuple([_child(table, cursor) for _ in range(count)]) or (UNKNOWN,)
 
 
-def _fused(table: "Attributes", cursor: Cursor, start: int) -> Attribute:
+def _fused(table: _Entries, cursor: Cursor, start: int) -> Attribute:
     return Attribute("fused", {"children": _children(table, cursor)}, start)
 
 
-def _fused_with_metadata(table: "Attributes", cursor: Cursor, start: int) -> Attribute:
+def _fused_with_metadata(table: _Entries, cursor: Cursor, start: int) -> Attribute:
     return Attribute("fused", {"children": _children(table, cursor), "metadata": table.read(cursor)}, start)
 
 
-def _named(table: "Attributes", cursor: Cursor, start: int) -> Attribute:
+def _named(table: _Entries, cursor: Cursor, start: int) -> Attribute:
     return Attribute("name", {"name": _name(table, cursor), "child": _child(table, cursor)}, start)
 
 
-def _callsite(table: "Attributes", cursor: Cursor, start: int) -> Attribute:
+def _callsite(table: _Entries, cursor: Cursor, start: int) -> Attribute:
     return Attribute("callsite", {"callee": _child(table, cursor), "caller": _child(table, cursor)}, start)
 
 
-def _distinct(table: "Attributes", cursor: Cursor, start: int) -> Attribute:
+def _distinct(table: _Entries, cursor: Cursor, start: int) -> Attribute:
     cursor.index(table.count, "attribute")
     return Attribute("distinct", {}, start)
 
 
-def _array(table: "Attributes", cursor: Cursor, start: int) -> Attribute:
+def _array(table: _Entries, cursor: Cursor, start: int) -> Attribute:
     return Attribute("array", {"items": tuple([table.read(cursor) for _ in range(cursor.count())])}, start)
 
 
-def _dictionary(table: "Attributes", cursor: Cursor, start: int) -> Attribute:
+def _dictionary(table: _Entries, cursor: Cursor, start: int) -> Attribute:
     return Attribute("dictionary", {_name(table, cursor): table.read(cursor) for _ in range(cursor.count())}, start)
 
 
-_READERS: dict[int, Callable[["Attributes", Cursor, int], Value | None]] = {
+_READERS: dict[int, Callable[[_Entries, Cursor, int], Value | None]] = {
     Code.ARRAY: _array,
     Code.DICTIONARY: _dictionary,
     Code.STRING: lambda table, cursor, _: table.read_string(cursor),
@@ -116,7 +128,7 @@ _READERS: dict[int, Callable[["Attributes", Cursor, int], Value | None]] = {
 }
 
 
-def _integer(table: "Attributes", cursor: Cursor) -> Integer | bool | None:
+def _integer(table: _Entries, cursor: Cursor) -> Integer | bool | None:
     """None if it is wider than 64 bits."""
     index = table.count + cursor.index(table.container.type_count, "type")
     described = table.cursor(index)

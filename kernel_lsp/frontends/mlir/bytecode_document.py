@@ -1,19 +1,25 @@
 """Makes the model of a bytecode file, or of a part of it: functions, and the operations that bear on debug info."""
 
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from kernel_lsp.frontends.mlir.builtin import Code
+from kernel_lsp.frontends.mlir.bytecode_reader import Bytecode
 from kernel_lsp.frontends.mlir.columns import Flags, Numbers, different
-from kernel_lsp.frontends.mlir.model import Attribute, Document, Function, Operation, is_location, reachable
-from kernel_lsp.frontends.mlir.operation_attributes import OF_INTEREST, attributes_of, dictionary_of
+from kernel_lsp.frontends.mlir.model import (
+    Attribute,
+    Document,
+    Function,
+    Operation,
+    deep_nesting,
+    is_location,
+    reachable,
+)
+from kernel_lsp.frontends.mlir.operation_attributes import OF_INTEREST, attributes_of
 from kernel_lsp.frontends.mlir.schema import SCHEMA
 from kernel_lsp.frontends.mlir.wire import Cursor
-
-if TYPE_CHECKING:
-    from kernel_lsp.frontends.mlir.bytecode_reader import Bytecode
 
 FUNCTIONS = frozenset({"llvm.func"})
 _MODULES = frozenset({"builtin.module", "gpu.module"})
@@ -37,7 +43,7 @@ class _StoredFunction(Function):
     """Its name takes some search, and is seldom needed."""
 
     __slots__ = ("source",)
-    source: "Bytecode"
+    source: Bytecode
 
     @property
     def name(self) -> str:
@@ -45,8 +51,13 @@ class _StoredFunction(Function):
         return self.written_name
 
 
-class DocumentReader:
-    def __init__(self, bytecode: "Bytecode") -> None:
+def read_document(bytecode: Bytecode, excerpt: Excerpt | None = None) -> BytecodeDocument:
+    with deep_nesting():
+        return _DocumentReader(bytecode).read(excerpt)
+
+
+class _DocumentReader:
+    def __init__(self, bytecode: Bytecode) -> None:
         self._bytecode, self._table, self._operations = bytecode, bytecode.attributes, bytecode.operations
 
     def read(self, excerpt: Excerpt | None) -> BytecodeDocument:
@@ -92,7 +103,7 @@ class DocumentReader:
             function.location, function.has_body, function.source = location, has_body, self._bytecode
         # A name is read late, when damage can no longer be reported.
         for stored in operations.stored(positions[operations.dictionaries[positions] >= 0]):
-            dictionary_of(self._table, stored)
+            self._bytecode.dictionary_of(stored)
         return dict(zip(positions.tolist(), functions, strict=True))
 
     def _locations(self, positions: Numbers) -> list[object]:

@@ -2,20 +2,18 @@
 
 from contextlib import suppress
 from functools import cache, cached_property
-from typing import cast
+from typing import Any, cast
 
 from kernel_lsp.frontends.mlir import properties
-from kernel_lsp.frontends.mlir.bytecode_document import BytecodeDocument, DocumentReader, Excerpt
+from kernel_lsp.frontends.mlir.column_decoder import decode_together
+from kernel_lsp.frontends.mlir.column_reader import ColumnReader
+from kernel_lsp.frontends.mlir.column_store import ColumnStore
 from kernel_lsp.frontends.mlir.columns import Irregular, Numbers
 from kernel_lsp.frontends.mlir.container import Container
 from kernel_lsp.frontends.mlir.entries import Attributes
 from kernel_lsp.frontends.mlir.layouts import CODE_OF_KIND, LAYOUTS, VARYING_KINDS, Layout
-from kernel_lsp.frontends.mlir.model import Value, deep_nesting
-from kernel_lsp.frontends.mlir.operation_attributes import dictionary_of
-from kernel_lsp.frontends.mlir.operations import Operations
-from kernel_lsp.frontends.mlir.sheet_objects import decode_together
-from kernel_lsp.frontends.mlir.sheet_reader import SheetReader
-from kernel_lsp.frontends.mlir.sheets import Sheets
+from kernel_lsp.frontends.mlir.model import Attribute, Value, deep_nesting
+from kernel_lsp.frontends.mlir.operations import Operations, Stored
 from kernel_lsp.frontends.mlir.wire import Malformed
 
 _Form = tuple[properties.Property, ...]
@@ -27,22 +25,22 @@ class Bytecode:
 
     def __init__(self, container: Container, layout: Layout | None = None) -> None:
         self.container = container
-        self.sheets: Sheets | None = None
+        self.store: ColumnStore | None = None
         """Of a large file in which nothing is irregular."""
         layouts = [layout] if layout and layout.encoding else self._possible_layouts()
         with deep_nesting():
             self.operations = Operations(container)
-            self.attributes = (container.is_large and self._in_sheets(layouts)) or self._in_first_fitting(layouts)
+            self.attributes = (container.is_large and self._in_columns(layouts)) or self._in_first_fitting(layouts)
         self.names = self.operations.spellings
 
-    def _in_sheets(self, layouts: list[Layout]) -> Attributes | None:
+    def _in_columns(self, layouts: list[Layout]) -> Attributes | None:
         with suppress(Irregular):
             table = Attributes(self.container, layouts[0])
-            self._sheet_reader = SheetReader(table)
+            self._column_reader = ColumnReader(table)
             for layout in layouts:
                 table = table if layout is table.layout else Attributes(self.container, layout)
-                if layout is layouts[-1] or self._sheet_reader.fits(table):
-                    self.sheets = self._sheet_reader.read(table)
+                if layout is layouts[-1] or self._column_reader.fits(table):
+                    self.store = self._column_reader.read(table)
                     return table
         return None
 
@@ -89,30 +87,34 @@ class Bytecode:
             return True
         if not layout.encoding or layout.encoding == table.layout.encoding:
             return bool(layout.encoding)
-        if self.sheets:
-            return self._sheet_reader.fits(Attributes(self.container, layout))
+        if self.store:
+            return self._column_reader.fits(Attributes(self.container, layout))
         try:
             self._read_varying(Attributes(self.container, layout))
         except Malformed:
             return False
         return True
 
-    def document(self, excerpt: Excerpt | None = None) -> BytecodeDocument:
-        with deep_nesting():
-            return DocumentReader(self).read(excerpt)
+    def dictionary_of(self, operation: Stored) -> dict[str, Any]:
+        if operation[3] < 0:
+            return {}
+        dictionary = self.attributes.get(operation[3])
+        if not isinstance(dictionary, Attribute) or dictionary.kind != "dictionary":
+            raise Malformed("an operation has attributes that are no dictionary", operation[0])
+        return dict(dictionary.fields)
 
     def decoded(self, indexes: Numbers) -> list[Value]:
         values = list(map(self.attributes.values.__getitem__, indexes.tolist()))
         if None not in values:
             return cast(list[Value], values)
-        if self.sheets:
-            decode_together(self.attributes, self.sheets, indexes)
+        if self.store:
+            decode_together(self.attributes, self.store, indexes)
         return list(map(self.attributes.get, indexes.tolist()))
 
     def function_name(self, at: int) -> str:
         """Empty if no known release has these properties."""
         stored = self.operations.starting_at(at)
-        if isinstance(name := dictionary_of(self.attributes, stored).get("sym_name"), str):
+        if isinstance(name := self.dictionary_of(stored).get("sym_name"), str):
             return name
         names: dict[_Form, tuple[bool, str]] = {}
         for form in _function_forms() if stored[4] >= 0 else ():

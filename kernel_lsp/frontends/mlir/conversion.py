@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from kernel_lsp.frontends.mlir import container, properties
 from kernel_lsp.frontends.mlir.builtin import Code
+from kernel_lsp.frontends.mlir.bytecode_document import read_document
 from kernel_lsp.frontends.mlir.bytecode_reader import Bytecode
 from kernel_lsp.frontends.mlir.container import Contents, Section, Since
 from kernel_lsp.frontends.mlir.entry_writer import EntryWriter
@@ -44,7 +45,7 @@ def convert(bytecode: Bytecode, layout: Layout | None) -> Converted:
         layout
         and not layout.encoding
         and not is_same
-        and any(each.kind in _NEED_IDENTITY for each in bytecode.document().used)
+        and any(each.kind in _NEED_IDENTITY for each in read_document(bytecode).used)
     ):
         losses["the identity of subprograms, so LLVM 19 and 22 will not export its variables, labels or blocks"] += 1
     contents = Contents(version, producer, entries.strings, entries.attributes, entries.types, operations, stored)

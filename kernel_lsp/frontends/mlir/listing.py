@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 
+from kernel_lsp.frontends.mlir.bytecode_document import read_document
 from kernel_lsp.frontends.mlir.bytecode_reader import Bytecode
 from kernel_lsp.frontends.mlir.layouts import Layout
 from kernel_lsp.frontends.mlir.model import Attribute, Function, Operation, deep_nesting
@@ -16,7 +17,7 @@ _SHOWN = ("varInfo", "locationExpr", "label", "loop_annotation", "llvm.loop_anno
 
 def listing(bytecode: Bytecode, spelling: Layout | None = None) -> str:
     """`mlir-opt --allow-unregistered-dialect` reads it: the skeleton's operations are named `uses.…`."""
-    document, container = bytecode.document(), bytecode.container
+    document, container = read_document(bytecode), bytecode.container
     aliases: dict[Attribute, str] = {}
     counts: Counter[str] = Counter()
     printer = Printer(aliases.get, has_brackets=bool(spelling and spelling.has_brackets))

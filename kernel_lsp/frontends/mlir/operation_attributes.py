@@ -1,19 +1,16 @@
 """The attributes of stored operations, from their dictionaries and their leading properties."""
 
 from collections.abc import Collection, Iterator
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
+from kernel_lsp.frontends.mlir.bytecode_reader import Bytecode
 from kernel_lsp.frontends.mlir.columns import Cursors, Irregular, Lists, Numbers
 from kernel_lsp.frontends.mlir.container import Container
 from kernel_lsp.frontends.mlir.entries import Attributes
 from kernel_lsp.frontends.mlir.model import Attribute
-from kernel_lsp.frontends.mlir.operations import Stored
-from kernel_lsp.frontends.mlir.wire import Cursor, Malformed
-
-if TYPE_CHECKING:
-    from kernel_lsp.frontends.mlir.bytecode_reader import Bytecode
+from kernel_lsp.frontends.mlir.wire import Cursor
 
 # Their first properties have been the same in every release, so no release need be known to check a file.
 _LEADING = {
@@ -32,21 +29,12 @@ _MOST_PROPERTIES = 100
 _Found = dict[str, Any]
 
 
-def dictionary_of(table: Attributes, stored: Stored) -> _Found:
-    if stored[3] < 0:
-        return {}
-    dictionary = table.get(stored[3])
-    if not isinstance(dictionary, Attribute) or dictionary.kind != "dictionary":
-        raise Malformed("an operation has attributes that are no dictionary", stored[0])
-    return dict(dictionary.fields)
-
-
-def attributes_of(bytecode: "Bytecode", positions: Numbers) -> list[_Found]:
+def attributes_of(bytecode: Bytecode, positions: Numbers) -> list[_Found]:
     operations, table = bytecode.operations, bytecode.attributes
     found: list[_Found] = [{} for _ in range(len(positions))]
     rows = np.flatnonzero(operations.dictionaries[positions] >= 0)
     for row, stored in zip(rows.tolist(), operations.stored(positions[rows]), strict=True):
-        attributes = found[row] = dictionary_of(table, stored)
+        attributes = found[row] = bytecode.dictionary_of(stored)
         if isinstance(callee := attributes.get("callee"), Attribute):
             attributes["callee"] = callee.get("name")
     rows = _with_properties(bytecode, CALLS, positions)
@@ -58,7 +46,7 @@ def attributes_of(bytecode: "Bytecode", positions: Numbers) -> list[_Found]:
     return found
 
 
-def _with_properties(bytecode: "Bytecode", names: Collection[str], positions: Numbers) -> Numbers:
+def _with_properties(bytecode: Bytecode, names: Collection[str], positions: Numbers) -> Numbers:
     operations, stored = bytecode.operations, bytecode.container.operation_names
     is_alike = [name in names and each.is_registered for name, each in zip(operations.spellings, stored, strict=True)]
     rows = np.flatnonzero(np.array(is_alike, np.bool_).take(operations.names.take(positions)))
@@ -70,7 +58,7 @@ def _property_cursors(container: Container, indexes: Numbers) -> Cursors:
     return container.words.cursors(starts.take(indexes), ends.take(indexes))
 
 
-def leading_properties(bytecode: "Bytecode", positions: Numbers) -> Iterator[tuple[str, Numbers, Numbers]]:
+def leading_properties(bytecode: Bytecode, positions: Numbers) -> Iterator[tuple[str, Numbers, Numbers]]:
     """A property's name, the rows of `positions` that have it, and their attributes. A name may come twice."""
     container, table = bytecode.container, bytecode.attributes
     for name, words in _LEADING.items():
@@ -88,7 +76,7 @@ def leading_properties(bytecode: "Bytecode", positions: Numbers) -> Iterator[tup
             yield word[:-1], rows[is_given], stored[is_given] >> is_optional
 
 
-def property_numbers(bytecode: "Bytecode", positions: Numbers) -> list[Lists]:
+def property_numbers(bytecode: Bytecode, positions: Numbers) -> list[Lists]:
     """All that stands in the properties of some operations, in parts. Raises `Irregular` unless it is all varints."""
     parts: list[Lists] = []
     rows = np.flatnonzero(bytecode.operations.properties[positions] >= 0)

@@ -6,7 +6,7 @@ import numpy as np
 
 from kernel_lsp.frontends.mlir.columns import Numbers
 from kernel_lsp.frontends.mlir.container import Container, Section, Since
-from kernel_lsp.frontends.mlir.strides import strides
+from kernel_lsp.frontends.mlir.operation_lengths import operation_lengths
 from kernel_lsp.frontends.mlir.wire import (
     HAS_DICTIONARY,
     HAS_OPERANDS,
@@ -22,7 +22,7 @@ from kernel_lsp.frontends.mlir.wire import (
 
 
 class Mark(IntEnum):
-    """What starts at an offset. A result's type has no mark if `strides` has checked it."""
+    """What starts at an offset. A result's type has no mark if `operation_lengths` has checked it."""
 
     OPERATION = 1
     RESULT_TYPE = 2
@@ -44,7 +44,9 @@ class Walk:
         self._cursor = container.section(Section.IR)
         self._base, self._data = self._cursor.at, self._cursor.rest()
         self._lengths = self._data.translate(VARINT_LENGTH)
-        self._strides = strides(container, self._data, self._lengths) if container.is_large else bytes(len(self._data))
+        self._operation_lengths = (
+            operation_lengths(container, self._data, self._lengths) if container.is_large else bytes(len(self._data))
+        )
         self._marks = bytearray(len(self._data))
         self._holders: list[int] = []
 
@@ -83,7 +85,7 @@ class Walk:
         return first >> 1 if first & 1 else self._from(at).varint()
 
     def _blocks(self, at: int, count: int, parent: int) -> int:
-        data, lengths, strides, marks = self._data, self._lengths, self._strides, self._marks
+        data, lengths, operation_length, marks = self._data, self._lengths, self._operation_lengths, self._marks
         for _ in range(count):
             header = data[at] >> 1 if data[at] & 1 else self._number(at)
             at += lengths[at]
@@ -91,7 +93,7 @@ class Walk:
                 at = self._arguments(at)
             for _ in range(header >> 1):
                 marks[at] = _OPERATION
-                at += strides[at] or self._operation(at, parent) - at
+                at += operation_length[at] or self._operation(at, parent) - at
         return at
 
     def _operation(self, start: int, parent: int) -> int:

@@ -1,4 +1,4 @@
-// Each fault that a sifter looks for, once. `faults-22.mlirbc` is what `mlir-opt --emit-bytecode` 22 makes of this.
+// Each fault that a prefilter looks for. `faults-22.mlirbc` is what `mlir-opt --emit-bytecode` 22 makes of this.
 #file = #llvm.di_file<"a.c" in ".">
 #unit = #llvm.di_compile_unit<id = distinct[0]<>, sourceLanguage = DW_LANG_C, file = #file, isOptimized = true, emissionKind = Full>
 #nameless = #llvm.di_compile_unit<id = distinct[1]<>, sourceLanguage = DW_LANG_C, file = <"" in ".">, isOptimized = true, emissionKind = Full>

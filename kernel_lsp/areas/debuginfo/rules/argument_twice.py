@@ -2,13 +2,12 @@ from collections.abc import Hashable, Iterator
 from typing import TYPE_CHECKING
 
 from kernel_lsp.areas.debuginfo.facts import Facts, title
-from kernel_lsp.areas.debuginfo.sieve import sifter
 from kernel_lsp.areas.rule import Problem, rule
 from kernel_lsp.frontends.mlir.model import Attribute
 from kernel_lsp.model.finding import Severity
 
 if TYPE_CHECKING:
-    from kernel_lsp.areas.debuginfo.sieve.sieve import Sieve
+    from kernel_lsp.areas.debuginfo.prefilter.scan import ColumnScan
 
 
 @rule("debuginfo-argument-twice", Severity.ERROR)
@@ -76,10 +75,9 @@ def _node(facts: Facts, variable: Attribute) -> Hashable:
     )
 
 
-@sifter(check)
-def _sift(sieve: "Sieve") -> None:
-    sites = sieve.intrinsics
-    numbers = sieve.sheets.get(sites.described, "arg", 0)
+def prefilter(scan: "ColumnScan") -> None:
+    sites = scan.intrinsics
+    numbers = scan.store.get(sites.described, "arg", 0)
     claims = (numbers > 0) & ~sites.is_inlined
     places = (sites.functions << 20 | numbers % 2**20)[claims]
-    sieve.keep_operations(sites.where(claims)[sieve.disagree(places, sites.described[claims])])
+    scan.keep_operations(sites.where(claims)[scan.disagree(places, sites.described[claims])])

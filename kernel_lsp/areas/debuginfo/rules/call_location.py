@@ -2,12 +2,11 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from kernel_lsp.areas.debuginfo.facts import Facts, title
-from kernel_lsp.areas.debuginfo.sieve import sifter
 from kernel_lsp.areas.rule import Problem, rule
 from kernel_lsp.model.finding import Severity
 
 if TYPE_CHECKING:
-    from kernel_lsp.areas.debuginfo.sieve.sieve import Sieve
+    from kernel_lsp.areas.debuginfo.prefilter.scan import ColumnScan
 
 
 @rule("debuginfo-call-location", Severity.ERROR)
@@ -61,9 +60,8 @@ def check(facts: Facts) -> Iterator[Problem]:
             yield facts.problem(site.operation, message, within=site.function)
 
 
-@sifter(check)
-def _sift(sieve: "Sieve") -> None:
-    sites = sieve.named("llvm.call", "llvm.invoke")
+def prefilter(scan: "ColumnScan") -> None:
+    sites = scan.named("llvm.call", "llvm.invoke")
     calls = sites.where(~sites.is_placed & (sites.subprograms >= 0))
-    sieve.keep_operations(calls)
-    sieve.keep_operations(sieve.possible_callees(calls))
+    scan.keep_operations(calls)
+    scan.keep_operations(scan.possible_callees(calls))

@@ -2,12 +2,11 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from kernel_lsp.areas.debuginfo.facts import Facts, is_definition, title
-from kernel_lsp.areas.debuginfo.sieve import sifter
 from kernel_lsp.areas.rule import Problem, rule
 from kernel_lsp.model.finding import Severity
 
 if TYPE_CHECKING:
-    from kernel_lsp.areas.debuginfo.sieve.sieve import Sieve
+    from kernel_lsp.areas.debuginfo.prefilter.scan import ColumnScan
 
 
 @rule("debuginfo-compile-unit", Severity.ERROR)
@@ -56,10 +55,9 @@ def check(facts: Facts) -> Iterator[Problem]:
             yield facts.problem(each, "the compile unit's file has an empty name: export fails", field="file")
 
 
-@sifter(check)
-def _sift(sieve: "Sieve") -> None:
-    each, strings = sieve.sheets["di_subprogram"], sieve.bytecode.container.strings
-    sieve.keep(each.where(sieve.nodes.is_definition[each.indexes] != each.has("compileUnit")))
-    units = sieve.sheets["di_compile_unit"]
+def prefilter(scan: "ColumnScan") -> None:
+    each, strings = scan.store["di_subprogram"], scan.bytecode.container.strings
+    scan.keep(each.where(scan.nodes.is_definition[each.indexes] != each.has("compileUnit")))
+    units = scan.store["di_compile_unit"]
     if len(units.indexes) and "" in strings:
-        sieve.keep(units.where(sieve.sheets.get(units["file"], "name") == strings.index("")))
+        scan.keep(units.where(scan.store.get(units["file"], "name") == strings.index("")))

@@ -2,12 +2,11 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from kernel_lsp.areas.debuginfo.facts import Facts, title
-from kernel_lsp.areas.debuginfo.sieve import sifter
 from kernel_lsp.areas.rule import Problem, rule
 from kernel_lsp.model.finding import Severity
 
 if TYPE_CHECKING:
-    from kernel_lsp.areas.debuginfo.sieve.sieve import Sieve
+    from kernel_lsp.areas.debuginfo.prefilter.scan import ColumnScan
 
 
 @rule("debuginfo-dropped", Severity.WARNING)
@@ -55,6 +54,5 @@ def check(facts: Facts) -> Iterator[Problem]:
             yield facts.problem(site.operation, message, within=site.function)
 
 
-@sifter(check)
-def _sift(sieve: "Sieve") -> None:
-    sieve.keep_operations(sieve.intrinsics.where(~sieve.intrinsics.is_placed))
+def prefilter(scan: "ColumnScan") -> None:
+    scan.keep_operations(scan.intrinsics.where(~scan.intrinsics.is_placed))

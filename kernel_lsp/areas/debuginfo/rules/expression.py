@@ -3,13 +3,12 @@ from typing import TYPE_CHECKING
 
 from kernel_lsp.areas.debuginfo import expressions
 from kernel_lsp.areas.debuginfo.facts import Facts
-from kernel_lsp.areas.debuginfo.sieve import sifter
 from kernel_lsp.areas.rule import Problem, rule
 from kernel_lsp.frontends.mlir.model import Attribute
 from kernel_lsp.model.finding import Severity
 
 if TYPE_CHECKING:
-    from kernel_lsp.areas.debuginfo.sieve.sieve import Sieve
+    from kernel_lsp.areas.debuginfo.prefilter.scan import ColumnScan
 
 
 @rule("debuginfo-expression", Severity.ERROR)
@@ -65,8 +64,7 @@ def _has_entry_value(expression: Attribute) -> bool:
     return expressions.ENTRY_VALUE in codes[:2] and not expressions.mistake(expression)
 
 
-@sifter(check)
-def _sift(sieve: "Sieve") -> None:
-    each, sites = sieve.sheets["di_expression"], sieve.intrinsics
-    sieve.keep(each.where(sieve.judged(each.indexes, "di_expression", expressions.mistake)))
-    sieve.keep_operations(sites.where(sieve.judged(sites["locationExpr"], "di_expression", _has_entry_value)))
+def prefilter(scan: "ColumnScan") -> None:
+    each, sites = scan.store["di_expression"], scan.intrinsics
+    scan.keep(each.where(scan.judged(each.indexes, "di_expression", expressions.mistake)))
+    scan.keep_operations(sites.where(scan.judged(sites["locationExpr"], "di_expression", _has_entry_value)))

@@ -2,7 +2,6 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from kernel_lsp.areas.debuginfo.facts import Facts, title
-from kernel_lsp.areas.debuginfo.sieve import sifter
 from kernel_lsp.areas.rule import Problem, rule
 from kernel_lsp.frontends.mlir.enumerations import FLAGS, TAGS
 from kernel_lsp.frontends.mlir.model import Attribute, Integer
@@ -10,7 +9,7 @@ from kernel_lsp.frontends.mlir.schema import TYPES
 from kernel_lsp.model.finding import Severity
 
 if TYPE_CHECKING:
-    from kernel_lsp.areas.debuginfo.sieve.sieve import Sieve
+    from kernel_lsp.areas.debuginfo.prefilter.scan import ColumnScan
 
 _Mistakes = Iterator[tuple[str, str]]
 _ARRAY, _POINTER_TO_MEMBER = TAGS.numbers["DW_TAG_array_type"], TAGS.numbers["DW_TAG_ptr_to_member_type"]
@@ -128,34 +127,33 @@ _CHECKS = {
 }
 
 
-@sifter(check)
-def _sift(sieve: "Sieve") -> None:
-    sheets = sieve.sheets
-    each = sheets["di_subprogram"]
-    sieve.keep(each.where(each.has("line") & ~each.has("file")))
-    each = sheets["di_local_variable"]
-    sieve.keep(each.where(sheets.are(each["type"], "di_subroutine_type")))
-    each = sheets["di_global_variable"]
-    sieve.keep(each.where(each.has("isDefined") & sheets.are(each["type"], "di_null_type")))
-    each = sheets["di_lexical_block"]
-    sieve.keep(each.where(each.has("column") & ~each.has("line")))
-    each = sheets["di_derived_type"]
-    sieve.keep(each.where(each.has("dwarfAddressSpace") & ~each.is_among("tag", _POINTERS)))
-    is_of_a_class = sheets.are(each["extraData"], "absent", *TYPES.members)
-    sieve.keep(each.where((each["tag"] == _POINTER_TO_MEMBER) & ~is_of_a_class))
-    each = sheets["di_subrange"]
-    sieve.keep(each.where(sieve.judged(each.indexes, "di_subrange", lambda subrange: any(_subrange(subrange)))))
-    _sift_composite_types(sieve)
+def prefilter(scan: "ColumnScan") -> None:
+    store = scan.store
+    each = store["di_subprogram"]
+    scan.keep(each.where(each.has("line") & ~each.has("file")))
+    each = store["di_local_variable"]
+    scan.keep(each.where(store.are(each["type"], "di_subroutine_type")))
+    each = store["di_global_variable"]
+    scan.keep(each.where(each.has("isDefined") & store.are(each["type"], "di_null_type")))
+    each = store["di_lexical_block"]
+    scan.keep(each.where(each.has("column") & ~each.has("line")))
+    each = store["di_derived_type"]
+    scan.keep(each.where(each.has("dwarfAddressSpace") & ~each.is_among("tag", _POINTERS)))
+    is_of_a_class = store.are(each["extraData"], "absent", *TYPES.members)
+    scan.keep(each.where((each["tag"] == _POINTER_TO_MEMBER) & ~is_of_a_class))
+    each = store["di_subrange"]
+    scan.keep(each.where(scan.judged(each.indexes, "di_subrange", lambda subrange: any(_subrange(subrange)))))
+    _prefilter_composite_types(scan)
 
 
-def _sift_composite_types(sieve: "Sieve") -> None:
-    sheets, each = sieve.sheets, sieve.sheets["di_composite_type"]
+def _prefilter_composite_types(scan: "ColumnScan") -> None:
+    store, each = scan.store, scan.store["di_composite_type"]
     is_array, flags, (rows, elements) = each["tag"] == _ARRAY, each.number("flags"), each.items("elements")
-    sieve.keep(each.where(is_array & sheets.are(each["baseType"], "absent", "di_null_type")))
+    scan.keep(each.where(is_array & store.are(each["baseType"], "absent", "di_null_type")))
     for name in _OF_ARRAYS:
-        sieve.keep(each.where(each.has(name) & ~is_array))
-    sieve.keep(each.where((flags & _REFERENCES == _REFERENCES) | (flags & FLAGS.numbers["ReservedBit4"] > 0)))
+        scan.keep(each.where(each.has(name) & ~is_array))
+    scan.keep(each.where((flags & _REFERENCES == _REFERENCES) | (flags & FLAGS.numbers["ReservedBit4"] > 0)))
     is_vector = flags & FLAGS.numbers["Vector"] > 0
-    sieve.keep(each.where(is_vector & (each.lengths("elements") != 1)))
-    is_wrong = sheets.are(elements, "di_null_type") | is_vector[rows] & ~sheets.are(elements, "di_subrange")
-    sieve.keep(each.where(rows[is_wrong]))
+    scan.keep(each.where(is_vector & (each.lengths("elements") != 1)))
+    is_wrong = store.are(elements, "di_null_type") | is_vector[rows] & ~store.are(elements, "di_subrange")
+    scan.keep(each.where(rows[is_wrong]))

@@ -3,14 +3,13 @@ from typing import TYPE_CHECKING
 
 from kernel_lsp.areas.debuginfo import expressions
 from kernel_lsp.areas.debuginfo.facts import Facts, title
-from kernel_lsp.areas.debuginfo.sieve import sifter
 from kernel_lsp.areas.rule import Problem, rule
 from kernel_lsp.frontends.mlir.enumerations import FLAGS
 from kernel_lsp.frontends.mlir.model import Attribute
 from kernel_lsp.model.finding import Severity
 
 if TYPE_CHECKING:
-    from kernel_lsp.areas.debuginfo.sieve.sieve import Sieve
+    from kernel_lsp.areas.debuginfo.prefilter.scan import ColumnScan
     from kernel_lsp.frontends.mlir.columns import Flags, Numbers
 
 
@@ -85,21 +84,20 @@ def _size(facts: Facts, described: Attribute | None) -> int:
     return int(facts.resolved(described).get("sizeInBits", 0)) if described else 0
 
 
-@sifter(check)
-def _sift(sieve: "Sieve") -> None:
-    sites, each = sieve.intrinsics, sieve.sheets["di_global_variable_expression"]
-    sieve.keep_operations(sites.where(_may_not_fit(sieve, sites.described, sites["locationExpr"])))
-    sieve.keep(each.where(_may_not_fit(sieve, each["var"], each["expr"])))
+def prefilter(scan: "ColumnScan") -> None:
+    sites, each = scan.intrinsics, scan.store["di_global_variable_expression"]
+    scan.keep_operations(sites.where(_may_not_fit(scan, sites.described, sites["locationExpr"])))
+    scan.keep(each.where(_may_not_fit(scan, each["var"], each["expr"])))
 
 
-def _may_not_fit(sieve: "Sieve", variables: "Numbers", given: "Numbers") -> "Flags":
-    sheets = sieve.sheets
-    needed = sieve.measured(given, "di_expression", _bits_needed)
+def _may_not_fit(scan: "ColumnScan", variables: "Numbers", given: "Numbers") -> "Flags":
+    store = scan.store
+    needed = scan.measured(given, "di_expression", _bits_needed)
     if not needed.any():
         return needed > 0
-    types = sieve.nodes.first_sized(sheets.get(variables, "type"))
-    sizes = sheets.get(types, "sizeInBits", 0)
-    return (sizes > 0) & (sizes < needed) | (needed > 0) & sheets.are(types, "di_string_type")
+    types = scan.nodes.first_sized(store.get(variables, "type"))
+    sizes = store.get(types, "sizeInBits", 0)
+    return (sizes > 0) & (sizes < needed) | (needed > 0) & store.are(types, "di_string_type")
 
 
 def _bits_needed(expression: Attribute) -> int:

@@ -2,12 +2,11 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from kernel_lsp.areas.debuginfo.facts import Facts, is_definition, title
-from kernel_lsp.areas.debuginfo.sieve import sifter
 from kernel_lsp.areas.rule import Problem, rule
 from kernel_lsp.model.finding import Severity
 
 if TYPE_CHECKING:
-    from kernel_lsp.areas.debuginfo.sieve.sieve import Sieve
+    from kernel_lsp.areas.debuginfo.prefilter.scan import ColumnScan
 
 
 @rule("debuginfo-function-body", Severity.ERROR)
@@ -41,8 +40,7 @@ def check(facts: Facts) -> Iterator[Problem]:
         yield facts.problem(function, f"{title(function)} {what} `Definition`: export fails. {way_out}", see=subprogram)
 
 
-@sifter(check)
-def _sift(sieve: "Sieve") -> None:
-    functions, subprograms = sieve.functions, sieve.subprograms[sieve.functions]
-    is_wrong = sieve.operations.has_body[functions] != sieve.nodes.is_definition[subprograms]
-    sieve.keep_operations(functions[is_wrong & (subprograms >= 0)])
+def prefilter(scan: "ColumnScan") -> None:
+    functions, subprograms = scan.functions, scan.subprograms[scan.functions]
+    is_wrong = scan.operations.has_body[functions] != scan.nodes.is_definition[subprograms]
+    scan.keep_operations(functions[is_wrong & (subprograms >= 0)])

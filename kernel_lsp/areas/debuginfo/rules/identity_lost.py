@@ -2,13 +2,12 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from kernel_lsp.areas.debuginfo.facts import Facts, Site, title
-from kernel_lsp.areas.debuginfo.sieve import sifter
 from kernel_lsp.areas.rule import Problem, rule
 from kernel_lsp.frontends.mlir.model import Attribute, Function
 from kernel_lsp.model.finding import Severity
 
 if TYPE_CHECKING:
-    from kernel_lsp.areas.debuginfo.sieve.sieve import Sieve
+    from kernel_lsp.areas.debuginfo.prefilter.scan import ColumnScan
 
 _HOLDERS = ("di_local_variable", "di_label", "di_lexical_block", "di_lexical_block_file", "loop_annotation")
 
@@ -49,6 +48,5 @@ def _holders(facts: Facts, site: Site) -> Iterator[Attribute]:
         yield site.loop
 
 
-@sifter(check)
-def _sift(_sieve: "Sieve") -> None:
-    """Nothing to keep: a file that stores one of the holders as text is never sifted."""
+def prefilter(_scan: "ColumnScan") -> None:
+    """Nothing to keep: a file that stores one of the holders as text is always read whole."""

@@ -2,14 +2,13 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from kernel_lsp.areas.debuginfo.facts import Facts
-from kernel_lsp.areas.debuginfo.sieve import sifter
 from kernel_lsp.areas.rule import Problem, rule
 from kernel_lsp.frontends.mlir.model import Attribute, Integer, reachable
 from kernel_lsp.frontends.mlir.schema import SCHEMA, Kinds
 from kernel_lsp.model.finding import Severity
 
 if TYPE_CHECKING:
-    from kernel_lsp.areas.debuginfo.sieve.sieve import Sieve
+    from kernel_lsp.areas.debuginfo.prefilter.scan import ColumnScan
 
 
 @rule("debuginfo-loop-conflict", Severity.WARNING)
@@ -69,14 +68,13 @@ def _mistakes(options: Attribute) -> Iterator[tuple[str, str]]:
         yield "full", "`unroll` is both disabled and `full`: the loop is not unrolled. Drop one of the two"
 
 
-@sifter(check)
-def _sift(sieve: "Sieve") -> None:
-    sheets, loops = sieve.sheets, sieve.loops
+def prefilter(scan: "ColumnScan") -> None:
+    store, loops = scan.store, scan.loops
     for name, field in SCHEMA["loop_annotation"].items():
         for kind in field.type.members if isinstance(field.type, Kinds) else ():
             if kind.startswith("loop_"):
-                options = sheets.get(loops["loop_annotation"], name)
-                sieve.keep_operations(loops.where(sieve.judged(options, kind, _has_mistakes)))
+                options = store.get(loops["loop_annotation"], name)
+                scan.keep_operations(loops.where(scan.judged(options, kind, _has_mistakes)))
 
 
 def _has_mistakes(options: Attribute) -> bool:

@@ -2,13 +2,12 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from kernel_lsp.areas.debuginfo.facts import BRANCHES, Facts, title
-from kernel_lsp.areas.debuginfo.sieve import sifter
 from kernel_lsp.areas.rule import Problem, rule
 from kernel_lsp.frontends.mlir.model import Attribute
 from kernel_lsp.model.finding import Severity
 
 if TYPE_CHECKING:
-    from kernel_lsp.areas.debuginfo.sieve.sieve import Sieve
+    from kernel_lsp.areas.debuginfo.prefilter.scan import ColumnScan
 
 
 @rule("debuginfo-loop-misplaced", Severity.WARNING)
@@ -54,8 +53,7 @@ def check(facts: Facts) -> Iterator[Problem]:
                     yield facts.problem(operation, message, within=function)
 
 
-@sifter(check)
-def _sift(sieve: "Sieve") -> None:
-    for name, positions, indexes in sieve.properties:
+def prefilter(scan: "ColumnScan") -> None:
+    for name, positions, indexes in scan.properties:
         if name != "loop_annotation":
-            sieve.keep_operations(positions[sieve.sheets.are(indexes, "loop_annotation")])
+            scan.keep_operations(positions[scan.store.are(indexes, "loop_annotation")])

@@ -2,13 +2,12 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from kernel_lsp.areas.debuginfo.facts import RECURSIVE, Facts
-from kernel_lsp.areas.debuginfo.sieve import sifter
 from kernel_lsp.areas.rule import Problem, rule
 from kernel_lsp.frontends.mlir.model import Attribute
 from kernel_lsp.model.finding import Severity
 
 if TYPE_CHECKING:
-    from kernel_lsp.areas.debuginfo.sieve.sieve import Sieve
+    from kernel_lsp.areas.debuginfo.prefilter.scan import ColumnScan
 
 
 @rule("debuginfo-recursion", Severity.ERROR)
@@ -74,10 +73,9 @@ def _dangling(root: Attribute, done: set[Attribute]) -> Iterator[Attribute]:
             waiting += [(child, False) for child in reversed(attribute.children()) if child not in done]
 
 
-@sifter(check)
-def _sift(sieve: "Sieve") -> None:
+def prefilter(scan: "ColumnScan") -> None:
     """What dangles depends on the order in which the whole file is exported, unless all that is used is closed."""
-    sheets, is_open = sieve.sheets, sieve.nodes.find_open()
-    held = sheets["fused"]["metadata"], sheets["array"].items("items").items, sheets["dictionary"].items("values").items
-    if any(is_open[indexes].any() for indexes in (*held, *(indexes for _, _, indexes in sieve.properties))):
-        sieve.give_up()
+    store, is_open = scan.store, scan.nodes.find_open()
+    held = store["fused"]["metadata"], store["array"].items("items").items, store["dictionary"].items("values").items
+    if any(is_open[indexes].any() for indexes in (*held, *(indexes for _, _, indexes in scan.properties))):
+        scan.give_up()

@@ -2,14 +2,13 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from kernel_lsp.areas.debuginfo.facts import Facts, is_definition, node_of, title
-from kernel_lsp.areas.debuginfo.sieve import sifter
 from kernel_lsp.areas.rule import Problem, rule
 from kernel_lsp.frontends.mlir.model import Attribute
 from kernel_lsp.frontends.mlir.schema import LOCAL_SCOPES
 from kernel_lsp.model.finding import Severity
 
 if TYPE_CHECKING:
-    from kernel_lsp.areas.debuginfo.sieve.sieve import Sieve
+    from kernel_lsp.areas.debuginfo.prefilter.scan import ColumnScan
 
 _RETAINABLE = ("di_local_variable", "di_label", "di_imported_entity")
 
@@ -89,16 +88,15 @@ def _may_retain(facts: Facts, subprogram: Attribute, node: Attribute) -> bool:
     return owner is not None and bool(owner.is_reference or node_of(owner) == node_of(subprogram))
 
 
-@sifter(check)
-def _sift(sieve: "Sieve") -> None:
-    sheets, nodes = sieve.sheets, sieve.nodes
+def prefilter(scan: "ColumnScan") -> None:
+    store, nodes = scan.store, scan.nodes
     for kind in ("di_local_variable", "di_lexical_block", "di_lexical_block_file"):
-        each = sheets[kind]
-        sieve.keep(each.where(~sheets.are(each["scope"], *LOCAL_SCOPES.members)))
+        each = store[kind]
+        scan.keep(each.where(~store.are(each["scope"], *LOCAL_SCOPES.members)))
         if kind != "di_local_variable":
             scopes = nodes.resolved(each["scope"])
-            sieve.keep(each.where(sheets.are(scopes, "di_subprogram") & ~nodes.is_definition[scopes]))
-    each = sheets["di_subprogram"]
+            scan.keep(each.where(store.are(scopes, "di_subprogram") & ~nodes.is_definition[scopes]))
+    each = store["di_subprogram"]
     rows, retained = each.items("retainedNodes")
-    is_own = nodes.subprograms[sheets.get(retained, "scope")] == nodes.node_of(each.where(rows))
-    sieve.keep(each.where(rows[~(is_own & sheets.are(retained, *_RETAINABLE))]))
+    is_own = nodes.subprograms[store.get(retained, "scope")] == nodes.node_of(each.where(rows))
+    scan.keep(each.where(rows[~(is_own & store.are(retained, *_RETAINABLE))]))

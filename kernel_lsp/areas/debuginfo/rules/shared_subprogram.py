@@ -2,13 +2,12 @@ from collections.abc import Hashable, Iterator
 from typing import TYPE_CHECKING
 
 from kernel_lsp.areas.debuginfo.facts import Facts, is_definition, node_of, title
-from kernel_lsp.areas.debuginfo.sieve import sifter
 from kernel_lsp.areas.rule import Problem, rule
 from kernel_lsp.frontends.mlir.model import Function
 from kernel_lsp.model.finding import Severity
 
 if TYPE_CHECKING:
-    from kernel_lsp.areas.debuginfo.sieve.sieve import Sieve
+    from kernel_lsp.areas.debuginfo.prefilter.scan import ColumnScan
 
 
 @rule("debuginfo-shared-subprogram", Severity.ERROR)
@@ -61,7 +60,6 @@ def check(facts: Facts) -> Iterator[Problem]:
                 yield facts.problem(function, message, see=first)
 
 
-@sifter(check)
-def _sift(sieve: "Sieve") -> None:
-    functions = sieve.functions[sieve.nodes.is_definition[sieve.subprograms[sieve.functions]]]
-    sieve.keep_operations(functions[sieve.disagree(sieve.nodes.node_of(sieve.subprograms[functions]), functions)])
+def prefilter(scan: "ColumnScan") -> None:
+    functions = scan.functions[scan.nodes.is_definition[scan.subprograms[scan.functions]]]
+    scan.keep_operations(functions[scan.disagree(scan.nodes.node_of(scan.subprograms[functions]), functions)])

@@ -2,13 +2,12 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from kernel_lsp.areas.debuginfo.facts import Facts
-from kernel_lsp.areas.debuginfo.sieve import sifter
 from kernel_lsp.areas.rule import Problem, rule
 from kernel_lsp.frontends.mlir.enumerations import FLAGS, TAGS
 from kernel_lsp.model.finding import Severity
 
 if TYPE_CHECKING:
-    from kernel_lsp.areas.debuginfo.sieve.sieve import Sieve
+    from kernel_lsp.areas.debuginfo.prefilter.scan import ColumnScan
 
 _VARIABLE = TAGS.numbers["DW_TAG_variable"]
 _ALLOWED = {
@@ -65,11 +64,10 @@ def check(facts: Facts) -> Iterator[Problem]:
         yield facts.problem(each, f"a `{each.kind}` {what}: export fails{home}", field="tag")
 
 
-@sifter(check)
-def _sift(sieve: "Sieve") -> None:
+def prefilter(scan: "ColumnScan") -> None:
     for kind, tags in _ALLOWED.items():
-        each = sieve.sheets[kind]
-        is_right = each.is_among("tag", tags) | sieve.nodes.is_reference[each.indexes]
+        each = scan.store[kind]
+        is_right = each.is_among("tag", tags) | scan.nodes.is_reference[each.indexes]
         if kind == "di_derived_type":
             is_right |= (each["tag"] == _VARIABLE) & (each.number("flags") & FLAGS.numbers["StaticMember"] > 0)
-        sieve.keep(each.where(~is_right))
+        scan.keep(each.where(~is_right))

@@ -2,13 +2,12 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from kernel_lsp.areas.debuginfo.facts import BRANCHES, Facts, title
-from kernel_lsp.areas.debuginfo.sieve import sifter
 from kernel_lsp.areas.rule import Problem, rule
 from kernel_lsp.frontends.mlir.model import Attribute
 from kernel_lsp.model.finding import Severity
 
 if TYPE_CHECKING:
-    from kernel_lsp.areas.debuginfo.sieve.sieve import Sieve
+    from kernel_lsp.areas.debuginfo.prefilter.scan import ColumnScan
 
 _VARIABLE = ("varInfo", "di_local_variable")
 _NEEDS = {
@@ -61,15 +60,14 @@ def check(facts: Facts) -> Iterator[Problem]:
             yield facts.problem(operation, "`dbg_exprs` must be an array of `di_global_variable_expression`")
 
 
-@sifter(check)
-def _sift(sieve: "Sieve") -> None:
-    sheets = sieve.sheets
+def prefilter(scan: "ColumnScan") -> None:
+    store = scan.store
     for operation, (name, kind) in _NEEDS.items():
-        sites = sieve.named(operation)
-        sieve.keep_operations(sites.where(~sheets.are(sites[name], kind)))
-    sieve.keep_operations(sieve.loops.where(~sheets.are(sieve.loops["loop_annotation"], "loop_annotation")))
-    rows, items = sheets["array"].items("items")
-    is_mixed = sheets.flags(sheets["array"].where(rows[~sheets.are(items, "di_global_variable_expression")]))
-    for name, positions, indexes in sieve.properties:
+        sites = scan.named(operation)
+        scan.keep_operations(sites.where(~store.are(sites[name], kind)))
+    scan.keep_operations(scan.loops.where(~store.are(scan.loops["loop_annotation"], "loop_annotation")))
+    rows, items = store["array"].items("items")
+    is_mixed = store.flags(store["array"].where(rows[~store.are(items, "di_global_variable_expression")]))
+    for name, positions, indexes in scan.properties:
         if name == "dbg_exprs":
-            sieve.keep_operations(positions[is_mixed[indexes] | ~sheets.are(indexes, "array")])
+            scan.keep_operations(positions[is_mixed[indexes] | ~store.are(indexes, "array")])

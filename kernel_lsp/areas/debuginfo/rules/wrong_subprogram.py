@@ -3,13 +3,12 @@ from typing import TYPE_CHECKING
 
 from kernel_lsp.areas.debuginfo.facts import Facts, Site, node_of, title
 from kernel_lsp.areas.debuginfo.scopes import Placed
-from kernel_lsp.areas.debuginfo.sieve import sifter
 from kernel_lsp.areas.rule import Problem, rule
 from kernel_lsp.frontends.mlir.model import Attribute
 from kernel_lsp.model.finding import Severity
 
 if TYPE_CHECKING:
-    from kernel_lsp.areas.debuginfo.sieve.sieve import Sieve
+    from kernel_lsp.areas.debuginfo.prefilter.scan import ColumnScan
 
 
 @rule("debuginfo-wrong-subprogram", Severity.ERROR)
@@ -92,12 +91,11 @@ def _differ(one: Attribute | None, other: Attribute | None) -> bool:
     return node_of(one) != node_of(other)
 
 
-@sifter(check)
-def _sift(sieve: "Sieve") -> None:
-    sheets, differ = sieve.sheets, sieve.nodes.differ
-    sites, loops, intrinsics = sieve.sites, sieve.loops, sieve.intrinsics
-    sieve.keep_operations(sites.where(differ(sites.outer_scopes, sites.subprograms)))
-    for locations in sieve.loop_locations:
-        scopes = sieve.placements.own_outer_scopes(locations)
-        sieve.keep_operations(loops.where(differ(scopes, loops.subprograms)))
-    sieve.keep_operations(intrinsics.where(differ(sheets.get(intrinsics.described, "scope"), intrinsics.scopes)))
+def prefilter(scan: "ColumnScan") -> None:
+    store, differ = scan.store, scan.nodes.differ
+    sites, loops, intrinsics = scan.sites, scan.loops, scan.intrinsics
+    scan.keep_operations(sites.where(differ(sites.outer_scopes, sites.subprograms)))
+    for locations in scan.loop_locations:
+        scopes = scan.placements.own_outer_scopes(locations)
+        scan.keep_operations(loops.where(differ(scopes, loops.subprograms)))
+    scan.keep_operations(intrinsics.where(differ(store.get(intrinsics.described, "scope"), intrinsics.scopes)))

@@ -26,7 +26,7 @@ _CHUNK = 1 << 17
 _Bytes = NDArray[np.uint8]
 
 
-def strides(container: Container, section: bytes, lengths: bytes) -> bytes:
+def operation_lengths(container: Container, section: bytes, lengths: bytes) -> bytes:
     """`lengths` are those of varints. An operation has 0 if it is unusual: with regions, long lists or many results."""
     padding = b"\1" * _LONGEST_OPERATION
     data, steps = np.frombuffer(section + padding, np.uint8), np.frombuffer(lengths + padding, np.uint8)

@@ -1,4 +1,4 @@
-"""The sieve, which large files go through, changes no result."""
+"""The prefilters, which large files go through, change no result."""
 
 import random
 from collections import Counter
@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 from mutants import Mutator
 
-from kernel_lsp.areas.debuginfo import AREA, bytecode_analysis
-from kernel_lsp.areas.debuginfo.sieve import SIFTERS
+from kernel_lsp.areas.debuginfo import bytecode_analysis
+from kernel_lsp.areas.debuginfo.rules import tag
 from kernel_lsp.compilation.worker_state import WorkerState
 from kernel_lsp.engine.analyze import analyze
 from kernel_lsp.frontends.mlir import container, graph
@@ -19,7 +19,7 @@ SAMPLES = Path(__file__).parent / "samples"
 
 
 def outcome(data, *, is_large):
-    """The findings and tables, and what the sieve kept: None if it was not used."""
+    """The findings and tables, and what the prefilters kept: None if they were not used."""
     excerpts, real = [None], bytecode_analysis.excerpt_of
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(container, "LARGE", 0 if is_large else 10**9)
@@ -30,14 +30,18 @@ def outcome(data, *, is_large):
 
 
 def compare(data):
-    """The codes of the findings, if they came through the sieve."""
+    """The codes of the findings, if they came through the prefilters."""
     result, excerpt = outcome(data, is_large=True)
     assert result == outcome(data, is_large=False)[0]
     return {finding.code for finding in result[0]} if excerpt else set()
 
 
-def test_each_rule_has_a_sifter():
-    assert {rule.code for rule in AREA.rules} == SIFTERS.keys()
+def test_a_rule_without_a_prefilter_gets_the_whole_file(monkeypatch):
+    data = (SAMPLES / "faults-22.mlirbc").read_bytes()
+    filtered, excerpt = outcome(data, is_large=True)
+    assert excerpt and "debuginfo-tag" in {finding.code for finding in filtered[0]}
+    monkeypatch.delattr(tag, "prefilter")
+    assert outcome(data, is_large=True) == (filtered, None)
 
 
 @pytest.mark.parametrize("path", sorted(SAMPLES.glob("*.mlirbc")), ids=lambda path: path.name)
@@ -51,7 +55,7 @@ def test_nothing_of_a_clean_file_is_kept(name):
     assert (findings, excerpt.operations.sum(), len(excerpt.attributes)) == ((), 0, 0)
 
 
-def test_each_fault_passes_the_sieve():
+def test_each_fault_passes_the_prefilters():
     (findings, _), excerpt = outcome((SAMPLES / "faults-22.mlirbc").read_bytes(), is_large=True)
     (text,) = analyze(
         Snapshot("/nowhere/a.mlir", (SAMPLES / "faults.mlir").read_bytes(), Language.MLIR, "/nowhere"), WorkerState()
@@ -74,7 +78,7 @@ def test_mutants_in_other_versions_and_layouts(name):
 
 
 @pytest.mark.parametrize("name", ["calls-19.mlirbc", "call-jaxlib-0.10.0.mlirbc", "rich-22.mlirbc"])
-def test_damaged_properties_are_not_sifted_out(name):
+def test_damaged_properties_are_not_filtered_out(name):
     data, damaged = (SAMPLES / name).read_bytes(), 0
     whole = container.Container(data)
     for start, end in zip(whole.property_starts, whole.property_ends, strict=True):

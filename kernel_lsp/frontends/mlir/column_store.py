@@ -1,4 +1,4 @@
-"""All attributes of a file as numbers: a sheet for each kind, with a row for each entry and a column for each field."""
+"""All attributes of a file as numbers: a table for each kind, with a row for each entry and a column for each field."""
 
 from collections.abc import Collection
 from enum import Enum, auto
@@ -46,7 +46,7 @@ class Holds(Enum):
         return 0 if self in (Holds.NUMBER, Holds.FLAG) else ABSENT
 
 
-class Sheet:
+class ColumnTable:
     """A field that the file's layout lacks reads as absent."""
 
     def __init__(self, indexes: Numbers = _NONE) -> None:
@@ -84,14 +84,16 @@ def kind_table(kinds: Collection[str]) -> Flags:
     return np.array([kind in kinds for kind in KINDS], np.bool_)
 
 
-class Sheets:
+class ColumnStore:
     """Every entry is valid, none contains itself, and no two native ones are equal. `ABSENT` is a valid index here."""
 
-    def __init__(self, kinds: NDArray[np.uint8], sheets: dict[str, Sheet], texts: Numbers, in_text: set[str]) -> None:
-        self._kinds, self._sheets = kinds, sheets
+    def __init__(
+        self, kinds: NDArray[np.uint8], tables: dict[str, ColumnTable], texts: Numbers, in_text: set[str]
+    ) -> None:
+        self._kinds, self._tables = kinds, tables
         self.count = len(kinds) - 1
         self.texts = texts
-        """The entries of the schema that are stored as text. Their kinds have no sheet."""
+        """The entries of the schema that are stored as text. Their kinds have no table."""
         self.in_text = in_text
         """The kinds of those, and of all inside them."""
         self.graph = Graph(len(kinds), *self._edges())
@@ -99,16 +101,16 @@ class Sheets:
 
     def _edges(self) -> tuple[Numbers, Numbers]:
         parents, children = [_NONE], [_NONE]
-        for sheet in (sheet for kind, sheet in self._sheets.items() if kind not in LEAVES):
-            for name in (name for name, holds in sheet.holds.items() if holds is Holds.ATTRIBUTE):
-                rows, items = sheet.lists.get(name) or (None, sheet.columns[name])
+        for table in (table for kind, table in self._tables.items() if kind not in LEAVES):
+            for name in (name for name, holds in table.holds.items() if holds is Holds.ATTRIBUTE):
+                rows, items = table.lists.get(name) or (None, table.columns[name])
                 inner = np.flatnonzero(self._kinds.take(items) >= len(LEAVES))
-                parents.append(sheet.indexes.take(inner if rows is None else rows.take(inner)))
+                parents.append(table.indexes.take(inner if rows is None else rows.take(inner)))
                 children.append(items.take(inner))
         return np.concatenate(parents), np.concatenate(children)
 
-    def __getitem__(self, kind: str) -> Sheet:
-        return self._sheets.get(kind) or Sheet()
+    def __getitem__(self, kind: str) -> ColumnTable:
+        return self._tables.get(kind) or ColumnTable()
 
     def are(self, indexes: Numbers, *kinds: str) -> Flags:
         found = self._kinds.take(indexes)
@@ -121,15 +123,15 @@ class Sheets:
     def get(self, indexes: Numbers, name: str, default: int = ABSENT) -> Numbers:
         """One field of attributes of any kinds."""
         values, kinds = np.full(len(indexes), default), self._kinds.take(indexes)
-        for kind, sheet in self._sheets.items():
-            if name in sheet.columns and len(theirs := np.flatnonzero(kinds == NUMBER_OF_KIND[kind])):
-                values[theirs] = sheet.columns[name].take(self._rows.take(indexes.take(theirs)))
+        for kind, table in self._tables.items():
+            if name in table.columns and len(theirs := np.flatnonzero(kinds == NUMBER_OF_KIND[kind])):
+                values[theirs] = table.columns[name].take(self._rows.take(indexes.take(theirs)))
         return values
 
     @cached_property
     def _rows(self) -> NDArray[np.int32]:
-        """Where each attribute stands in its sheet."""
+        """Where each attribute stands in its table."""
         rows = np.full(len(self._kinds), ABSENT, np.int32)
-        for sheet in self._sheets.values():
-            rows[sheet.indexes] = np.arange(len(sheet.indexes))
+        for table in self._tables.values():
+            rows[table.indexes] = np.arange(len(table.indexes))
         return rows

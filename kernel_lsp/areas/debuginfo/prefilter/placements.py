@@ -3,9 +3,9 @@
 import numpy as np
 
 from kernel_lsp.areas.debuginfo.facts import BLOCKS
-from kernel_lsp.areas.debuginfo.sieve.nodes import Nodes
+from kernel_lsp.areas.debuginfo.prefilter.nodes import Nodes
+from kernel_lsp.frontends.mlir.column_store import ABSENT, ColumnStore
 from kernel_lsp.frontends.mlir.columns import Numbers
-from kernel_lsp.frontends.mlir.sheets import ABSENT, Sheets
 
 # In the place of a scope. Of the parts of a location, the lowest one tells about the whole.
 AMBIENT = ABSENT
@@ -26,16 +26,16 @@ _BY_KIND = {
 class Placements:
     """For each location, the first and the last scope of its inlining chain, and whether it has more than one."""
 
-    def __init__(self, sheets: Sheets, nodes: Nodes) -> None:
-        self.inner = sheets.by_kind(_BY_KIND, ODD)
+    def __init__(self, store: ColumnStore, nodes: Nodes) -> None:
+        self.inner = store.by_kind(_BY_KIND, ODD)
         self.outer, self.is_inlined = self.inner.copy(), np.zeros(len(self.inner), np.bool_)
-        names, fused, calls = sheets["name"], sheets["fused"], sheets["callsite"]
+        names, fused, calls = store["name"], store["fused"], store["callsite"]
         rows, children = fused.items("children")
         is_first = np.diff(rows, prepend=-1) > 0
         self._later_parts = fused.where(rows[~is_first]), children[~is_first]
         metadata = fused["metadata"]
-        is_scope = nodes.is_definition.take(metadata) | sheets.are(metadata, *BLOCKS)
-        scopes = np.where(is_scope, metadata, np.where(sheets.are(metadata, "absent", "string"), AMBIENT, ODD))
+        is_scope = nodes.is_definition.take(metadata) | store.are(metadata, *BLOCKS)
+        scopes = np.where(is_scope, metadata, np.where(store.are(metadata, "absent", "string"), AMBIENT, ODD))
         wrappers = np.concatenate(
             [
                 [fused.indexes, children[is_first], scopes],

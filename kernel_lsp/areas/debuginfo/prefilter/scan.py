@@ -1,4 +1,4 @@
-"""What the sifters look at, and what they keep."""
+"""What the prefilters look at, and what they keep."""
 
 from collections.abc import Callable
 from functools import cached_property
@@ -7,42 +7,42 @@ from typing import cast
 import numpy as np
 
 from kernel_lsp.areas.debuginfo.facts import BRANCHES, NO_INSTRUCTION
+from kernel_lsp.areas.debuginfo.prefilter.nodes import Nodes
+from kernel_lsp.areas.debuginfo.prefilter.placements import AMBIENT, ODD, Placements
 from kernel_lsp.areas.debuginfo.scopes import attached_subprogram
-from kernel_lsp.areas.debuginfo.sieve.nodes import Nodes
-from kernel_lsp.areas.debuginfo.sieve.placements import AMBIENT, ODD, Placements
 from kernel_lsp.frontends.mlir.bytecode_document import FUNCTIONS
 from kernel_lsp.frontends.mlir.bytecode_reader import Bytecode
+from kernel_lsp.frontends.mlir.column_store import ABSENT, ColumnStore
 from kernel_lsp.frontends.mlir.columns import TOO_WIDE, Flags, Irregular, Numbers, different
 from kernel_lsp.frontends.mlir.model import Attribute
 from kernel_lsp.frontends.mlir.operation_attributes import leading_properties, property_numbers
-from kernel_lsp.frontends.mlir.sheets import ABSENT, Sheets
 
 
 class Sites:
     """Some operations in functions. A scope is `ABSENT` where the operation has none, or its location is odd."""
 
-    def __init__(self, sieve: "Sieve", positions: Numbers) -> None:
-        self._sieve, self.positions = sieve, positions
-        self.functions = sieve.owners.take(positions)
-        self.subprograms = sieve.subprograms.take(self.functions)
-        self.locations = sieve.operations.locations.take(positions)
-        outer = sieve.placements.outer.take(self.locations)
+    def __init__(self, scan: "ColumnScan", positions: Numbers) -> None:
+        self._scan, self.positions = scan, positions
+        self.functions = scan.owners.take(positions)
+        self.subprograms = scan.subprograms.take(self.functions)
+        self.locations = scan.operations.locations.take(positions)
+        outer = scan.placements.outer.take(self.locations)
         self.outer_scopes = np.where(outer == AMBIENT, self.subprograms, np.maximum(outer, ABSENT))
         self.is_odd: Flags = outer == ODD
         self.is_placed: Flags = self.outer_scopes != ABSENT
 
     @property
     def scopes(self) -> Numbers:
-        inner = self._sieve.placements.inner.take(self.locations)
+        inner = self._scan.placements.inner.take(self.locations)
         return np.where(inner == AMBIENT, self.subprograms, np.maximum(inner, ABSENT))
 
     @property
     def is_inlined(self) -> Flags:
-        return self._sieve.placements.is_inlined.take(self.locations) & ~self.is_odd
+        return self._scan.placements.is_inlined.take(self.locations) & ~self.is_odd
 
     def __getitem__(self, name: str) -> Numbers:
         """One of their leading properties."""
-        return self._sieve.property_of(self.positions, name)
+        return self._scan.property_of(self.positions, name)
 
     @cached_property
     def described(self) -> Numbers:
@@ -52,15 +52,15 @@ class Sites:
         return self.positions.compress(rows)
 
 
-class Sieve:
-    """An attribute is its index, and an operation its position. A sifter that cannot tell calls `give_up`."""
+class ColumnScan:
+    """An attribute is its index, and an operation its position. A prefilter that cannot tell calls `give_up`."""
 
-    def __init__(self, bytecode: Bytecode, sheets: Sheets) -> None:
-        self.bytecode, self.sheets, self.operations = bytecode, sheets, bytecode.operations
-        self.kept = np.zeros(sheets.count + 1, np.bool_)
+    def __init__(self, bytecode: Bytecode, store: ColumnStore) -> None:
+        self.bytecode, self.store, self.operations = bytecode, store, bytecode.operations
+        self.kept = np.zeros(store.count + 1, np.bool_)
         self.kept_operations = np.zeros(len(self.operations.starts), np.bool_)
-        self.nodes = Nodes(sheets)
-        self.placements = Placements(sheets, self.nodes)
+        self.nodes = Nodes(store)
+        self.placements = Placements(store, self.nodes)
         self.owners = self.operations.enclosing(FUNCTIONS)
         is_function = self.operations.named(FUNCTIONS)
         self.functions = np.flatnonzero(is_function)
@@ -74,13 +74,13 @@ class Sieve:
         self.intrinsics = self.named(*(each for each in bytecode.names if each.startswith("llvm.intr.dbg.")))
         branches = self.named(*BRANCHES)
         self.loops = Sites(self, branches.where(branches["loop_annotation"] != ABSENT))
-        self.loop_locations = [sheets.get(self.loops["loop_annotation"], name) for name in ("startLoc", "endLoc")]
+        self.loop_locations = [store.get(self.loops["loop_annotation"], name) for name in ("startLoc", "endLoc")]
 
     def _attached_subprograms(self, locations: Numbers) -> Numbers:
-        found = self.sheets.get(locations, "metadata")
-        is_direct = self.sheets.are(found, "di_subprogram")
+        found = self.store.get(locations, "metadata")
+        is_direct = self.store.are(found, "di_subprogram")
         found[~is_direct] = ABSENT
-        rows = np.flatnonzero(~is_direct & self.sheets.are(locations, "name", "fused", "callsite"))
+        rows = np.flatnonzero(~is_direct & self.store.are(locations, "name", "fused", "callsite"))
         for row, location in zip(rows.tolist(), self.objects(locations[rows]), strict=True):
             if subprogram := attached_subprogram(location):
                 found[row] = np.searchsorted(self.bytecode.container.entry_starts, subprogram.at)
@@ -102,7 +102,7 @@ class Sieve:
 
     def measured(self, indexes: Numbers, kind: str, measure: Callable[[Attribute], int]) -> Numbers:
         """Asks once about the object of each different attribute of this kind. The others get 0."""
-        found, rows = np.zeros(len(indexes), np.int64), np.flatnonzero(self.sheets.are(indexes, kind))
+        found, rows = np.zeros(len(indexes), np.int64), np.flatnonzero(self.store.are(indexes, kind))
         asked = different(indexes.take(rows))
         answers = np.array([min(measure(each), TOO_WIDE) for each in self.objects(asked)], np.int64)
         found[rows] = answers.take(np.searchsorted(asked, indexes.take(rows)))
@@ -115,10 +115,10 @@ class Sieve:
         """Generous, since properties have no names: the functions that mention a name that one of the calls does."""
         if not len(calls) or (self.operations.dictionaries[calls] != ABSENT).any():
             return self.functions if len(calls) else calls
-        is_name, last = self.sheets.flags(calls[:0]), self.sheets.count
+        is_name, last = self.store.flags(calls[:0]), self.store.count
         for _, stored in property_numbers(self.bytecode, calls):
             mentioned = np.minimum(stored >> 1, last)
-            is_name[self.sheets.get(mentioned[self.sheets.are(mentioned, "symbol")], "name")] = True
+            is_name[self.store.get(mentioned[self.store.are(mentioned, "symbol")], "name")] = True
         may_be_called = self.operations.dictionaries[self.functions] != ABSENT
         for rows, stored in property_numbers(self.bytecode, self.functions):
             may_be_called[rows[is_name[np.minimum(stored, last)]]] = True
