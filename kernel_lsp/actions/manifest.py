@@ -12,11 +12,11 @@ from kernel_lsp.model.errors import UserError
 from kernel_lsp.model.report import Report
 from kernel_lsp.project.disk import MEGABYTE, folders_upward, read_bytes
 from kernel_lsp.project.globs import is_within
+from kernel_lsp.project.manifests import OWN_FOLDER, directory, location
 from kernel_lsp.project.settings import Settings
 from kernel_lsp.project.snapshot import Snapshot
 
 VERSION = 1
-_OWN_FOLDER = ".kernel-lsp"
 _LARGEST = 256 * MEGABYTE
 
 
@@ -47,18 +47,6 @@ def render(snapshot: Snapshot, report: Report) -> dict[str, Any]:
 
 def serialize(manifest: dict[str, Any]) -> str:
     return json.dumps(manifest, indent=2) + "\n"
-
-
-def location(snapshot: Snapshot) -> str | None:
-    """Where a file's manifest belongs; None for a file outside the project root."""
-    if not is_within(snapshot.path, snapshot.root):
-        return None
-    name = os.path.relpath(snapshot.path, snapshot.root)
-    return os.path.join(directory(snapshot.root, snapshot.settings), f"{name}.json")
-
-
-def directory(root: str, settings: Settings) -> str:
-    return settings.manifest_directory or os.path.join(root, _OWN_FOLDER, "manifests")
 
 
 def vanished_sources(root: str, settings: Settings) -> Iterator[str]:
@@ -140,7 +128,7 @@ def _recorded_source(data: bytes | None) -> object:
 
 def _write(path: str, data: bytes, snapshot: Snapshot) -> None:
     os.makedirs(os.path.dirname(path), exist_ok=True)
-    own_folder = os.path.join(snapshot.root, _OWN_FOLDER)
+    own_folder = os.path.join(snapshot.root, OWN_FOLDER)
     ignore_file = os.path.join(own_folder, ".gitignore")
     is_default = snapshot.settings.manifest_directory is None
     if is_default and not os.path.islink(own_folder) and not os.path.lexists(ignore_file):

@@ -3,6 +3,8 @@
 import argparse
 import os
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import count
 
 from kernel_lsp.cli import terminal
 from kernel_lsp.cli.options import project_of
@@ -12,6 +14,8 @@ from kernel_lsp.model.errors import UserError
 from kernel_lsp.model.report import Report, unchecked_report
 from kernel_lsp.project.discovery import files_under
 from kernel_lsp.project.snapshot import Snapshot
+
+_BATCHES = count()
 
 
 class Batch:
@@ -72,12 +76,12 @@ class Batch:
     def reports(self, paths: Iterable[str] | None = None, *, with_tables: bool) -> Iterator[Report]:
         """In any order. Cached reports may lack their tables unless these are asked for."""
         cache = Cache() if self._use_cache else None
-        missing = []
+        missing, batch = [], next(_BATCHES)
         for path in self.snapshots if paths is None else paths:
             if cache and (report := cache.load(self.snapshots[path], with_tables=with_tables)):
                 yield report
             else:
-                missing.append(self.snapshots[path])
+                missing.append(replace(self.snapshots[path], batch=batch))
         if not missing:
             return
         from kernel_lsp.engine.pool import analyze_all

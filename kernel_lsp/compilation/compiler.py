@@ -8,6 +8,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from kernel_lsp.compilation.files import Files
+from kernel_lsp.compilation.includes import IncludeWalker
 from kernel_lsp.frontends.clang.arguments import Invocation
 from kernel_lsp.frontends.clang.driver import Job, Outcome, compile_to_ir
 from kernel_lsp.frontends.clang.preamble import READ_FIRST, after_preamble, split_preamble
@@ -138,7 +139,7 @@ class Compiler:
             outcome = Job(source, (*arguments, "-include", key.header), others).feed(b"").outcome(lambda: False)
         includes = tuple(path for path in outcome.includes if path != key.header)
         files = Files(SourceText(key.header, key.directives), request.texts)
-        files.note_includes((key.header, *includes), request.invocation.search_path, request.invocation.system_folders)
+        IncludeWalker(files, request.invocation).record((key.header, *includes), (e.message for e in outcome.errors))
         made = _Precompiled(None if outcome.errors else output, includes, files.inputs)
         with self._lock:
             oldest = list(self._precompiled)[: 1 - _MOST_PREAMBLES]

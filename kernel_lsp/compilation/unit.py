@@ -2,17 +2,16 @@
 
 from __future__ import annotations
 
-import codecs
 import os
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple, TypeVar, cast
 
 from kernel_lsp.compilation.compiler import Request
 from kernel_lsp.compilation.files import Files
-from kernel_lsp.compilation.includes import own_texts
+from kernel_lsp.compilation.includes import Includes, IncludeWalker
 from kernel_lsp.compilation.worker_state import WorkerState
 from kernel_lsp.frontends.clang.arguments import Invocation, Side, invocation
 from kernel_lsp.frontends.clang.driver import Outcome
@@ -70,14 +69,8 @@ class Unit:
         self.readable = not reason
 
     def _why_unreadable(self) -> str | None:
-        data = self.snapshot.data
-        if self.language.is_binary:
-            return None
-        if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-            return "the file is saved as UTF-16, which the compiler does not read. Save it as UTF-8"
-        return (
-            "the file holds NUL bytes, so it is binary or UTF-16 and not source text" if b"\0" in data[:8192] else None
-        )
+        reason = None if self.language.is_binary else self.files.why_unreadable(self.path)
+        return reason and f"the file {reason}"
 
     def with_data(self, data: bytes) -> Unit:
         """The same file with another text, for questions of the kind "what if"."""
@@ -222,11 +215,16 @@ class Unit:
                 return self._noted(ast, Side.HOST)
         return self.parse(self.texts)
 
+    @cached_property
+    def includes(self) -> Includes:
+        """What the main file can include, by its text alone. It costs no parse, and a missing header stops nothing."""
+        return IncludeWalker(self.files, self.invocation()).walk(self.main, self.is_own)
+
     def may_mention(self, *words: bytes) -> bool:
-        """False only if no word is in the flags, the file or the project's headers, and all of those are found."""
-        flags, folders = self.snapshot.command.flags, self.invocation().search_path
-        texts = self.once(own_texts, lambda: own_texts(self.path, flags, folders, self.files, self.is_own))
-        return texts is None or any(word in text for text in (*texts, *map(os.fsencode, flags)) for word in words)
+        """False only if no word is in the flags, the file or the project's headers, and all of those were read."""
+        texts = [self.files.text(path).data for path in (self.main, *self.includes.headers)]
+        texts += map(os.fsencode, self.snapshot.command.flags)
+        return not self.includes.is_complete or any(word in text for text in texts for word in words)
 
     def parse(self, texts: Mapping[str, bytes], side: Side = Side.HOST, *, preamble: bool = False) -> Ast | None:
         from kernel_lsp.frontends.clang import ast as libclang
@@ -240,12 +238,11 @@ class Unit:
         return self._noted(libclang.Ast(translation_unit, self.files.text), side)
 
     def _noted(self, ast: Ast, side: Side) -> Ast:
-        self._note_includes(tuple(ast.includes), side)
+        self._note_includes(tuple(ast.includes), (each.message for each in ast.diagnostics), side)
         return ast
 
-    def _note_includes(self, paths: tuple[str, ...], side: Side) -> None:
-        called = self.invocation(side)
-        self.files.note_includes((self.main, *paths), called.search_path, called.system_folders)
+    def _note_includes(self, paths: tuple[str, ...], errors: Iterable[str], side: Side) -> None:
+        IncludeWalker(self.files, self.invocation(side)).record((self.main, *paths), errors)
 
     def begin_compiling(self, *sides: Side) -> None:
         """Has clang work on what `ir` will need, while the caller goes on."""
@@ -259,7 +256,7 @@ class Unit:
         outcome = self.state.compiler.compile(
             Request(self.main, self.invocation(side), texts), self.state.cancelled, may_wait=not self.state.in_editor
         )
-        self._note_includes(outcome.includes, side)
+        self._note_includes(outcome.includes, (error.message for error in outcome.errors), side)
         return outcome
 
     def as_written(self, side: Side = Side.HOST) -> Outcome:

@@ -10,12 +10,11 @@ from kernel_lsp.compilation.unit import Unit
 from kernel_lsp.context.conditions import Macros, conditionals_of, is_the_projects
 from kernel_lsp.frontends.c.lexer import DIRECTIVE, WORD, code_of, words_of
 from kernel_lsp.frontends.clang.arguments import HEADERS
-from kernel_lsp.frontends.clang.driver import CompileError
+from kernel_lsp.frontends.clang.driver import CompileError, absent_header
 from kernel_lsp.model.spelling import distance
 from kernel_lsp.model.text import decode
 
 _UNKNOWN_NAME = re.compile(r"(?:use of undeclared identifier|unknown type name|call to undeclared function) '(\w+)'")
-_NOT_FOUND = re.compile(r"'(.+)' file not found")
 _TYPE_NAME = re.compile(rb"\btypedef\b[^;{}]{1,200}?\b(\w+)\s*;")
 _RESERVED = ("CLK_", "FLT_", "DBL_", "HALF_M", "CL_")
 _KEYWORDS = "kernel global local constant private const void unsigned return float double short struct typedef"
@@ -24,11 +23,6 @@ _MOST_NAMES = 64
 
 def unknown_name(error: CompileError) -> str | None:
     found = _UNKNOWN_NAME.match(error.message)
-    return found[1] if found else None
-
-
-def absent_header(message: str) -> str | None:
-    found = _NOT_FOUND.match(message)
     return found[1] if found else None
 
 

@@ -6,15 +6,16 @@ from collections.abc import Iterator
 from itertools import islice
 
 from kernel_lsp.compilation.unit import Unit
-from kernel_lsp.context import absent
 from kernel_lsp.context.conditions import Macros, macro_of
 from kernel_lsp.context.declared import declared_in
 from kernel_lsp.context.neighbours import Neighbours
 from kernel_lsp.context.reach import reaches
 from kernel_lsp.context.switched_off import WORDS, hidden_annotations, own_texts
 from kernel_lsp.context.trial import amended, listed
-from kernel_lsp.frontends.c.lexer import code_of, includes_of
+from kernel_lsp.frontends.c.includes import includes_of
+from kernel_lsp.frontends.c.lexer import code_of
 from kernel_lsp.frontends.clang.ast import Diagnostic
+from kernel_lsp.frontends.clang.driver import absent_header
 from kernel_lsp.model.report import Certainty
 from kernel_lsp.project.languages import Language, is_header
 from kernel_lsp.project.proteus import Plugin
@@ -110,7 +111,7 @@ def _errors(unit: Unit) -> list[Diagnostic]:
 
 def _lost(unit: Unit) -> list[tuple[str, str]]:
     """Each header that was not found, with the file that wants it."""
-    return [(name, each.path) for each in _errors(unit) if (name := absent.absent_header(each.message))]
+    return [(name, each.path) for each in _errors(unit) if (name := absent_header(each.message))]
 
 
 def _with_folders(unit: Unit, near: Neighbours) -> Unit | None:

@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 from kernel_lsp.context.conditions import Macros, conditionals_of
 from kernel_lsp.context.neighbours import Neighbours
-from kernel_lsp.frontends.c.lexer import NOT_CODE, code_of, includes_of, uncommented
+from kernel_lsp.frontends.c.includes import includes_of
+from kernel_lsp.frontends.c.lexer import NOT_CODE, code_of, uncommented
 from kernel_lsp.model.text import decode
 
 _MOST_HEADERS = 24

@@ -3,26 +3,24 @@
 import os
 from collections import deque
 from collections.abc import Iterable, Iterator
-from functools import cached_property
-from itertools import islice
+from functools import cached_property, lru_cache
+from itertools import chain, islice
 
 from kernel_lsp.compilation.files import Files
 from kernel_lsp.compilation.unit import Unit
-from kernel_lsp.frontends.c.lexer import Include, includes_of
-from kernel_lsp.model.errors import UserError
+from kernel_lsp.frontends.c.includes import Lookup, includes_of
+from kernel_lsp.frontends.c.lexer import ANNOTATION
+from kernel_lsp.model.paths import normalized, relative_name
 from kernel_lsp.model.text import encode
 from kernel_lsp.project.commands import configured_language
-from kernel_lsp.project.disk import MEGABYTE, folders_upward, read_bytes
+from kernel_lsp.project.disk import MEGABYTE, folders_upward
 from kernel_lsp.project.globs import is_within
 from kernel_lsp.project.languages import Language, is_header, language_of_name
 from kernel_lsp.project.listing import is_build_file
 from kernel_lsp.project.snapshot import Snapshot
+from kernel_lsp.project.tree import LARGEST_NEIGHBOUR, MOST_FILES, MOST_FOLDERS, Question, Trees
 
-MOST_FOLDERS = 1000
-MOST_FILES = 3000
-LARGEST_NEIGHBOUR = 4 * MEGABYTE
 _MOST_READ = 64 * MEGABYTE
-_READ: dict[tuple[str, str | None], bytes] = {}
 
 
 class Neighbours:
@@ -57,10 +55,16 @@ class Neighbours:
         """Empty for a file that is too large, or once too much has been read."""
         if path not in self._data:
             is_read = self._bytes_read < _MOST_READ and self._files.note(path)
-            data = self._files.overlays.get(path) or _saved(path, self._files.inputs[path]) if is_read else b""
+            data = self._files.overlays.get(path) or self._saved(path) if is_read else b""
             self._data[path] = data
             self._bytes_read += len(self._data[path])
         return self._data[path]
+
+    def _saved(self, path: str) -> bytes:
+        try:
+            return self._files.read(path) or b"" if os.path.getsize(path) <= LARGEST_NEIGHBOUR else b""
+        except OSError:
+            return b""
 
     def language(self, path: str) -> Language | None:
         return configured_language(path, self._snapshot.settings) or language_of_name(path)
@@ -89,21 +93,36 @@ class Neighbours:
         beside = (os.path.join(folder, name) for folder in self.upward for name in self._files.listing(folder))
         return list(filter(is_build_file, beside))
 
+    def _ask(self, question: Question, word: str = "") -> Iterator[str]:
+        """Of the whole project. If that is too large to index, the folders nearer to the file are asked too."""
+        batch = self._snapshot.batch
+        trees = self._files.trees if batch is None else _trees_of(batch)
+        for tree in map(trees.under, reversed(self.upward)):
+            answer = tree.answer(question, word)
+            self._files.inputs[answer.key] = answer.fingerprint
+            yield from answer.paths
+            if tree.is_whole:
+                break
+
     @cached_property
-    def _by_name(self) -> dict[str, list[str]]:
-        by_name: dict[str, list[str]] = {}
-        for path in (self._snapshot.path, *self.paths):
-            by_name.setdefault(os.path.basename(path), []).append(path)
-        return by_name
+    def is_alone(self) -> bool:
+        return all(path == self._snapshot.path for path in self._ask(Question.FIRST_TWO))
+
+    @cached_property
+    def has_annotations(self) -> bool:
+        paths = chain(self._files.overlays, self._ask(Question.MENTIONING, "jit"))
+        return any(path != self._snapshot.path and ANNOTATION.search(self.data(path)) for path in paths)
 
     def resolve(self, name: str, includer: str) -> str | None:
         """The project's file that an `#include` most likely means."""
-        namesakes = self._by_name.get(os.path.basename(name), [])
-        if (beside := os.path.normpath(os.path.join(os.path.dirname(includer), name))) in namesakes:
+        itself = [self._snapshot.path] * (os.path.basename(self._snapshot.path) == os.path.basename(name))
+        namesakes = [*itself, *self._ask(Question.NAMED, os.path.basename(name))]
+        if (beside := normalized(os.path.join(os.path.dirname(includer), name))) in namesakes:
             return beside
         tail = os.sep + os.sep.join(part for part in os.path.normpath(name).split(os.sep) if part != os.pardir)
         fitting = (path for path in namesakes if path.endswith(tail))
-        return max(fitting, key=lambda path: len(os.path.commonpath([path, includer])), default=None)
+        above = list(folders_upward(os.path.dirname(includer)))
+        return max(fitting, key=lambda path: sum(is_within(path, folder) for folder in above), default=None)
 
     def folder_for(self, name: str, includer: str) -> str | None:
         """The include folder under which `name` is found."""
@@ -115,7 +134,7 @@ class Neighbours:
         # A name that starts with `../` is meant from a build folder. Any folder as deep will do.
         return os.path.join(path.removesuffix(tail), *parts[climbs : 2 * climbs])
 
-    def includers(self, path: str) -> Iterator[tuple[str, Include]]:
+    def includers(self, path: str) -> Iterator[tuple[str, Lookup]]:
         name = os.path.basename(path)
         for other in self.mentioning(name):
             for include in includes_of(self.data(other)):
@@ -123,20 +142,13 @@ class Neighbours:
                     yield other, include
 
     def shown(self, path: str) -> str:
-        return os.path.relpath(path, self.root).replace(os.sep, "/")
+        return relative_name(path, self.root)
 
 
 def neighbours_of(unit: Unit) -> Neighbours:
     return unit.once(Neighbours, lambda: Neighbours(unit.snapshot, unit.files))
 
 
-def _saved(path: str, version: str | None) -> bytes:
-    """Kept from one keystroke to the next."""
-    if (path, version) not in _READ:
-        if len(_READ) > 2 * MOST_FILES or (len(_READ) % 64 == 0 and sum(map(len, _READ.values())) > _MOST_READ):
-            _READ.clear()
-        try:
-            _READ[path, version] = read_bytes(path, LARGEST_NEIGHBOUR)
-        except UserError:
-            return b""
-    return _READ[path, version]
+@lru_cache(maxsize=1)
+def _trees_of(_batch: int) -> Trees:
+    return Trees()

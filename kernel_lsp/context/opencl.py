@@ -16,7 +16,9 @@ from kernel_lsp.context.neighbours import Neighbours
 from kernel_lsp.context.templates import template_marker
 from kernel_lsp.context.trial import VENDORS_EXTENSION, amended, listed, with_extensions
 from kernel_lsp.context.wrappers import unwrapped
-from kernel_lsp.frontends.c.lexer import blank, includes_of
+from kernel_lsp.frontends.c.includes import includes_of
+from kernel_lsp.frontends.c.lexer import blank
+from kernel_lsp.frontends.clang.driver import absent_header
 from kernel_lsp.model.report import Certainty
 from kernel_lsp.model.span import Span
 from kernel_lsp.project.languages import Language
@@ -66,17 +68,17 @@ class Search:
     def _header(self) -> Unit | None:
         """Adds the folder of a header that is not found, or else goes on without the header."""
         unit = self.unit
-        error = next((each for each in errors_of(unit) if each.places and absent.absent_header(each.message)), None)
+        error = next((each for each in errors_of(unit) if each.places and absent_header(each.message)), None)
         if error is None:
             return None
-        name, place = absent.absent_header(error.message) or "", error.places[0]
+        name, place = absent_header(error.message) or "", error.places[0]
         folder = self._near.folder_for(name, place.path)
         if folder and f"-I{folder}" not in unit.context.flags:
             return amended(unit, f"`{name}` was found in {self._near.shown(folder)}", [f"-I{folder}"])
         data = unit.texts.get(place.path) or unit.files.text(place.path).data
         if name in self._lost or not (includes := [each for each in includes_of(data) if each.name == name]):
             return None
-        for _, _, start, end in includes:
+        for _, _, start, end, *_ in includes:
             data = data[:start] + blank(data[start:end]) + data[end:]
         self._lost[name] = unit.files.text(place.path).span_of_line(place.line)
         texts = {**unit.context.texts, place.path: data}

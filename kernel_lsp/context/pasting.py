@@ -8,7 +8,8 @@ from itertools import islice
 from kernel_lsp.context.neighbours import Neighbours
 from kernel_lsp.context.outline import definitions_in
 from kernel_lsp.context.wrappers import unwrapped
-from kernel_lsp.frontends.c.lexer import KERNEL, code_of, includes_of, uncommented
+from kernel_lsp.frontends.c.includes import includes_of
+from kernel_lsp.frontends.c.lexer import KERNEL, code_of, uncommented
 from kernel_lsp.model.text import decode
 from kernel_lsp.project.languages import is_header
 from kernel_lsp.project.listing import is_build_file

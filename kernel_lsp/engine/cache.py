@@ -18,6 +18,7 @@ from kernel_lsp.project import toolchain
 from kernel_lsp.project.disk import MEGABYTE, read_bytes
 from kernel_lsp.project.fingerprint import fingerprint
 from kernel_lsp.project.snapshot import Snapshot
+from kernel_lsp.project.tree import Trees
 
 LARGEST_CACHE = 256 * MEGABYTE
 # One for each first digit of a key, so that a run which stores one report trims only that part.
@@ -39,6 +40,7 @@ class Cache:
         self._folder = folder or default_folder()
         self._shelf_limit = limit // _SHELVES
         self._digests: dict[str, str | None] = {}
+        self._trees = Trees()
         self._grown: set[str] = set()
 
     def load(self, snapshot: Snapshot, *, with_tables: bool = True) -> Report | None:
@@ -91,7 +93,7 @@ class Cache:
 
     def _digest(self, path: str) -> str | None:
         if path not in self._digests:
-            self._digests[path] = fingerprint(path)
+            self._digests[path] = fingerprint(path, self._trees)
         return self._digests[path]
 
 

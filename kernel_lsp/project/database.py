@@ -5,7 +5,7 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any, NamedTuple
 
 from kernel_lsp.model.errors import UserError
@@ -50,7 +50,10 @@ class Database:
         self.problem: str | None = None
         self._disk = disk
         self.for_all: Found | None = None
+        self._by_source: dict[str, list[Entry]] = defaultdict(list)
         self._by_stem: dict[str, list[Entry]] = defaultdict(list)
+        self._by_real_path = cache(self._index_real_paths)
+        self._namesakes_under = cache(lambda stem: _first_under_each_folder(self._by_stem.get(stem, [])))
         try:
             text = disk.text(path, _LARGEST)
             if path.endswith(".txt"):
@@ -67,6 +70,7 @@ class Database:
             raise UserError("it must be a JSON array of entries")
         for number, item in enumerate(items, 1):
             if entry := self._entry(item):
+                self._by_source[entry.source].append(entry)
                 self._by_stem[_stem(entry.source)].append(entry)
             elif self.problem is None:
                 self.problem = f"{self.path}: entry {number} needs `file`, and `command` or `arguments`"
@@ -83,29 +87,28 @@ class Database:
         return Entry(os.path.normpath(os.path.join(folder, str(source))), folder, command or "")
 
     def own(self, path: str) -> list[tuple[Entry, Found]]:
-        namesakes = self._by_stem.get(_stem(path), [])
-        entries = [entry for entry in namesakes if entry.source == path]
-        if namesakes and not entries:
-            real = os.path.realpath(path)
-            entries = [entry for entry in namesakes if os.path.realpath(entry.source) == real]
+        entries = self._by_source.get(path, [])
+        if not entries and _stem(path) in self._by_stem:
+            entries = self._by_real_path(_stem(path)).get(os.path.realpath(path), [])
         return [
             (entry, Found(self._read_best([entry]), self.path, is_a_build=True)) for entry in entries[:_MOST_ENTRIES]
         ]
+
+    def _index_real_paths(self, stem: str) -> dict[str, list[Entry]]:
+        by_real_path = defaultdict(list)
+        for entry in self._by_stem[stem]:
+            by_real_path[os.path.realpath(entry.source)].append(entry)
+        return by_real_path
 
     def borrowed(self, path: str, within: str | None) -> Found | None:
         """From a source of the same name (`a.cpp` for `a.h`), else from the nearest, in the same language if it can."""
         language = None if is_header(path) and not path.lower().endswith(".cuh") else language_of_name(path)
         folders = [each for each in folders_upward(os.path.dirname(path)) if within is None or is_within(each, within)]
-        namesakes = self._by_stem.get(_stem(path), []) if is_header(path) else []
-        candidates = [
-            *(entry for folder in folders for entry in namesakes if is_within(entry.source, folder)),
-            *(entry for folder in folders for entry in self._nearest.get(folder, {}).values()),
-        ]
+        indexes = [self._namesakes_under(_stem(path)), self._nearest] if is_header(path) else [self._nearest]
+        candidates = [entry for index in indexes for folder in folders for entry in index.get(folder, {}).values()]
         alike = (entry for entry in candidates if language in (None, language_of_name(entry.source)))
         if entry := next(alike, None) or next(iter(candidates), None):
-            flags = self._read_best(
-                [each for each in self._by_stem[_stem(entry.source)] if each.source == entry.source]
-            )
+            flags = self._read_best(self._by_source[entry.source])
             if language not in (None, language_of_name(entry.source)) and not is_header(path):
                 flags.language = None
             return Found(flags, f"{self.path}, borrowed from {entry.source}", borrowed=True)
@@ -114,15 +117,9 @@ class Database:
     @cached_property
     def _nearest(self) -> dict[str, dict[object, Entry]]:
         """For each folder, the shallowest source of each language under it."""
-        nearest: dict[str, dict[object, Entry]] = defaultdict(dict)
-        entries = [entry for namesakes in self._by_stem.values() for entry in namesakes]
-        for entry in sorted(entries, key=lambda entry: (entry.source.count(os.sep), entry.source)):
-            # Fortran and assembler commands have nothing to lend.
-            if language := language_of_name(entry.source):
-                for folder in folders_upward(os.path.dirname(entry.source)):
-                    if nearest[folder].setdefault(language, entry) is not entry:
-                        break
-        return nearest
+        # Fortran and assembler commands have nothing to lend.
+        sources = sorted(filter(language_of_name, self._by_source), key=lambda path: (path.count(os.sep), path))
+        return _first_under_each_folder([self._by_source[source][0] for source in sources])
 
     def _read_best(self, entries: Sequence[Entry]) -> Flags:
         entry = max(entries, key=lambda entry: entry.merit)
@@ -132,6 +129,17 @@ class Database:
             self.problem = f"{self.path}: the command for {entry.source} has a quote that is never closed"
             words = []
         return read_command(words, entry.source, entry.folder, self._disk)
+
+
+def _first_under_each_folder(entries: Sequence[Entry]) -> dict[str, dict[object, Entry]]:
+    """One for each language."""
+    first: dict[str, dict[object, Entry]] = defaultdict(dict)
+    for entry in entries:
+        language = language_of_name(entry.source)
+        for folder in folders_upward(os.path.dirname(entry.source)):
+            if first[folder].setdefault(language, entry) is not entry:
+                break
+    return first
 
 
 def _best(entries: list[tuple[Entry, Found]]) -> Found | None:

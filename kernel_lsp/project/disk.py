@@ -3,6 +3,7 @@
 import json
 import os
 import stat
+import time
 from collections.abc import Callable, Iterator
 from typing import Any, TypeVar
 
@@ -10,6 +11,7 @@ from kernel_lsp.model.errors import UserError
 from kernel_lsp.model.text import decode
 
 MEGABYTE = 1 << 20
+_COARSEST_CLOCK_NS = 2 * 10**9
 Seen = TypeVar("Seen")
 
 
@@ -30,6 +32,13 @@ def read_bytes(path: str, limit: int) -> bytes:
 def refuse_past(limit: int, size: int) -> None:
     if size > limit:
         raise UserError(f"it is larger than the limit of {limit // MEGABYTE} MB")
+
+
+def version_of(status: os.stat_result) -> tuple[int, ...]:
+    """A key to keep what was read under. A file that has just changed may change again with the same time stamp."""
+    now = time.time_ns()
+    is_fresh = abs(now - status.st_mtime_ns) < _COARSEST_CLOCK_NS
+    return status.st_size, status.st_ino, status.st_mtime_ns, status.st_ctime_ns, now * is_fresh
 
 
 def folders_upward(folder: str) -> Iterator[str]:

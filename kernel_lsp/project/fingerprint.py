@@ -5,31 +5,60 @@ import stat
 from functools import lru_cache
 
 from kernel_lsp.model.digest import digest
-from kernel_lsp.project.disk import MEGABYTE
+from kernel_lsp.project.disk import MEGABYTE, version_of
 from kernel_lsp.project.listing import listing
+from kernel_lsp.project.tree import Trees, is_question
 
-_LARGEST_READ = 64 * MEGABYTE
+UNREADABLE = "unreadable"
+_LARGEST_DIGESTED = 64 * MEGABYTE
+_LARGEST_KEPT = MEGABYTE // 4
 
 
-def fingerprint(path: str) -> str | None:
+def fingerprint(path: str, trees: Trees | None = None) -> str | None:
     """The digest of its bytes, or of its status if it is too large to read. None if it is absent or no plain file.
 
-    A path that ends with a separator stands for that folder's `listing`.
+    A path that ends with a separator stands for that folder's `listing`, and a `Tree`'s question for its answer.
     """
+    if is_question(path):
+        return (trees or Trees()).fingerprint(path)
     if path.endswith(os.sep):
         return digest(ascii(listing(path)).encode())
     try:
-        status = os.stat(path)
-        if not stat.S_ISREG(status.st_mode):
-            return None
-        return _of_version(path, status.st_size, status.st_ino, status.st_mtime_ns, status.st_ctime_ns)
+        version = _version(path)
+        return _digest(path, *version) if version else None
+    except PermissionError:
+        return UNREADABLE
     except (OSError, ValueError):
         return None
 
 
-@lru_cache(maxsize=32768)
-def _of_version(path: str, size: int, *stamps: int) -> str:
-    if size > _LARGEST_READ:
-        return digest(ascii((size, stamps)).encode())
+def contents(path: str) -> tuple[str | None, bytes | None]:
+    """A file's fingerprint and its bytes. Small files are kept from one keystroke to the next."""
+    try:
+        if (version := _version(path)) is None:
+            return None, None
+        return (_kept if version[0] <= _LARGEST_KEPT else _read)(path, *version)
+    except PermissionError:
+        return UNREADABLE, None
+    except (OSError, ValueError):
+        return None, None
+
+
+def _version(path: str) -> tuple[int, ...] | None:
+    """None for a device or a pipe, which would never end."""
+    status = os.stat(path)
+    return version_of(status) if stat.S_ISREG(status.st_mode) else None
+
+
+def _read(path: str, size: int, *stamps: int) -> tuple[str, bytes]:
     with open(path, "rb") as file:
-        return digest(file.read())
+        data = file.read()
+    return _digest(path, size, *stamps) if size > _LARGEST_DIGESTED else digest(data), data
+
+
+_kept = lru_cache(maxsize=4096)(_read)
+
+
+@lru_cache(maxsize=32768)
+def _digest(path: str, size: int, *stamps: int) -> str:
+    return digest(ascii((size, stamps[:-1])).encode()) if size > _LARGEST_DIGESTED else _read(path, size, *stamps)[0]

@@ -3,6 +3,7 @@
 import os
 from functools import lru_cache
 
+from kernel_lsp.project.disk import version_of
 from kernel_lsp.project.languages import language_of_name
 
 _OTHER_SOURCES = (".inl", ".ipp", ".tpp", ".clh", ".py")
@@ -19,8 +20,7 @@ def is_build_file(path: str) -> bool:
 def listing(folder: str) -> tuple[str, ...]:
     """Sorted names; those of folders end with a separator. Links to folders are not followed."""
     try:
-        status = os.stat(folder)
-        return _of_version(folder, status.st_ino, status.st_mtime_ns, status.st_ctime_ns, status.st_size)
+        return _of_version(folder, *version_of(os.stat(folder)))
     except (OSError, ValueError):
         return ()
 

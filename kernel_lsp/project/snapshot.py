@@ -42,3 +42,5 @@ class Snapshot:
     """The unsaved text of other open files, by path."""
     other_builds: tuple[tuple[Language, Command], ...] = ()
     """The other configurations that the project compiles this file in, where they differ for Proteus."""
+    batch: int | None = field(default=None, repr=False, compare=False)
+    """The files of one batch are checked against one reading of the project's folders."""

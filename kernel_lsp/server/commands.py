@@ -16,6 +16,7 @@ from kernel_lsp.model.features import Query, QueryKind
 from kernel_lsp.model.report import Report
 from kernel_lsp.model.span import Span
 from kernel_lsp.model.text import printable
+from kernel_lsp.project import manifests
 from kernel_lsp.project.languages import Language
 from kernel_lsp.project.setting_kinds import suggestion
 from kernel_lsp.project.snapshot import Snapshot
@@ -58,7 +59,7 @@ class Context:
 
 async def open_manifest(context: Context, file: str) -> View:
     snapshot = context.snapshot(file)
-    path = manifest.location(snapshot)
+    path = manifests.location(snapshot)
     if path and os.path.isfile(path):
         return views.file(uris.uri_of(path))
     name = os.path.basename(snapshot.path)

@@ -10,6 +10,7 @@ from kernel_lsp.engine.scheduler import Priority
 from kernel_lsp.model.digest import digest
 from kernel_lsp.project.fingerprint import fingerprint
 from kernel_lsp.project.languages import LANGUAGE_OF_SUFFIX
+from kernel_lsp.project.tree import Trees
 from kernel_lsp.server.document import Document
 from kernel_lsp.server.session import Session
 
@@ -53,7 +54,8 @@ class Watcher:
         reports = {document: document.final for document in self._session.documents.values() if document.final}
         expected = {document: _read_from_disk(document) for document in reports}
         paths = {path for inputs in expected.values() for path in inputs}
-        digests = await asyncio.to_thread(lambda: {path: fingerprint(path) for path in paths})
+        trees = Trees()
+        digests = await asyncio.to_thread(lambda: {path: fingerprint(path, trees) for path in paths})
         for document, inputs in expected.items():
             if document.final is not reports[document]:
                 continue

@@ -4,7 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from kernel_lsp.frontends.c.lexer import DIRECTIVE, code_of, includes_of, open_at_end, uncommented
+from kernel_lsp.frontends.c.includes import includes_of
+from kernel_lsp.frontends.c.lexer import DIRECTIVE, code_of, open_at_end, uncommented
 from kernel_lsp.frontends.clang.preamble import split_preamble
 
 CODE = [b"x", b"1'000'000", b"0xA'b'C", b"0b1'0", b"1'0.0'1e1'0", b"a / b", b"*", b"BAR", b"\\\n", b"\\ \n"]

@@ -5,7 +5,8 @@ import re
 import shlex
 from typing import TYPE_CHECKING
 
-from kernel_lsp.frontends.c.lexer import code_of, includes_of
+from kernel_lsp.frontends.c.includes import includes_of
+from kernel_lsp.frontends.c.lexer import code_of
 from kernel_lsp.project.languages import is_header
 
 if TYPE_CHECKING:

@@ -19,15 +19,15 @@ from kernel_lsp.areas.jit.table import JitTable
 from kernel_lsp.areas.jit.targets import Target
 from kernel_lsp.areas.jit.words import OWN_WORDS
 from kernel_lsp.compilation.unit import Unit
-from kernel_lsp.context.reach import may_hide_annotations, reaches
+from kernel_lsp.context.reach import reaches, unread_headers
 from kernel_lsp.frontends.clang.arguments import HEADERS, Side
 from kernel_lsp.frontends.clang.ast import Ast
-from kernel_lsp.frontends.clang.recovery import missing_headers
 from kernel_lsp.frontends.llvm_ir.demangle import qualified_name
 from kernel_lsp.frontends.llvm_ir.model import Location
 from kernel_lsp.frontends.llvm_ir.module import Module
 from kernel_lsp.frontends.proteus_trace import Run, Trace
 from kernel_lsp.model.finding import Edit
+from kernel_lsp.model.paths import normalized
 from kernel_lsp.model.report import Certainty
 from kernel_lsp.model.span import Span
 from kernel_lsp.model.text import SourceText, encode
@@ -97,8 +97,7 @@ def _analyze_compiled(unit: Unit) -> Analysis[Facts] | None:
     is_forced = unit.snapshot.command.plugin is Plugin.ANNOTATES_ALL
     if scan and not (scan.words.any or (is_forced and unit.language.is_gpu)):
         # Nothing to compile for, unless a header that was not found has an annotation.
-        wanted = missing_headers(scan.ast, unit.is_own, lambda name, path: may_hide_annotations(unit, name, path))
-        unit.unchecked.skipped += [cut.cause for cut in wanted]
+        unit.unchecked.skipped += unread_headers(unit, scan.ast)
         return None
     compiled = [unit.ir(side) for side in unit.sides]
     if compiled[0].is_restructured and (repaired := unit.parse(compiled[0].texts)):
@@ -134,7 +133,7 @@ def _analyze_compiled(unit: Unit) -> Analysis[Facts] | None:
 def _named_by_a_stand_in(unit: Unit, targets: tuple[Target, ...]) -> Target | None:
     target = next((each for each in targets if "6thrust" in (each.symbol or "")), None)
     stand_ins = os.path.join(HEADERS, "thrust", "")
-    paths = map(os.path.normpath, unit.ast.includes if target and unit.ast else ())
+    paths = map(normalized, unit.ast.includes if target and unit.ast else ())
     return target if any(path.startswith(stand_ins) for path in paths) else None
 
 
@@ -142,7 +141,7 @@ def matcher_for(unit: Unit, module: Module, declarations: list[Declaration]) -> 
     def place(location: Location | None, _start: int, _end: int) -> Span | None:
         if location is None or not location.line:
             return None
-        span = unit.span_at(location._replace(path=os.path.normpath(location.path)))
+        span = unit.span_at(location._replace(path=normalized(location.path)))
         return span if span.start < span.end else None
 
     return Matcher(Program(module, place), declarations, unit.start)
@@ -184,7 +183,7 @@ def _annotated(matcher: Matcher, strays: list[Stray]) -> Iterator[Annotated]:
         is_kernel = is_stub(symbol) or bool(function and module.is_kernel(function))
         name = declaration.name if declaration else qualified_name(symbol)
         for entry, attribute in zip(entries, matcher.attributes_of(symbol, declaration), strict=True):
-            place = (os.path.normpath(entry.location.path), entry.location.line, entry.name)
+            place = (normalized(entry.location.path), entry.location.line, entry.name)
             spans = (stray.attribute.span for stray in strays if (*stray.location[:2], stray.attribute.name) == place)
             span = next(spans, attribute.span) if is_variable else attribute.span
             yield Annotated(program.side, symbol, name, entry.name, span, is_variable, is_kernel)

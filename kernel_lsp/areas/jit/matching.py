@@ -1,6 +1,5 @@
 """Ties the functions, lists and calls in a module to the source that they came from."""
 
-import os
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
@@ -14,6 +13,7 @@ from kernel_lsp.frontends.clang.arguments import Side
 from kernel_lsp.frontends.llvm_ir.demangle import demangle, qualified_name
 from kernel_lsp.frontends.llvm_ir.model import Instruction, Location, Value
 from kernel_lsp.frontends.llvm_ir.module import Function, text_field
+from kernel_lsp.model.paths import normalized
 from kernel_lsp.model.span import Span
 
 
@@ -32,7 +32,7 @@ class Matcher:
         metadata = function.signature.metadata
         entries = self.program.entries.get(function.name, ())
         location = self._module.location(metadata) or next((entry.location for entry in entries), None)
-        candidates = self._by_line.get((os.path.normpath(location.path), location.line), []) if location else []
+        candidates = self._by_line.get((normalized(location.path), location.line), []) if location else []
         subprogram = self._module.node(metadata.get("dbg"))
         name = text_field(subprogram, "name") if subprogram else qualified_name(function.name)
         candidates = [candidate for candidate in candidates if _has_name(candidate, name)]

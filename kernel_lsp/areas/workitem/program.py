@@ -1,6 +1,5 @@
 """A module with its barriers found, and the functions that reach one flattened."""
 
-import os
 import re
 from collections.abc import Iterator
 from functools import cached_property
@@ -21,6 +20,7 @@ from kernel_lsp.flow.uniformity import Uniformity
 from kernel_lsp.frontends.llvm_ir.demangle import qualified_name
 from kernel_lsp.frontends.llvm_ir.model import Instruction
 from kernel_lsp.frontends.llvm_ir.module import Function, Module
+from kernel_lsp.model.paths import normalized
 from kernel_lsp.model.span import Span
 
 
@@ -78,7 +78,7 @@ class Program:
         if not (self.unit.context.includer or self.unit.context.pasted):
             return True
         location = self.module.location(function.signature.metadata)
-        return location is None or self.unit.is_subject(os.path.normpath(location.path))
+        return location is None or self.unit.is_subject(normalized(location.path))
 
     def is_kernel(self, function: Function) -> bool:
         return self.module.is_kernel(function) or is_opencl_kernel(self.module, function)

@@ -11,14 +11,13 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from kernel_lsp import __version__
-from kernel_lsp.actions import manifest
 from kernel_lsp.cli.options import add_project_options, project_of
 from kernel_lsp.cli.status import Exit
 from kernel_lsp.cli.terminal import complain, show, styled
 from kernel_lsp.engine.cache import default_folder
 from kernel_lsp.frontends.clang.opencl_arguments import standard_of, target_of
 from kernel_lsp.model.report import NOT_CHECKED
-from kernel_lsp.project import toolchain
+from kernel_lsp.project import manifests, toolchain
 from kernel_lsp.project.globs import Globs
 from kernel_lsp.project.loader import Project
 from kernel_lsp.project.settings import FIELD_OF_KEY, SETTINGS
@@ -87,7 +86,7 @@ def _file(project: Project, snapshot: Snapshot) -> Iterator[Row]:
     yield "optimization", "not known" if command.optimization is None else f"-O{command.optimization}"
     if command.gpu_arch:
         yield "GPU architecture", command.gpu_arch
-    yield "manifest", manifest.location(snapshot) or "none: the file is outside the project root"
+    yield "manifest", manifests.location(snapshot) or "none: the file is outside the project root"
 
 
 def _analysis(snapshot: Snapshot) -> Iterator[Row]:

@@ -12,7 +12,6 @@ import codecs
 import re
 from collections.abc import Iterator
 from functools import lru_cache
-from typing import NamedTuple
 
 from kernel_lsp.model.text import decode
 
@@ -39,17 +38,9 @@ KERNEL = re.compile(
 ANNOTATION = re.compile(
     rb'annotate(?:__)?\s*\(\s*"jit"|(?:jit_(?:arg|array|object|variable)|register_lambda)\s*[(<]',
 )
-_INCLUDE = re.compile(rb'#[ \t]*include[ \t]*(?:"([^"\r\n\0]+)"|<([^>\r\n\0]+)>)')
 _SPACES = bytes(byte if byte in b"\r\n" else 32 for byte in range(256))
 _BOUNDS = re.compile(rb"[{};]")
 _PARENTHESIS = re.compile(rb"[()]")
-
-
-class Include(NamedTuple):
-    name: str
-    is_quoted: bool
-    start: int
-    end: int
 
 
 def blank(data: bytes) -> bytes:
@@ -86,16 +77,6 @@ def _with_plain_spaces(data: bytes) -> bytes:
 def open_at_end(data: bytes) -> bytes | None:
     """The start of the comment or literal that a letter typed after `data` would be part of."""
     return next((token[0][:-1] for token in NOT_CODE.finditer(data + b"x") if token.end() > len(data)), None)
-
-
-@lru_cache(maxsize=512)
-def includes_of(data: bytes) -> tuple[Include, ...]:
-    """Those at the start of a line. For speed, one in a block comment counts too."""
-    return tuple(
-        Include(decode(found[1] or found[2]), bool(found[1]), *found.span())
-        for found in _INCLUDE.finditer(data)
-        if data[max(found.start() - 80, 0) : found.start()].rstrip(b" \t" + codecs.BOM_UTF8)[-1:] in b"\r\n"
-    )
 
 
 def words_of(code: bytes) -> set[str]:

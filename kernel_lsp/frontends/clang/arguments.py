@@ -36,6 +36,8 @@ class Invocation(NamedTuple):
     """The folders of libraries, SDKs and stand-ins, which are not the project's own."""
     target: str
     cxx_library: str
+    quote_folders: frozenset[str] = frozenset()
+    """Those of the search path that only quoted names are looked for in."""
 
 
 def invocation(snapshot: Snapshot, side: Side) -> Invocation:
@@ -72,6 +74,7 @@ def invocation(snapshot: Snapshot, side: Side) -> Invocation:
         system_folders=(*system, *last, HEADERS, *_sdk_folders_in(flags)),
         target=target,
         cxx_library=libraries.cxx.name,
+        quote_folders=frozenset(values(flags, "-iquote")).difference(values(flags, *_INCLUDE_OPTIONS), system),
     )
 
 

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from clang import cindex
 
 from kernel_lsp.frontends.llvm_ir.model import Location
+from kernel_lsp.model.paths import normalized
 from kernel_lsp.model.span import Span
 from kernel_lsp.model.text import SourceText
 
@@ -221,7 +222,7 @@ class Ast:
         file, offset = ctypes.c_void_p(), ctypes.c_uint()
         getattr(_library(), getter)(location, ctypes.byref(file), None, None, ctypes.byref(offset))
         if file.value not in self._paths:
-            self._paths[file.value] = os.path.normpath(_library().clang_getFileName(file).consume())
+            self._paths[file.value] = normalized(_library().clang_getFileName(file).consume())
         return self._paths[file.value], offset.value
 
     def path(self, cursor: Cursor) -> str:
@@ -255,7 +256,7 @@ class Ast:
         """A place as debug info gives it, which follows `#line`."""
         name, line, column = _String(), ctypes.c_uint(), ctypes.c_uint()
         _library().clang_getPresumedLocation(location, *map(ctypes.byref, (name, line, column)))
-        return Location(os.path.normpath(name.consume()), line.value, column.value)
+        return Location(normalized(name.consume()), line.value, column.value)
 
     @cached_property
     def diagnostics(self) -> list[Diagnostic]:
@@ -281,7 +282,7 @@ class Ast:
 
         def visit(file: Any, stack: Any, depth: int, _data: object) -> None:
             if depth:
-                path = os.path.normpath(_library().clang_getFileName(file).consume())
+                path = normalized(_library().clang_getFileName(file).consume())
                 includer, offset = self._place(stack[depth - 1])
                 found.setdefault(path, offset if includer == main_path else None)
 

@@ -13,6 +13,7 @@ from typing import NamedTuple, Self
 
 from kernel_lsp.frontends.llvm_ir.model import Location
 from kernel_lsp.model.errors import Cancelled
+from kernel_lsp.model.paths import normalized
 from kernel_lsp.model.text import decode, encode
 from kernel_lsp.project.toolchain import clang_command
 
@@ -20,6 +21,7 @@ from kernel_lsp.project.toolchain import clang_command
 IR_FLAGS = ("-O0", "-Xclang", "-disable-O0-optnone", "-fno-discard-value-names", "-gline-tables-only", "-gcolumn-info")
 _PLAIN_MESSAGES = ("-w", "-fno-caret-diagnostics", "-fno-color-diagnostics", "-fno-spell-checking", "-ferror-limit=100")
 _MESSAGE = re.compile(r"^(?:(.+?):(\d+):(\d+): |[\w.-]+: )?(?:fatal )?(error|note): (.*?)\r?$", re.MULTILINE)
+_NOT_FOUND = re.compile(r"'(.+)' file not found")
 _POLL_SECONDS = 0.005
 _OUTPUTS = ("out.ll", "messages", "includes")
 _STANDARD_INPUT = "/dev/stdin" if os.path.exists("/dev/stdin") else None
@@ -91,7 +93,7 @@ class Job:
         if status and not errors:
             errors = (CompileError(f"clang crashed (exit status {status})", ()),)
         lines = dict.fromkeys(decode(listed).splitlines())
-        includes = tuple(os.path.normpath(re.sub(r"\\(.)", r"\1", line)) for line in lines)
+        includes = tuple(normalized(re.sub(r"\\(.)", r"\1", line)) for line in lines)
         return Outcome(None if status else ir, errors, includes)
 
     def close(self) -> None:
@@ -108,6 +110,11 @@ def compile_to_ir(
     """One job from start to end. `texts` has the file's own among them."""
     others = {name: data for name, data in texts.items() if name != path}
     return Job(path, arguments, others).feed(texts[path]).outcome(cancelled)
+
+
+def absent_header(message: str) -> str | None:
+    found = _NOT_FOUND.match(message)
+    return found[1] if found else None
 
 
 def _has_ended(process: "subprocess.Popen[bytes]") -> bool:
@@ -145,7 +152,7 @@ def _read(path: str) -> bytes:
 def _errors(messages: str) -> tuple[CompileError, ...]:
     errors: list[CompileError] = []
     for path, line, column, level, message in _MESSAGE.findall(messages):
-        places = (Location(os.path.normpath(path), int(line), int(column)),) if path else ()
+        places = (Location(normalized(path), int(line), int(column)),) if path else ()
         if level == "note" and errors:
             notes = errors[-1].notes + tuple((place, message) for place in places)
             errors[-1] = errors[-1]._replace(places=errors[-1].places + places, notes=notes)

@@ -13,6 +13,7 @@ from kernel_lsp.frontends.llvm_ir.excerpts import Excerpts
 from kernel_lsp.frontends.llvm_ir.lexer import NAME, string_bytes, unquoted
 from kernel_lsp.frontends.llvm_ir.model import Block, Instruction, Location, Signature, Value, Variable
 from kernel_lsp.frontends.llvm_ir.parser import MAX_NESTING, parse_node, parse_signature, parse_variable
+from kernel_lsp.model.paths import normalized
 from kernel_lsp.model.span import Span
 from kernel_lsp.model.text import SourceText, decode
 
@@ -274,7 +275,7 @@ class Module:
         if reference.elements or reference.text not in self._files:
             file = self.node(reference)
             parts = (text_field(file, "directory"), text_field(file, "filename")) if file else None
-            self._files[reference.text] = os.path.normpath(os.path.join(*parts)) if parts else None
+            self._files[reference.text] = normalized(os.path.join(*parts)) if parts else None
         return self._files[reference.text]
 
 
