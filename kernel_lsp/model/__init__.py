@@ -1,1 +1,6 @@
-"""The immutable data that every layer shares."""
+"""The immutable data that every layer shares.
+
+It passes between processes and into the cache, so it holds no native object. A *finding* is one rule's message at a
+*span*, and a *report* is all that is known of a file. A *query* asks what a report cannot hold, such as a completion,
+and gets an *answer*.
+"""

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from kernel_lsp.actions.preview import compare, listing, specialize
 from kernel_lsp.actions.preview.build import Build
-from kernel_lsp.actions.preview.census import Census, source_loops
 from kernel_lsp.actions.preview.result import Offer, Preview, Refusal, Request
+from kernel_lsp.actions.preview.statistics import Statistics, source_loops
 from kernel_lsp.actions.preview.subject import Subject, find, listed
 from kernel_lsp.actions.preview.values import Values, choose
 from kernel_lsp.areas.jit.run import trace_of
@@ -33,7 +33,7 @@ def preview(snapshot: Snapshot, request: Request) -> Preview | Refusal:
     values = choose(build, subject, request)
     original = specialize.original(subject)
     symbol, loops = subject.function.name, source_loops(original)
-    before, after = (Census(each, symbol, unit.is_own, loops) for each in optimized_pair(original, symbol, values))
+    before, after = (Statistics(each, symbol, unit.is_own, loops) for each in optimized_pair(original, symbol, values))
     listings = None
     if request.listing == "assembly":
         listings = listing.assembly(before), listing.assembly(after)
@@ -72,7 +72,7 @@ def optimized_pair(original: Module, symbol: str, values: Values) -> tuple[Modul
     return before, optimized(specialize.specialized(original, symbol, values))
 
 
-def _notes(build: Build, subject: Subject, values: Values, before: Census, after: Census) -> Iterator[str]:
+def _notes(build: Build, subject: Subject, values: Values, before: Statistics, after: Statistics) -> Iterator[str]:
     if values.missing:
         yield f"No value is known for {listed(list(values.missing))}, which Proteus would fix too."
     elif not values.choices:
@@ -91,9 +91,11 @@ def _notes(build: Build, subject: Subject, values: Values, before: Census, after
         yield "The compile command has -O0, where clang marks functions as not to be optimized; this assumes -O3."
 
 
-def _is_undefined(census: Census) -> bool:
-    return census.functions[0].instructions[0].opcode == "unreachable"
+def _is_undefined(statistics: Statistics) -> bool:
+    return statistics.functions[0].instructions[0].opcode == "unreachable"
 
 
-def _results(census: Census) -> set[str]:
-    return {value.text for each in census.functions[0].instructions if each.opcode == "ret" for value in each.operands}
+def _results(statistics: Statistics) -> set[str]:
+    return {
+        value.text for each in statistics.functions[0].instructions if each.opcode == "ret" for value in each.operands
+    }

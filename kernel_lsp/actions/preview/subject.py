@@ -34,7 +34,7 @@ class Subject(NamedTuple):
 
     @property
     def names(self) -> list[str]:
-        """What it answers to, from the most exact. `name:LINE` tells overloads and lambdas apart."""
+        """The names that select it, the most exact first. `name:LINE` tells overloads and lambdas apart."""
         symbol = self.function.name
         qualified = qualified_name(symbol)
         plain = "lambda" if is_lambda(symbol) else qualified.split("::")[-1]

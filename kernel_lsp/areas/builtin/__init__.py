@@ -1,4 +1,9 @@
-"""The built-ins that a module needs, and whether the standard or the given libraries supply them."""
+"""The built-ins that a module needs, and whether the standard or the given libraries supply them.
+
+A missing built-in shows only when the driver links the kernel. The *catalogue* has the standard's signatures, and a
+*library* is bitcode that defines some of them. Each undefined symbol gets a *supply*, which says who defines it. A
+definition's *closure* is all that it needs in turn.
+"""
 
 from typing import TYPE_CHECKING
 

@@ -16,7 +16,7 @@ from kernel_lsp.frontends.llvm_ir.module import Module
 
 _DEVICE = re.compile(r"spir|nvptx|amdgcn|r600|clspv|$")
 # The vendors' libraries, each with a prefix of its own.
-_FAMILY = re.compile(r"__(nv|ocml|ockl)_")
+_VENDOR_PREFIX = re.compile(r"__(nv|ocml|ockl)_")
 
 
 class Definition(NamedTuple):
@@ -54,7 +54,7 @@ class Libraries:
 
     @property
     def can_judge(self) -> bool:
-        """What an unreadable library would have supplied is anyone's guess."""
+        """False if a library is unreadable, since that one might define any symbol."""
         return bool(self.usable) and not self.unreadable
 
     def find(self, symbol: str, nearest: Library | None = None) -> Definition | None:
@@ -81,7 +81,7 @@ class Libraries:
                 continue
             is_free = any_address_space and not self.is_for_the_module(found.library)
             if all(
-                one == other or (bare(one) == bare(other) and (is_free or _is_loose(one, any_address_space)))
+                one == other or (bare(one) == bare(other) and (is_free or _may_differ(one, any_address_space)))
                 for one, other in zip(wanted, offered, strict=True)
             ):
                 return self._chosen.setdefault(found.symbol, found)
@@ -91,10 +91,10 @@ class Libraries:
         """Both are for the same kind of processor, so types and address spaces mean the same."""
         return _processor(library.triple) == _processor(self._module.triple)
 
-    def is_of_a_family(self, symbol: str) -> bool:
+    def has_vendor_prefix(self, symbol: str) -> bool:
         """It has the prefix of a vendor's library that is given, so nothing else is likely to define it."""
-        family = _FAMILY.match(symbol)
-        return family is not None and any(library.starting_with(family[0]) for library in self.usable)
+        prefix = _VENDOR_PREFIX.match(symbol)
+        return prefix is not None and any(library.starting_with(prefix[0]) for library in self.usable)
 
     def closure(self, start: Definition) -> Closure:
         closure = Closure({start: None})
@@ -111,7 +111,7 @@ class Libraries:
                 if found and found not in closure.definitions:
                     closure.definitions[found] = None
                     pending.append(found)
-                elif not found and not _comes_later(symbol, library):
+                elif not found and not _is_supplied_at_load(symbol, library):
                     closure.lacks.setdefault(symbol, user)
         return closure
 
@@ -122,12 +122,12 @@ class Libraries:
         return bool(variable and variable.initializer and variable.words.isdisjoint(("internal", "private")))
 
 
-def _is_loose(parameter: str, any_address_space: bool) -> bool:
+def _may_differ(parameter: str, any_address_space: bool) -> bool:
     """Events are mangled in two ways, and a library without generic pointers has an overload for each space."""
     return "event_t" in parameter or (any_address_space and "generic" in parameter)
 
 
-def _comes_later(symbol: str, library: Library) -> bool:
+def _is_supplied_at_load(symbol: str, library: Library) -> bool:
     """A library for a CPU takes its plain names from the system's C library."""
     return is_from_the_driver(symbol) or not (_DEVICE.match(library.triple) or symbol.startswith("_Z"))
 

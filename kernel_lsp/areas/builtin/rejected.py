@@ -1,4 +1,4 @@
-"""The compiler's errors that are about a call to a built-in, said better."""
+"""The compiler's errors about calls to built-ins, reworded to name the nearest names and overloads."""
 
 import re
 from typing import NamedTuple
@@ -31,14 +31,14 @@ def rejected_calls(unit: Unit) -> dict[CompileError, Rejected]:
 
     def find() -> dict[CompileError, Rejected]:
         errors = unit.as_written().errors if unit.reports_compile_errors else ()
-        own = (error for error in errors if error.places and not _is_excused(unit, error))
+        own = (error for error in errors if error.places and not _is_from_missing_context(unit, error))
         return {error: rejected for error in own if (rejected := _explain(unit, error))}
 
     return unit.once(Rejected, find)
 
 
-def _is_excused(unit: Unit, error: CompileError) -> bool:
-    """No missing context makes a misspelt built-in right."""
+def _is_from_missing_context(unit: Unit, error: CompileError) -> bool:
+    """An undeclared name in this file is still looked at, since it may be a misspelt built-in."""
     is_named_here = _UNDECLARED.match(error.message) and error.places[0].path == unit.path
     return error in unit.context.excused and not is_named_here
 

@@ -110,7 +110,7 @@ class Resolver:
                 return Origin.STANDARD
             return self._missing_from_the_libraries(symbol)
         if self._libraries.can_judge and (
-            self._libraries.is_of_a_family(symbol) or any(self._libraries.overloads(symbol))
+            self._libraries.has_vendor_prefix(symbol) or any(self._libraries.overloads(symbol))
         ):
             return self._missing_from_the_libraries(symbol)
         if self._unit.language.is_opencl:
@@ -129,7 +129,7 @@ class Resolver:
         return standard_overload(name, parameters) is None
 
     def _is_standard(self, symbol: str) -> bool:
-        """Complains if not."""
+        """Records a problem if it is not."""
         name, parameters = base_name(symbol), parameters_of(symbol)
         if name == symbol and not is_from_the_driver(symbol):
             message = (
@@ -170,7 +170,7 @@ class Resolver:
         is_function = symbol in self._module.functions
         if self._libraries.unreadable or not any(map(self._is_reached, self._uses[symbol])):
             return Origin.ELSEWHERE
-        if self._was_cut(name) or is_defined_by_a_sibling(self._unit, name, is_function=is_function):
+        if self._was_removed(name) or is_defined_by_a_sibling(self._unit, name, is_function=is_function):
             return Origin.ELSEWHERE
         message = (
             f"`{name}` is declared, but no kernel file of the project defines it and it is no built-in, so the program "
@@ -178,7 +178,7 @@ class Resolver:
         )
         return self._complain(self.facts.unresolved, symbol, message)
 
-    def _was_cut(self, name: str) -> bool:
+    def _was_removed(self, name: str) -> bool:
         """Its definition does not compile, and was taken out."""
         ranges = (cut.range for cut in self._unit.ir().cuts if not cut.extent.is_body)
         word = name.rpartition("::")[2].encode(errors="replace")

@@ -9,12 +9,11 @@ from kernel_lsp.areas.builtin.program import BODY_PREFIX
 from kernel_lsp.compilation.unit import Unit
 from kernel_lsp.frontends.llvm_ir.body import parse_body
 from kernel_lsp.frontends.llvm_ir.function_types import FunctionType, type_of_call
-from kernel_lsp.frontends.llvm_ir.lexer import NAME, unquoted
+from kernel_lsp.frontends.llvm_ir.lexer import unquoted
 from kernel_lsp.frontends.llvm_ir.model import Value
-from kernel_lsp.frontends.llvm_ir.module import Module
+from kernel_lsp.frontends.llvm_ir.module import GLOBAL, Module
 from kernel_lsp.model.span import Span
 
-_GLOBAL = re.compile(rf'(@{NAME})|"[^"]*"|;[^\r\n]*', re.ASCII)
 _REST_OF_LINE = re.compile(r"[^\r\n]*")
 _DEBUG_LOCATION = re.compile(r"!dbg (!\d+)")
 
@@ -40,7 +39,7 @@ def uses_of(unit: Unit, module: Module, symbols: Collection[str]) -> dict[str, l
         is_copy = not unit.language.is_llvm and BODY_PREFIX + name in module.functions
         if function.body_start is None or is_copy or not any(symbol in symbols for symbol in function.references):
             continue
-        for found in _GLOBAL.finditer(module.text, function.body_start, function.end):
+        for found in GLOBAL.finditer(module.text, function.body_start, function.end):
             if found[1] and (symbol := unquoted(found[1])[1:]) in symbols:
                 uses[symbol].append(_use(unit, module, name, found))
     for name in module.variable_names:

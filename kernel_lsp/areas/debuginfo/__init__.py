@@ -1,4 +1,9 @@
-"""MLIR's debug info and loop annotations: what export to LLVM IR rejects, or drops in silence."""
+"""MLIR's debug info and loop annotations: what export to LLVM IR rejects, or drops in silence.
+
+MLIR accepts much that LLVM's verifier refuses later, far from the cause. *Export* is the translation to LLVM IR. A
+*site* is an operation as export places it, with its scope and inlining chain. A *self-reference* stands for the
+enclosing attribute with its `recId`. Large bytecode goes through `prefilter/` first.
+"""
 
 from typing import TYPE_CHECKING
 

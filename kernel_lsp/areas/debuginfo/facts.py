@@ -115,7 +115,7 @@ class Facts:
 
     @cached_property
     def exported(self) -> dict[Attribute, Function | Operation]:
-        """With the first user of each. It is only worked out once a rule has a suspect."""
+        """With the first user of each. It is only worked out once a rule has found a possible fault."""
         users: dict[Attribute, Function | Operation] = {}
         shallow: dict[Attribute, Function | Operation] = {}
         for root, user in self.roots():

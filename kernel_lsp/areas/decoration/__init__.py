@@ -1,4 +1,9 @@
-"""SPIR-V decorations as Intel's graphics compiler (IGC) treats them: cache controls and host access."""
+"""SPIR-V decorations as Intel's graphics compiler (IGC) treats them: cache controls and host access.
+
+IGC drops a hint that it cannot use, and says nothing. A *subject* is a decorated value, and its *decoration list* holds
+a *control* for each cache level. A *consumer* is an instruction that takes controls from its pointer, and IGC turns
+them into one cache *option*. A hint is *lost* if a cast, a call or memory stands between the subject and the consumer.
+"""
 
 from typing import TYPE_CHECKING
 

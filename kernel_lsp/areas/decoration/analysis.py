@@ -38,7 +38,7 @@ def analyze(unit: Unit) -> Analysis[Facts] | None:
         tabulate.access_rows(facts),
         tabulate.direct_rows(facts),
         tabulate.host_rows(facts),
-        tabulate.spelled_rows(facts),
+        tabulate.hover_rows(facts),
         unit.snapshot.data if unit.state.interactive and not program.is_binary else b"",
         unit.language.is_spirv,
     )

@@ -33,7 +33,7 @@ class Consumer(NamedTuple):
 
     @property
     def is_matrix(self) -> bool:
-        """Takes hints in another pass, whose options we do not model."""
+        """IGC handles the hints of a matrix access in another pass, whose options we do not model."""
         return self.kind == "matrix"
 
 

@@ -10,7 +10,7 @@ from kernel_lsp.areas.decoration.direct import Direct
 from kernel_lsp.areas.decoration.flow import Flow, Reach
 from kernel_lsp.areas.decoration.options import Direction, Given, Resolution, control_word, resolve
 from kernel_lsp.areas.decoration.origin import SOURCE_NOTE, in_words, users_location
-from kernel_lsp.areas.decoration.program import HOST_ACCESS_MODES, Decoration, Listing, Program, Site, Subject
+from kernel_lsp.areas.decoration.program import HOST_ACCESS_MODES, Decoration, DecorationList, Program, Site, Subject
 from kernel_lsp.areas.rule import Problem
 from kernel_lsp.frontends.llvm_ir.demangle import qualified_name
 from kernel_lsp.frontends.llvm_ir.model import Location
@@ -52,7 +52,7 @@ class Facts:
         ]
 
     @cached_property
-    def listings(self) -> dict[Listing, Subject]:
+    def listings(self) -> dict[DecorationList, Subject]:
         """Each with the first value that has it."""
         return {subject.listing: subject for subject in reversed(self.program.subjects)}
 
@@ -97,12 +97,12 @@ class Facts:
         return f"`{result}{word}`" + f" on line {line}" * bool(line)
 
     def loss(self, reach: Reach) -> str:
-        loser = reach.route.loser or reach.site
+        lost_at = reach.route.lost_at or reach.site
         if reach.route.in_constant:
             return "a constant cast or offset"
-        if loser == reach.site:
+        if lost_at == reach.site:
             return "the GEP that the translator makes for this access's own controls"
-        return self.step(loser) + ", a trip through memory" * (loser.instruction.opcode == "store")
+        return self.step(lost_at) + ", a trip through memory" * (lost_at.instruction.opcode == "store")
 
     def decorated_here(self, subject: Subject) -> Related:
         return Related(self.program.span(*subject.place), "the hint is on this value")
@@ -127,7 +127,7 @@ class Facts:
         message += f" ({', '.join(places)})" if places else ""
         return Problem(span, message, () if self.program.is_binary else fixes, related, severity)
 
-    def change_to(self, listing: Listing, direction: Direction, wanted: Given, title: str) -> Fix:
+    def change_to(self, listing: DecorationList, direction: Direction, wanted: Given, title: str) -> Fix:
         controls = listing.controls(direction)
         edits = [
             self.program.restate(listing, old, control)

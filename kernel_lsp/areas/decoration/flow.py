@@ -18,12 +18,12 @@ _HARMLESS_CALLS = ("llvm.lifetime.", "llvm.dbg.", "llvm.assume", "llvm.var.annot
 class Route(NamedTuple):
     """How a value comes from a decorated pointer."""
 
-    loser: Site | None = None
+    lost_at: Site | None = None
     """The first step, which the hint does not survive."""
     is_plain: bool = True
     """Through GEPs, casts, phis and selects alone, in one function."""
     in_constant: bool = False
-    """The first step is a constant cast or offset inside `loser`."""
+    """The first step is a constant cast or offset inside `lost_at`."""
 
 
 class Reach(NamedTuple):
@@ -73,7 +73,7 @@ class _Follower:
         hints = [(each, direction) for each in subjects if each.role != "operand" for direction in each.listing.given]
         self._hinted.update((subject.ref, direction) for subject, direction in hints)
         hints = [hint for hint in hints if self._take_directly(*hint)]
-        # A value is visited once, so the hints that nothing takes go first: theirs are the graver losses.
+        # A value is visited once, so start with the hints that no access takes: losing those matters most.
         hints.sort(key=lambda hint: hint in self.flow.served)
         detours = [(*hint, self._spread(*hint, [(hint[0].ref, Route())], plain=True)) for hint in hints]
         for subject, direction, pending in detours:
@@ -127,17 +127,19 @@ class _Follower:
         pending, detours = deque(start), []
         while pending:
             ref, route = pending.popleft()
-            if route.loser and (ref, direction) in self._hinted:
+            if route.lost_at and (ref, direction) in self._hinted:
                 self._reached.add(subject)
             elif plain and not route.is_plain:
                 detours.append((ref, route))
             elif (ref, direction) in self._seen:
-                if self._seen[ref, direction] is not subject:  # What lies beyond is told of the other pointer.
+                if (
+                    self._seen[ref, direction] is not subject
+                ):  # Later accesses are reported for the pointer that has its own hint.
                     self._reached.add(subject)
             else:
                 self._seen[ref, direction] = subject
                 for site, index, in_constant in self._users(ref):
-                    onward = Route(site, True, True) if in_constant and not route.loser else route
+                    onward = Route(site, True, True) if in_constant and not route.lost_at else route
                     pending += self._step(Reach(subject, site, None, onward), index, direction)
         return detours
 
@@ -148,7 +150,7 @@ class _Follower:
         if consumer and consumer.pointer == index:
             self._arrive(reach._replace(consumer=consumer), consumer, direction)
             return
-        onward = route._replace(loser=route.loser or site)
+        onward = route._replace(lost_at=route.lost_at or site)
         opcode = instruction.opcode
         if opcode in _DERIVING or opcode in _ARITHMETIC:
             if instruction.result and not (opcode == "getelementptr" and index):
@@ -172,9 +174,9 @@ class _Follower:
         elif consumer.direction is not direction:
             if len(subject.listing.given) == 1:
                 self._strays.setdefault(subject, []).append(reach)
-        elif route.loser or self._is_shielded(site, consumer.pointer):
+        elif route.lost_at or self._is_shielded(site, consumer.pointer):
             self._reached.add(subject)
-            self.flow.lost.append(reach if route.loser else reach._replace(route=Route(site)))
+            self.flow.lost.append(reach if route.lost_at else reach._replace(route=Route(site)))
 
     def _beyond(self, site: Site, index: int, direction: Direction) -> list[Ref] | None:
         """The values that a pointer comes back as after a call, a return or a store. None if it goes out of sight."""

@@ -9,7 +9,7 @@ from kernel_lsp.areas.decoration.annotations import controls_in, is_annotation
 from kernel_lsp.areas.decoration.consumers import consumer_named
 from kernel_lsp.areas.decoration.nodes import Nodes
 from kernel_lsp.areas.decoration.options import Direction
-from kernel_lsp.areas.decoration.program import Decoration, Fault, Listing, Program, Ref, Site, Subject, ref_of
+from kernel_lsp.areas.decoration.program import Decoration, DecorationList, Fault, Program, Ref, Site, Subject, ref_of
 from kernel_lsp.frontends.llvm_ir.model import Instruction, Location, Value, is_pointer
 from kernel_lsp.frontends.llvm_ir.module import Function, Module
 from kernel_lsp.model.finding import Edit
@@ -68,7 +68,7 @@ class LlvmProgram(Program):
         if subject.listing.matters:
             self.subjects.append(subject)
 
-    def _global(self, name: str, listing: Listing) -> Subject:
+    def _global(self, name: str, listing: DecorationList) -> Subject:
         variable = self.module.variable(name)
         start, end = (variable.start, variable.end) if variable else (0, 0)
         space = re.compile(r"addrspace\(\d+\)(?= .*?\b(?:global|constant) )").search(
@@ -92,7 +92,7 @@ class LlvmProgram(Program):
                 f"`@{function.name}` has {len(parameters)} parameters and {len(listings)} lists of decorations: IGC "
                 "and the SPIR-V translator pair them off unchecked, and may crash. Give each one list, `!{}` for none"
             )
-            faulty = Listing(faults=[Fault(self.span(lists.start, lists.end), message)])
+            faulty = DecorationList(faults=[Fault(self.span(lists.start, lists.end), message)])
             self._add(Subject(itself, "function", "function", faulty, function.name_range))
         for parameter, listing in zip(parameters, listings, strict=False):
             place = (parameter.start, parameter.end)
@@ -108,7 +108,7 @@ class LlvmProgram(Program):
             for index in indices or [0]:
                 self._add(self._operand(site, index, listing if len(indices) < 2 else _for_operand(listing, index)))
 
-    def _operand(self, site: Site, index: int, listing: Listing) -> Subject:
+    def _operand(self, site: Site, index: int, listing: DecorationList) -> Subject:
         instruction = site.instruction
         operand = instruction.operands[index] if index < len(instruction.operands) else Value("", "", 0, 0)
         if listing.decorations and not is_pointer(operand.type):
@@ -117,7 +117,7 @@ class LlvmProgram(Program):
             message = (
                 f"operand {index} of this `{instruction.opcode}` is no pointer: the SPIR-V translator aborts{advice}"
             )
-            listing = Listing(faults=[*listing.faults, Fault(self.span_of(site), message)])
+            listing = DecorationList(faults=[*listing.faults, Fault(self.span_of(site), message)])
         place = (instruction.start, instruction.end)
         return Subject(ref_of(site.function, operand), "operand", operand.type, listing, place, site, index)
 
@@ -155,14 +155,16 @@ class LlvmProgram(Program):
             maker = self._definition(ref)
         if ref not in decorated:
             place = (call.instruction.start, call.instruction.end)
-            subject = Subject(ref, "value", call.instruction.operands[0].type, Listing(can_grow=False), place, call)
+            subject = Subject(
+                ref, "value", call.instruction.operands[0].type, DecorationList(can_grow=False), place, call
+            )
             decorated[ref] = _made_by(Site(ref[0], maker), subject.listing) if maker else subject
             self.subjects.append(decorated[ref])
         return decorated[ref]
 
     def _annotate(self, subject: Subject, call: Site, items: list[Decoration | Fault]) -> None:
         old = subject.listing  # Other values may share it.
-        subject.listing = listing = Listing(
+        subject.listing = listing = DecorationList(
             [*old.decorations], [*old.faults], old.mentions, {**old.given}, old.can_grow
         )
         for item in items:
@@ -246,12 +248,12 @@ class LlvmProgram(Program):
         metadata = site.instruction.metadata
         return self.module.locations(metadata) if "dbg" in metadata else ()
 
-    def restate(self, listing: Listing, old: Decoration, control: int) -> Edit:
+    def restate(self, listing: DecorationList, old: Decoration, control: int) -> Edit:
         if self._nodes.sharers[old] > 1 and old in listing.mentions:
             return Edit(listing.mentions[old], _node(old, old.level, control))
         return Edit(old.operand_spans[1], str(control))
 
-    def extend(self, listing: Listing, beside: Decoration, level: int, control: int) -> Edit:
+    def extend(self, listing: DecorationList, beside: Decoration, level: int, control: int) -> Edit:
         mention = listing.mentions[beside]
         return Edit(Span.at(mention.path, mention.end), f", {_node(beside, level, control)}")
 
@@ -260,15 +262,15 @@ def _node(like: Decoration, level: int, control: int) -> str:
     return "!{" + ", ".join(f"i32 {number}" for number in (like.number, level, control, *like.operands[2:])) + "}"
 
 
-def _for_operand(listing: Listing, index: int) -> Listing:
-    part = Listing(faults=listing.faults, mentions=listing.mentions)
+def _for_operand(listing: DecorationList, index: int) -> DecorationList:
+    part = DecorationList(faults=listing.faults, mentions=listing.mentions)
     for decoration in listing.decorations:
         if decoration.operands[2] == index:
             part.add(decoration)
     return part
 
 
-def _made_by(site: Site, listing: Listing) -> Subject:
+def _made_by(site: Site, listing: DecorationList) -> Subject:
     instruction = site.instruction
     ref = (site.function, instruction.result or "")
     return Subject(ref, "value", _result_type(instruction), listing, (instruction.start, instruction.end), site)

@@ -9,7 +9,7 @@ from kernel_lsp.areas.decoration.program import (
     CACHE_CONTROLS,
     HOST_ACCESS_MODES,
     Decoration,
-    Listing,
+    DecorationList,
     Program,
     Ref,
     Site,
@@ -55,8 +55,8 @@ class SpirvProgram(Program):
         ]
         self._check_declarations()
 
-    def _read_decorations(self) -> dict[str, Listing]:
-        listings: dict[str, Listing] = defaultdict(Listing)
+    def _read_decorations(self) -> dict[str, DecorationList]:
+        listings: dict[str, DecorationList] = defaultdict(DecorationList)
         for op in self.module.ops:
             is_member = op.name.startswith("OpMemberDecorate")
             if (op.name in _DECORATES or is_member) and (number := op.number(1 + is_member)) is not None:
@@ -64,7 +64,7 @@ class SpirvProgram(Program):
                 values = tuple(operand.value for operand in operands)
                 wanted = (int, int) if number in CACHE_CONTROLS else (int, str) if number in HOST_ACCESS_MODES else None
                 if wanted and tuple(map(type, values)) != wanted:
-                    continue  # A syntax error has said so.
+                    continue  # It is already reported as a syntax error.
                 spans = tuple(self.span(operand.start, operand.end) for operand in operands)
                 decoration = Decoration(number, values, self.span(op.start, op.end), spans)
                 listings[op.text(0)].add(decoration)
@@ -77,7 +77,7 @@ class SpirvProgram(Program):
             listings.pop(op.result, None)
         return listings
 
-    def _unwrap_entry_points(self, listings: dict[str, Listing]) -> None:
+    def _unwrap_entry_points(self, listings: dict[str, DecorationList]) -> None:
         """The reader merges an entry point with the function of the same name that it only calls."""
         for entry, name in self._entries.items():
             calls = [site.instruction for site in self._lifted.bodies.get(entry, ()) if site.instruction.callee]
@@ -89,7 +89,7 @@ class SpirvProgram(Program):
                     if source in listings and listings[source].matters:
                         listings[target] = listings.pop(source)
 
-    def _subject(self, name: str, listing: Listing) -> Subject:
+    def _subject(self, name: str, listing: DecorationList) -> Subject:
         op = self.module.definitions[name]
         ref = self._lifted.ref(name)
         role = "parameter" if op.name == "OpFunctionParameter" else "function" if op.name == "OpFunction" else "value"
@@ -163,10 +163,10 @@ class SpirvProgram(Program):
     def word(self, instruction: Instruction) -> str:
         return instruction.words[0] if instruction.words else instruction.opcode
 
-    def restate(self, listing: Listing, old: Decoration, control: int) -> Edit:
+    def restate(self, listing: DecorationList, old: Decoration, control: int) -> Edit:
         return Edit(old.operand_spans[1], _control_name(old, control))
 
-    def extend(self, listing: Listing, beside: Decoration, level: int, control: int) -> Edit:
+    def extend(self, listing: DecorationList, beside: Decoration, level: int, control: int) -> Edit:
         opening = self.module.source.slice(
             beside.span._replace(end_line=beside.operand_spans[0].line, end_column=beside.operand_spans[0].column)
         )

@@ -2,7 +2,14 @@
 
 from collections import Counter
 
-from kernel_lsp.areas.decoration.program import CACHE_CONTROLS, HOST_ACCESS_MODES, Decoration, Fault, Listing, Program
+from kernel_lsp.areas.decoration.program import (
+    CACHE_CONTROLS,
+    HOST_ACCESS_MODES,
+    Decoration,
+    DecorationList,
+    Fault,
+    Program,
+)
 from kernel_lsp.frontends.llvm_ir.lexer import unquoted
 from kernel_lsp.frontends.llvm_ir.model import Value
 from kernel_lsp.frontends.llvm_ir.module import Module
@@ -14,12 +21,12 @@ class Nodes:
     def __init__(self, module: Module, program: Program) -> None:
         self._module = module
         self._program = program
-        self._listings: dict[tuple[str | int, bool], Listing] = {}
+        self._listings: dict[tuple[str | int, bool], DecorationList] = {}
         self._decorations: dict[tuple[str | int, bool], Decoration | Fault] = {}
         self.sharers: Counter[Decoration] = Counter()
         """How many lists name each node."""
 
-    def listing(self, reference: Value, *, on_access: bool = False) -> Listing:
+    def listing(self, reference: Value, *, on_access: bool = False) -> DecorationList:
         """Empty for a node that is not defined, which is LLVM's to report."""
         key = (_identity(reference), on_access)
         if key not in self._listings:
@@ -28,8 +35,8 @@ class Nodes:
                 self._note(reference, listing.decorations)
         return self._listings[key]
 
-    def _read_list(self, reference: Value, on_access: bool) -> Listing:
-        listing = Listing()
+    def _read_list(self, reference: Value, on_access: bool) -> DecorationList:
+        listing = DecorationList()
         node = self._module.node(reference)
         if node is None and _is_node(reference):
             return listing

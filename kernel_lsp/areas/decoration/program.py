@@ -47,7 +47,7 @@ class Fault(NamedTuple):
 
 
 @dataclass(eq=False)
-class Listing:
+class DecorationList:
     """Well-formed decorations that stand together. Many values may share one."""
 
     decorations: list[Decoration] = field(default_factory=list)
@@ -83,7 +83,7 @@ class Subject:
     """`global`, `parameter`, `value`, `function`, or `operand` for controls that stand on an access."""
     type: str
     """In LLVM's spelling; empty if unknown."""
-    listing: Listing
+    listing: DecorationList
     place: tuple[int, int]
     site: Site | None = None
     """The instruction that makes the value, or that the controls stand on."""
@@ -133,11 +133,11 @@ class Program(ABC):
         """From debug info, innermost first."""
 
     @abstractmethod
-    def restate(self, listing: Listing, old: Decoration, control: int) -> Edit:
+    def restate(self, listing: DecorationList, old: Decoration, control: int) -> Edit:
         """Gives a control another value, in this listing alone."""
 
     @abstractmethod
-    def extend(self, listing: Listing, beside: Decoration, level: int, control: int) -> Edit: ...
+    def extend(self, listing: DecorationList, beside: Decoration, level: int, control: int) -> Edit: ...
 
     def label(self, name: str) -> str:
         """A value or a function, as the user knows it."""

@@ -54,7 +54,7 @@ class Shape(NamedTuple):
         return any(key in keys.split(", ") and self.height in rows for keys, rows in _LIBRARY[self.operation].items())
 
 
-def objection(shape: Shape, platform: IntelPlatform, sub_group_size: int) -> str | None:
+def broken_limit(shape: Shape, platform: IntelPlatform, sub_group_size: int) -> str | None:
     """The first limit that a shape breaks."""
     operation, bits, width, height, blocks = shape
     sizes = {"transform": (8, 16), "transpose": (32, 64)}.get(operation, (8, 16, 32, 64))

@@ -43,7 +43,7 @@ class HostRow(NamedTuple):
     mode: str | None
 
 
-class Spelled(NamedTuple):
+class HoverRow(NamedTuple):
     span: Span
     name: str
     decorations: tuple[tuple[int, tuple[int | str, ...]], ...]
@@ -57,7 +57,7 @@ class DecorationTable(Table):
     accesses: tuple[Row, ...] = ()
     direct: tuple[Row, ...] = ()
     host_access: tuple[HostRow, ...] = ()
-    spelled: tuple[Spelled, ...] = ()
+    spelled: tuple[HoverRow, ...] = ()
     text: bytes = b""
     """The file, for navigation. Only an editor's reports carry it, so it never reaches the cache."""
     is_spirv: bool = False

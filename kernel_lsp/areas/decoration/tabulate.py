@@ -9,7 +9,7 @@ from kernel_lsp.areas.decoration.facts import Access, Facts
 from kernel_lsp.areas.decoration.options import Direction, Option, Resolution, all_options, default_option, without_l1
 from kernel_lsp.areas.decoration.origin import users_location
 from kernel_lsp.areas.decoration.program import Site
-from kernel_lsp.areas.decoration.table import HostRow, Row, Spelled, Verdict
+from kernel_lsp.areas.decoration.table import HostRow, HoverRow, Row, Verdict
 
 _UNCACHED = 1
 
@@ -110,9 +110,9 @@ def host_rows(facts: Facts) -> tuple[HostRow, ...]:
     )
 
 
-def spelled_rows(facts: Facts) -> tuple[Spelled, ...]:
+def hover_rows(facts: Facts) -> tuple[HoverRow, ...]:
     """A binary has no place to hover over."""
     return tuple(
-        Spelled(span, name, tuple((each.number, each.operands) for each in decorations))
+        HoverRow(span, name, tuple((each.number, each.operands) for each in decorations))
         for span, name, decorations in ([] if facts.program.is_binary else facts.program.spelled)
     )

@@ -1,4 +1,8 @@
-"""What Proteus's specializations gain: which parameters are worth fixing, and which calls compile too often."""
+"""What Proteus's specializations gain: which parameters are worth fixing, and which calls compile too often.
+
+Each new value of a specialized parameter costs a compilation at run time. *Advice* says what a parameter *controls*,
+such as a loop's trip count or a branch. A *feed* is a call that passes a loop's counter to a specialized parameter.
+"""
 
 from typing import TYPE_CHECKING
 

@@ -1,4 +1,9 @@
-"""Proteus's annotations: what its pass will specialize, and where it will abort."""
+"""Proteus's annotations: what its pass will specialize, and where it will abort.
+
+An annotation's index counts the arguments in IR, which are not always the parameters as written. A *site* is a place in
+the source that asks for specialization, and the *scan* finds them in the syntax tree. The *program* is the IR as the
+pass reads it. A *layout* maps parameters to IR arguments, and *matching* joins the functions of the two.
+"""
 
 from typing import TYPE_CHECKING
 

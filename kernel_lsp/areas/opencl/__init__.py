@@ -1,4 +1,8 @@
-"""OpenCL as a language: the compiler's errors, completion, signature help, hovers and navigation."""
+"""OpenCL as a language: the compiler's errors, completion, signature help, hovers and navigation.
+
+For C++ another server does this beside us, but for OpenCL we stand alone. Answers come from libclang and the catalogue
+of built-ins, and from the text itself where half-typed code does not parse.
+"""
 
 from typing import TYPE_CHECKING
 

@@ -23,7 +23,7 @@ _FIRST_ENTITY = re.compile(_ENTITY_START, re.ASCII)
 _ENTITY_AFTER_LF = re.compile(rf"\n{_ENTITY_START}", re.ASCII)
 _ENTITY_AFTER_ANY = re.compile(rf"[\r\n]{_ENTITY_START}", re.ASCII)
 _LONE_CR = re.compile(r"\r(?!\n)")
-_GLOBAL = re.compile(rf'(@{NAME})|"[^"]*"|;[^\r\n]*', re.ASCII)
+GLOBAL = re.compile(rf'(@{NAME})|"[^"]*"|;[^\r\n]*', re.ASCII)
 _BARE_GLOBAL = re.compile(f"@{NAME}", re.ASCII)
 _QUOTED_AT, _COMMENTED_AT = re.compile(r'"[^"@]*+@'), re.compile(r";[^\r\n@;]*+@")
 _BRACKET = re.compile(r'[(){}]|"[^"]*"|;[^\r\n]*')
@@ -120,7 +120,7 @@ class Module:
             _ = function.signature, function.references
 
     def _first_global(self, start: int, end: int) -> re.Match[str] | None:
-        return next((found for found in _GLOBAL.finditer(self.text, start, end) if found[1]), None)
+        return next((found for found in GLOBAL.finditer(self.text, start, end) if found[1]), None)
 
     def _add_definition(self, keyword: re.Match[str]) -> int:
         """Returns where the definition ends."""
@@ -292,5 +292,5 @@ def _globals_in(text: str, start: int, end: int) -> tuple[str, ...]:
     if text.find("@", start, end) < 0:
         return ()
     may_hide = _QUOTED_AT.search(text, start, end) or _COMMENTED_AT.search(text, start, end)
-    names = (_GLOBAL if may_hide else _BARE_GLOBAL).findall(text, start, end)
+    names = (GLOBAL if may_hide else _BARE_GLOBAL).findall(text, start, end)
     return tuple(unquoted(name)[1:] for name in dict.fromkeys(names) if name)

@@ -38,7 +38,7 @@ class AttributeParser(Scanner):
         super().__init__(text)
         self.pool = pool
         self.identity = identity
-        """`distinct[N]` is one attribute for as long as this stays."""
+        """Each `distinct[N]` means the same attribute until this is reset."""
         self.aliases: dict[str, Value | None] = {}
         self.mentions: list[Mention] = []
         self.field_places: dict[tuple[Attribute, str], tuple[int, int]] = {}

@@ -119,7 +119,7 @@ def _native(filler: _Filler) -> None:
 
 
 def _are_different(table: ColumnTable) -> bool:
-    """By a hash of each row, so it may deny what is true."""
+    """By a hash of each row, so a collision makes different rows count as equal."""
     hashes = np.zeros(len(table.indexes), np.int64)
     for column in table.columns.values():
         hashes += column

@@ -11,7 +11,7 @@ Numbers = NDArray[np.int64]
 Flags = NDArray[np.bool_]
 
 TOO_WIDE = 1 << 56
-"""From here on, a column does not hold the number itself but another one this large, which depends on it."""
+"""A column holds a number of this size or more as a hash, which is at least this large too."""
 _WIDE_MODULUS = TOO_WIDE - 5
 _FEWEST_TOGETHER = 24
 """Fewer lists are read faster one by one."""
@@ -23,7 +23,7 @@ _LARGEST_SIZE = 1 << 32
 
 
 class Irregular(Exception):
-    """Columns do not suit this file. It may well be valid, which reading it item by item tells."""
+    """This file cannot be read in columns. It may still be valid: the item-by-item reader decides."""
 
 
 class Lists(NamedTuple):

@@ -105,7 +105,7 @@ def _target_tables(layout: Layout, version: int) -> dict[str, Table]:
 
 
 def _needed(bytecode: Bytecode) -> set[int]:
-    """Generous: any number in a builtin collection or among properties is taken for an attribute's index."""
+    """May hold too many: any number in a builtin collection or among properties is taken for an attribute's index."""
     table, source = bytecode.attributes, bytecode.container
     holders = table.having("builtin", Code.ARRAY, Code.DICTIONARY, Code.FUSED_WITH_METADATA, Code.DISTINCT).tolist()
     needed: set[int] = set()

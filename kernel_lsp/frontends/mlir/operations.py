@@ -36,7 +36,7 @@ class Operations:
     def __init__(self, container: Container) -> None:
         walk = Walk(container)
         self._container, self._end = container, container.section(Section.IR).end
-        # A wrong index comes before the place where the walk lost its way, and is nearer to the damage.
+        # Report a wrong index first: it is nearer to the damage than the place where the walk failed.
         self._errors = walk.run()
         marked, self._holders = walk.marked(), walk.holders()
         self.spellings = [container.full_name(name) for name in container.operation_names]

@@ -27,7 +27,7 @@ def excerpt_of(bytecode: Bytecode, store: ColumnStore) -> Excerpt | None:
     modules, table = rule_modules("debuginfo"), bytecode.attributes
     if not all(hasattr(module, "prefilter") for module in modules):
         return None
-    if store.are(store.texts, *KIND_OF_CODE).any() or any(map(_reaches_far, reachable([*table.from_text]))):
+    if store.are(store.texts, *KIND_OF_CODE).any() or any(map(_has_effects_outside, reachable([*table.from_text]))):
         return None
     try:
         scan = ColumnScan(bytecode, store)
@@ -44,13 +44,13 @@ def excerpt_of(bytecode: Bytecode, store: ColumnStore) -> Excerpt | None:
     return Excerpt(scan.kept_operations, table.of_llvm[_needed(scan)[table.of_llvm]])
 
 
-def _reaches_far(inner: Attribute) -> bool:
-    """Inside a text entry, it would bear on the rest of the file in ways that no column shows."""
+def _has_effects_outside(inner: Attribute) -> bool:
+    """From inside a text entry, it affects the rest of the file in ways that no column shows."""
     return inner.kind in ("fused", *LOCAL_SCOPES.members) or "recId" in inner.fields or inner.is_reference
 
 
 def _keep_unusual(scan: ColumnScan) -> None:
-    """No prefilter has to think of these."""
+    """Keeps what the columns describe badly, so that no prefilter has to handle it."""
     store, operations = scan.store, scan.operations
     scan.keep(store.texts[store.are(store.texts, *_WITH_FAULTS)])
     scan.keep_operations(np.flatnonzero(~store.are(operations.locations, *LOCATION_KINDS)))

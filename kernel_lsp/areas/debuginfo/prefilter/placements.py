@@ -7,7 +7,7 @@ from kernel_lsp.areas.debuginfo.prefilter.nodes import Nodes
 from kernel_lsp.frontends.mlir.column_store import ABSENT, ColumnStore
 from kernel_lsp.frontends.mlir.columns import Numbers
 
-# In the place of a scope. Of the parts of a location, the lowest one tells about the whole.
+# These stand in for a scope. A location gets the lowest value among its parts.
 AMBIENT = ABSENT
 """The scope that the location is used in. Where there is none, it has no place."""
 NOWHERE = -2

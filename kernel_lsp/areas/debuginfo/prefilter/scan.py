@@ -112,7 +112,7 @@ class ColumnScan:
         return self.measured(indexes, kind, lambda each: bool(judge(each))) > 0
 
     def possible_callees(self, calls: Numbers) -> Numbers:
-        """Generous, since properties have no names: the functions that mention a name that one of the calls does."""
+        """The functions that mention a name that one of the calls does. Properties have no names, so it may be more."""
         if not len(calls) or (self.operations.dictionaries[calls] != ABSENT).any():
             return self.functions if len(calls) else calls
         is_name, last = self.store.flags(calls[:0]), self.store.count

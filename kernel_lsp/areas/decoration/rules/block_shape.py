@@ -3,7 +3,7 @@ from collections.abc import Iterator
 from kernel_lsp.areas.decoration.consumers import Consumer
 from kernel_lsp.areas.decoration.facts import Facts
 from kernel_lsp.areas.decoration.program import Site
-from kernel_lsp.areas.decoration.shapes import Shape, objection
+from kernel_lsp.areas.decoration.shapes import Shape, broken_limit
 from kernel_lsp.areas.rule import Problem, rule
 from kernel_lsp.model.finding import Severity
 
@@ -64,7 +64,7 @@ def _complaint(facts: Facts, site: Site, consumer: Consumer, sub_group_size: int
         if len(numbers) < 4:  # A specialization constant, whose value comes later.
             return None
         shape = Shape(shape.operation, 8 * numbers[0], *numbers[1:])
-    if reason := objection(shape, facts.platform, sub_group_size):
+    if reason := broken_limit(shape, facts.platform, sub_group_size):
         return f"IGC rejects a 2D block {shape.operation} of {shape.words} on `{facts.platform}`: {reason}"
     if is_hinted and not is_spirv and not shape.is_in_library:
         return (

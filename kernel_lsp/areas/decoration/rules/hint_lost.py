@@ -50,7 +50,7 @@ def check(facts: Facts) -> Iterator[Problem]:
             f"this {consumer.kind} gets no cache control: the hint on {facts.name(subject)} is lost in "
             f"{facts.loss(reach)}. IGC reads only the access's own pointer, so decorate that"
         )
-        related = (facts.decorated_here(subject), Related(program.span_of(route.loser or site), "lost here"))
+        related = (facts.decorated_here(subject), Related(program.span_of(route.lost_at or site), "lost here"))
         severity = Severity.INFO if (subject, consumer.direction) in facts.flow.served else None
         yield facts.problem(program.span_of(site), site, message, *related, severity=severity)
     for subject, site, _, _ in facts.flow.escaped:

@@ -39,7 +39,7 @@ def _source_loop(module: Module, mark: str) -> SourceLoop | None:
     return SourceLoop(ends[0], max(ends)) if ends and ends[0].line else None
 
 
-class Census:
+class Statistics:
     """Of a function and of the callees that were not inlined."""
 
     def __init__(self, module: Module, symbol: str, is_own: Callable[[str], bool], written: set[SourceLoop]) -> None:
