@@ -1,5 +1,6 @@
 """Starts the language server."""
 
+import gc
 import logging
 import os
 import sys
@@ -9,6 +10,7 @@ from kernel_lsp.engine.worker import Worker
 
 def serve() -> int:
     """Speaks LSP on standard input and output until the client leaves. Returns the exit status."""
+    gc.set_threshold(20_000, 20, 20)  # The default spends a tenth of the start on searching new classes for garbage.
     with Worker(log=True) as worker:
         worker.start()
         # From here on a stray `print` goes to the log, not into the protocol's stream.
