@@ -27,9 +27,9 @@ def warm_up(is_needed_elsewhere: Callable[[], bool]) -> None:
             return
         importlib.import_module(f"kernel_lsp.{name}")
     from kernel_lsp.areas.registry import all_rules
-    from kernel_lsp.frontends.llvm_ir.native import host_machine
+    from kernel_lsp.frontends.llvm_ir.native import binding
 
-    for step in (all_rules, host_machine):
+    for step in (all_rules, binding):
         if not is_needed_elsewhere():
             step()
 

@@ -40,10 +40,10 @@ def flatten(calls: CallGraph, roots: Collection[str], essential: Collection[str]
     Recursive functions stay calls, as do large ones that are not `essential` if there is too little room.
     """
     module = calls.module
-    needed = calls.reached_from(roots)
-    inlined = _choose(calls, roots, needed, essential)
+    callers_first = reverse_postorder("", lambda name: calls.callees(name) if name else roots)[1:]
+    inlined = _choose(calls, roots, callers_first[::-1], essential)
     nodes = [f'!{_FIRST_NODE} = distinct !DISubprogram(name: "")'] if by_offset else []
-    functions = (module.functions[name] for name in sorted(needed))
+    functions = (module.functions[name] for name in callers_first)
     bodies = {
         each.name: _located_by_offset(module, each, nodes) if by_offset else module.text[each.start : each.end]
         for each in functions
@@ -63,13 +63,13 @@ def _located_by_offset(module: Module, function: Function, nodes: list[str]) -> 
     return "".join(pieces) + module.text[done : function.end]
 
 
-def _choose(calls: CallGraph, roots: Collection[str], needed: set[str], essential: Collection[str]) -> set[str]:
+def _choose(calls: CallGraph, roots: Collection[str], order: list[str], essential: Collection[str]) -> set[str]:
+    """The functions to inline. In `order`, callees come first."""
     functions = calls.module.functions
-    order = reverse_postorder("", lambda name: calls.callees(name) if name else roots)[:0:-1]
     counts = {name: _call_counts(calls.module, functions[name]) for name in order}
     rank = {name: rank for rank, name in enumerate(order)}
     recursive = {callee for name in order for callee in calls.callees(name) if rank[callee] >= rank[name]}
-    called = {callee for name in needed for callee in counts[name] if callee in needed}
+    called = {callee for name in order for callee in counts[name] if callee in rank}
     candidates = {name for name in called - recursive if functions[name].is_definition}
     for most, largest_callee in ((_ROOMY_SIZE, None), (LARGEST_SIZE, _SMALL_CALLEE)):
         sizes: dict[str, int] = {}

@@ -9,7 +9,7 @@ from kernel_lsp.project.disk import Disk, names_in
 from kernel_lsp.project.languages import Language, is_header, language_of_name
 from kernel_lsp.project.proteus import LambdaApi, Plugin
 from kernel_lsp.project.settings import Settings
-from kernel_lsp.project.snapshot import Command
+from kernel_lsp.project.snapshot import SPIRV, Command
 
 _ARCH_PREFIX = {Language.CUDA: "sm_", Language.HIP: "gfx"}
 _MOST_BUILDS = 4
@@ -76,7 +76,7 @@ def merge_command(language: Language, settings: Settings, entry: Found | None, e
     for path in settings.compile_prepend:
         flags += ["-include", path]
     prefix = _ARCH_PREFIX.get(language)
-    archs = [[arch for arch in each.gpu_archs if prefix and arch.startswith(prefix)] for each in said]
+    archs = [[arch for arch in each.gpu_archs if prefix and arch.startswith((prefix, SPIRV))] for each in said]
     return Command(
         flags=tuple(flags),
         optimization=_last(each.optimization for each in said),

@@ -12,6 +12,7 @@ from kernel_lsp.project import allowed_flags as allowed
 from kernel_lsp.project.disk import MEGABYTE, Disk
 from kernel_lsp.project.languages import Language, language_of_name
 from kernel_lsp.project.mpi import wrapper_folder
+from kernel_lsp.project.snapshot import SPIRV
 
 _MOST_RESPONSE_FILES = 32
 _LARGEST_RESPONSE_FILE = 2 * MEGABYTE
@@ -30,7 +31,7 @@ _LANGUAGE_OF_X = {
     "clcpp": Language.OPENCL_CPP,
 }
 _GPU_ARCH_FLAGS = (
-    *("--offload-arch", "--cuda-gpu-arch", "--amdgpu-target"),
+    *("--offload-arch", "--cuda-gpu-arch", "--amdgpu-target", "--offload"),
     *("-arch", "--gpu-architecture", "-gencode", "--generate-code"),
 )
 _JOINED_FLAGS = ("-I", "-F", "-D", "-U", "-x", "-isystem", "-iquote", "-idirafter", "-isysroot", "-include", "-imacros")
@@ -175,6 +176,8 @@ class _Reader:
             flags.cpp_standard = value
         elif name in ("-target", "--target") and allowed.TRIPLE.fullmatch(value):
             flags.target = value
+        elif name in _GPU_ARCH_FLAGS and "spirv" in value:
+            flags.gpu_archs.append(SPIRV)
         elif name in _GPU_ARCH_FLAGS and (archs := allowed.GPU_ARCH.findall(value)):
             flags.gpu_archs += [amd or f"sm_{nvidia}" for nvidia, amd in archs]
         else:

@@ -7,6 +7,9 @@ from kernel_lsp.project.languages import Language
 from kernel_lsp.project.proteus import Plugin
 from kernel_lsp.project.settings import Settings
 
+SPIRV = "spirv"
+"""The `gpu_arch` of CUDA and HIP that are built for a SPIR-V target, such as `amdgcnspirv`."""
+
 
 @dataclass(frozen=True)
 class Command:

@@ -60,8 +60,8 @@ def optimized_pair(original: Module, symbol: str, values: Values) -> tuple[Modul
 
     def optimized(text: str) -> Module:
         try:
-            return Module(SourceText(original.source.path, encode(optimizer.optimized(text, original.triple))))
-        except optimizer.UnknownTarget:
+            return Module(SourceText(original.source.path, encode(optimizer.optimized(text))))
+        except native.UnknownTarget:
             raise UserError(f"there is no optimizer for the target `{original.triple}`") from None
         except native.InvalidModule as error:
             raise UserError(f"LLVM rejects the function as it was prepared for the preview: {error}") from None

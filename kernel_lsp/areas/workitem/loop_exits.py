@@ -17,7 +17,7 @@ def loop_exits(body: Body) -> tuple[Related, ...]:
     if all(_is_plain(body, loop) for loop in _barrier_loops(body, body.graph)):
         return ()
     levels = () if "-cl-opt-disable" in body.program.unit.snapshot.command.flags else _LEVELS
-    optimized = Module(SourceText(body.flat.source.path, encode(passes.optimize(body.flat.text, levels))))
+    optimized = Module(SourceText(body.flat.source.path, encode(passes.optimize_for_host(body.flat.text, levels))))
     graph = Graph(optimized.functions[body.original.name])
     for loop, barrier in _barrier_loops(body, graph).items():
         if len(loop.exiting_blocks) != 1:

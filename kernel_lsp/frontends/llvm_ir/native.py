@@ -19,6 +19,10 @@ class InvalidModule(Exception):
         """What the verifier printed below its message: instructions and nodes, as LLVM spells them."""
 
 
+class UnknownTarget(Exception):
+    """LLVM has no code generator for the triple."""
+
+
 @cache
 def binding() -> Any:
     import llvmlite.binding as llvm
@@ -61,22 +65,37 @@ def parse_for_passes(text: str) -> Any:
 
 
 def run_passes(text: str, passes: Iterable[str]) -> str:
+    """With the costs of the module's own target, as in a real build."""
     module = parse_for_passes(text)
-    apply_passes(module, passes)
+    try:
+        machine = machine_for(module)
+    except UnknownTarget:
+        machine = None
+    apply_passes(module, passes, machine)
     return str(module)
 
 
-def apply_passes(module: Any, passes: Iterable[str]) -> None:
-    """`passes` are named as llvmlite's `add_NAME_pass` methods."""
+def apply_passes(module: Any, passes: Iterable[str], machine: Any = None) -> None:
+    """`passes` are named as llvmlite's `add_NAME_pass` methods. Without a machine, they assume generic costs."""
     llvm = binding()
     manager = llvm.create_new_module_pass_manager()
     for name in passes:
         getattr(manager, f"add_{name}_pass")()
-    manager.run(module, llvm.create_pass_builder(host_machine(), llvm.create_pipeline_tuning_options()))
+    manager.run(module, llvm.create_pass_builder(machine, llvm.create_pipeline_tuning_options()))
+
+
+def machine_for(module: Any, processor: str = "", features: str = "") -> Any:
+    """The only source of target machines: one aborts the process on a function for another target's processor."""
+    return _machine(module.triple, processor, features)
 
 
 @cache
-def host_machine() -> Any:
+def _machine(triple: str, processor: str, features: str) -> Any:
     llvm = binding()
-    llvm.initialize_native_target()
-    return llvm.Target.from_default_triple().create_target_machine()
+    llvm.initialize_all_targets()
+    llvm.initialize_all_asmprinters()
+    try:
+        target = llvm.Target.from_triple(triple)
+    except RuntimeError:
+        raise UnknownTarget(triple) from None
+    return target.create_target_machine(cpu=processor, features=features, opt=3, reloc="pic", codemodel="small")

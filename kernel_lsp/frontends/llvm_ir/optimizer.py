@@ -1,7 +1,6 @@
 """LLVM's `-O3` and its code generators, for the target that a module names."""
 
 import re
-from functools import cache
 from typing import Any
 
 from kernel_lsp.frontends.llvm_ir import native
@@ -16,16 +15,12 @@ _LIBRARY_MATHS = re.compile(
 )
 
 
-class UnknownTarget(Exception):
-    """LLVM has no code generator for the triple."""
-
-
 def processor_of(text: str) -> str:
     found = _PROCESSOR.search(text)
     return found[1] if found else ""
 
 
-def optimized(text: str, triple: str) -> str:
+def optimized(text: str) -> str:
     """With LLVM's default tuning, as in Proteus: loops are unrolled and vectorized, and straight code is not."""
     llvm = native.binding()
     module = native.parse(text)
@@ -33,7 +28,7 @@ def optimized(text: str, triple: str) -> str:
     tuning = llvm.create_pipeline_tuning_options(speed_level=3)
     tuning.loop_unrolling = tuning.loop_vectorization = tuning.loop_interleaving = True
     tuning.slp_vectorization = False
-    builder = llvm.create_pass_builder(_machine_for(text, triple), tuning)
+    builder = llvm.create_pass_builder(_machine_for(module, text), tuning)
     builder.getModulePassManager().run(module, builder)
     return str(module)
 
@@ -41,22 +36,11 @@ def optimized(text: str, triple: str) -> str:
 def assembly(text: str, triple: str) -> str:
     if triple.startswith(("nvptx", "amdgcn")):
         text = _LIBRARY_MATHS.sub(r"@device_library_\1_", text)
-    return str(_machine_for(text, triple).emit_assembly(native.parse(_EMISSION_KIND.sub("NoDebug", text))))
+    module = native.parse(_EMISSION_KIND.sub("NoDebug", text))
+    return str(_machine_for(module, text).emit_assembly(module))
 
 
-def _machine_for(text: str, triple: str) -> Any:
+def _machine_for(module: Any, text: str) -> Any:
     # PTX takes its version from the machine, and not from each function.
-    features = _FEATURES.search(text) if triple.startswith("nvptx") else None
-    return _machine(triple, processor_of(text), features[1] if features else "")
-
-
-@cache
-def _machine(triple: str, processor: str, features: str) -> Any:
-    llvm = native.binding()
-    llvm.initialize_all_targets()
-    llvm.initialize_all_asmprinters()
-    try:
-        target = llvm.Target.from_triple(triple or llvm.get_default_triple())
-    except RuntimeError:
-        raise UnknownTarget(triple) from None
-    return target.create_target_machine(cpu=processor, features=features, opt=3, reloc="pic", codemodel="small")
+    features = _FEATURES.search(text) if module.triple.startswith("nvptx") else None
+    return native.machine_for(module, processor_of(text), features[1] if features else "")

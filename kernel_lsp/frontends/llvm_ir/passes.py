@@ -7,16 +7,21 @@ from kernel_lsp.frontends.llvm_ir import native
 
 # Blanked and not removed, since the word may stand in a string whose length is declared.
 _AGAINST_PASSES = re.compile(r"(?<=\s)(?:noinline|optnone)(?=[\s}])")
-# The passes ask the host's code generator about costs, and it aborts on a GPU's name.
 _PROCESSOR = re.compile(r'"(?:target-cpu|target-features|tune-cpu)"="[^"]*"')
 
 
 def inline_and_promote(text: str, inlined: Collection[str], kept: Collection[str]) -> str:
-    """SSA form with constants propagated and loops closed. Branches stay as they were written."""
+    """SSA form with constants propagated and loops closed. Branches stay as they were written.
+
+    The inliner takes functions in the order of the text, and drops each that is then unused. So its time is linear if
+    callers come first, and none is in a comdat.
+    """
     text = _AGAINST_PASSES.sub(lambda word: " " * len(word[0]), re.sub(r"\r(?!\n)", "\n", text))
-    module = native.parse_for_passes(_PROCESSOR.sub('"kernel-lsp"', text))
+    module = native.parse_for_passes(text)
     for name in inlined:
-        module.get_function(name).add_function_attribute("alwaysinline")
+        function = module.get_function(name)
+        function.add_function_attribute("alwaysinline")
+        function.linkage = "internal"
     for name in kept:
         module.get_function(name).linkage = "external"
     # Constants that the first round uncovers let the second split more arrays.
@@ -24,14 +29,19 @@ def inline_and_promote(text: str, inlined: Collection[str], kept: Collection[str
     return str(module)
 
 
-def optimize(text: str, levels: Iterable[int]) -> str:
-    """The default pipeline of each level in turn, without unrolling or vectorizing; then loops in their simple form."""
+def optimize_for_host(text: str, levels: Iterable[int]) -> str:
+    """The default pipeline of each level in turn, without unrolling or vectorizing; then loops in their simple form.
+
+    The module is first retargeted to this machine, as a driver for CPUs does.
+    """
     llvm = native.binding()
-    module = native.parse_for_passes(text)
+    module = native.parse_for_passes(_PROCESSOR.sub('"kernel-lsp"', text))
+    module.triple = llvm.get_default_triple()
+    machine = native.machine_for(module)
     for level in levels:
         tuning = llvm.create_pipeline_tuning_options(speed_level=level)
         tuning.loop_unrolling = tuning.loop_vectorization = tuning.slp_vectorization = False
-        builder = llvm.create_pass_builder(native.host_machine(), tuning)
+        builder = llvm.create_pass_builder(machine, tuning)
         builder.getModulePassManager().run(module, builder)
-    native.apply_passes(module, ("simplify_cfg", "loop_simplify"))
+    native.apply_passes(module, ("simplify_cfg", "loop_simplify"), machine)
     return str(module)

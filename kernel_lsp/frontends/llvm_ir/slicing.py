@@ -54,29 +54,32 @@ def sliced(module: Module, roots: Collection[str]) -> str:
 def extracted(module: Module, bodies: Mapping[str, str]) -> str:
     """A module of these functions, given with their text, and of the globals, types and metadata that they lead to.
 
-    Any other function that is named is left hollow. Nothing else of the module is read.
+    They keep their order, and leave their comdats. Any other function that is named is left hollow.
+    Nothing else of the module is read.
     """
     text, functions, ranges = module.text, module.functions, module.ranges
     pending = ["target triple", "target datalayout", *(f"@{name}" for name in bodies)]
-    seen, pieces = set(pending), {}
+    seen, pieces, given = set(pending), {}, []
     for name in pending:
         key = f"attributes {name}" if name[0] == "#" else name
-        if function := functions.get(name[1:]) if name[0] == "@" else None:
-            start = function.start
+        function = functions.get(name[1:]) if name[0] == "@" else None
+        if function and function.name in bodies:
+            header, newline, rest = bodies[function.name].partition("\n")
+            given.append(piece := (_COMDAT.sub(r"\1", header) if " comdat" in header else header) + newline + rest)
+        elif function:
             hollow = "{ unreachable }" if function.is_definition else ""
-            piece = bodies.get(function.name) or text[start : function.body_start or function.end] + hollow
+            piece = pieces[function.start] = text[function.start : function.body_start or function.end] + hollow
         elif key in ranges:
             start, end = ranges[key]
-            piece = text[start:end]
+            piece = pieces[start] = text[start:end]
         else:
             continue
-        pieces[start] = piece
         named = {unquoted(each) for each in set(_REFERENCE.findall(piece)) if each[0] not in '";'} - seen
         if " comdat" in piece and name[0] == "@":
             named.add(f"${name[1:]}")
         seen |= named
         pending += named
-    return "\n".join(pieces[start] for start in sorted(pieces)) + "\n"
+    return "\n".join([*(pieces[start] for start in sorted(pieces)), *given, ""])
 
 
 def reachable(module: Module, roots: Iterable[str]) -> dict[str, None]:
