@@ -27,7 +27,7 @@ _ARGUMENT = re.compile(
     rb"\[ArgSpec\] Replaced Function (\S+) ArgNo (\d{1,4}) with value ([^\r\n]{1,%d})" % _LONGEST_VALUE
 )
 _SUMMARY = re.compile(
-    rb"\[proteus\]\[\w+\]   ([^\r\n]{1,8192}?)  rank=\S+  specializations=(\d{1,20})  launches=(\d{1,20})\r?\n"
+    rb"\[proteus\]\[\w+\]   ([^\r\n]{1,8192}?)  rank=\S+  specializations=(\d{1,20})  launches=(\d{1,20})[ \t\r]*\n"
 )
 _CAPTURE, _BEGIN, _END = b"[LambdaSpec] Replacing slot ", b"=== Kernel Trace (rank", b"=== End Kernel Trace ==="
 _HOW = 'Run the program with PROTEUS_TRACE_OUTPUT="specialization;kernel-trace", and keep its standard output'
@@ -139,7 +139,7 @@ def read_stream(file: BinaryIO) -> Trace:
     for lines in _whole_lines(file):
         for (symbol, argument, value), count in Counter(_ARGUMENT.findall(lines)).items():
             seen = run_of(demangle(decode(symbol))).values.setdefault(int(argument), Counter())
-            if (shown := decode(value)) in seen or len(seen) < MOST_VALUES:
+            if (shown := decode(value.rstrip())) in seen or len(seen) < MOST_VALUES:
                 seen[shown] += count
         for name, specializations, launches in _SUMMARY.findall(lines):
             run = run_of(decode(name))

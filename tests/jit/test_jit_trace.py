@@ -37,6 +37,10 @@ def test_ranks_add_up_whatever_the_launcher_puts_before_a_line(run):
     assert (tiles["specializations"], tiles["launches"], tiles["ranks"], tiles["compiles_anew"]) == (80, 800, 40, False)
 
 
+def test_spaces_at_the_ends_of_lines_change_nothing(run):
+    assert functions(run, LOG.replace(b"\n", b" \t\n")) == functions(run, LOG)
+
+
 @pytest.mark.parametrize("cut", [b"launches=2", b"=== Kernel Trace"])
 def test_a_log_that_is_cut_short_says_so(run, cut):
     found, err = functions(run, LOG[: LOG.index(cut) + len(cut)])
