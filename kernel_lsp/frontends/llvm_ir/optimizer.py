@@ -41,6 +41,8 @@ def assembly(text: str, triple: str) -> str:
 
 
 def _machine_for(module: Any, text: str) -> Any:
+    if not module.triple and not processor_of(text).startswith(("sm_", "gfx")):
+        module.triple = native.binding().get_default_triple()
     # PTX takes its version from the machine, and not from each function.
     features = _FEATURES.search(text) if module.triple.startswith("nvptx") else None
     return native.machine_for(module, processor_of(text), features[1] if features else "")
