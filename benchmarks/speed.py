@@ -1,27 +1,28 @@
 """kernel-lsp beside clangd and clang, on the same files and edits.
 
-python benchmarks/speed.py [--only edits,start,memory,batch] [--edits 40] [--suffix=-22] [--file PATH -- FLAG...]
+python benchmarks/speed.py [--only edits,scale,start,memory,batch,growth] [--names PATTERN] [--kinds PATTERN]
+    [--edits 20] [--suffix=-22] [--file PATH -- FLAG...]
 
 `--file` adds a file of your own to the edits: they go at the start of its `main`.
 """
 
 import argparse
+import itertools
 import json
 import os
-import queue
 import re
+import shutil
 import statistics
 import subprocess
 import sys
 import tempfile
-import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
-import psutil
 import workloads
+from lsp_client import Client
 
 OURS = [sys.executable, "-m", "kernel_lsp"]
 STAND_INS = Path(__file__).parents[1] / "kernel_lsp/frontends/clang/headers"
@@ -30,66 +31,18 @@ CUDA = ["-xcuda", "-nocudainc", "-nocudalib", "--cuda-host-only", "-Xclang", "-t
 CUDA += ["-include", f"{STAND_INS}/gpu/prelude.h", f"-I{STAND_INS}/include", f"-isystem{STAND_INS}/wrappers"]
 THEIR_FLAGS = {".cl": ["-xcl", "-cl-std=CL3.0", "--target=spir64"], ".cu": CUDA}
 PAUSE_SECONDS = 0.15
+EMPTY_SERVER = """\
+from lsprotocol.types import PublishDiagnosticsParams
+from pygls.lsp.server import LanguageServer
 
+server = LanguageServer("", "")
 
-class Client:
-    def __init__(self, command, folder):
-        self.started = time.perf_counter()
-        self.process = subprocess.Popen(command, cwd=folder, stdin=-1, stdout=-1, stderr=subprocess.DEVNULL)
-        self.inbox, self.count = queue.SimpleQueue(), 0
-        threading.Thread(target=self._listen, daemon=True).start()
-        self.request("initialize", {"rootUri": folder.as_uri(), "capabilities": {}, "processId": None})
-        self.send("initialized", {})
+@server.feature("textDocument/didOpen")
+def opened(params):
+    server.text_document_publish_diagnostics(PublishDiagnosticsParams(params.text_document.uri, [], 0))
 
-    def _listen(self):
-        while header := self.process.stdout.readline():
-            while self.process.stdout.readline().strip():
-                pass
-            self.inbox.put((json.loads(self.process.stdout.read(int(header.split()[1]))), time.perf_counter()))
-
-    def send(self, method, params, **more):
-        body = json.dumps({"jsonrpc": "2.0", "method": method, "params": params, **more}).encode()
-        self.process.stdin.write(b"Content-Length: %d\r\n\r\n%b" % (len(body), body))
-        self.process.stdin.flush()
-
-    def until(self, wanted):
-        while True:
-            message, when = self.inbox.get(timeout=180)
-            if wanted(message):
-                return when
-
-    def request(self, method, params):
-        self.count += 1
-        self.send(method, params, id=self.count)
-        return self.until(lambda message: message.get("id") == self.count and "method" not in message)
-
-    def open(self, path):
-        item = {"uri": path.as_uri(), "languageId": "", "version": 0, "text": path.read_text()}
-        self.send("textDocument/didOpen", {"textDocument": item})
-        return self.diagnostics(path, 0)
-
-    def change(self, path, version, text):
-        document = {"uri": path.as_uri(), "version": version}
-        self.send("textDocument/didChange", {"textDocument": document, "contentChanges": [{"text": text}]})
-
-    def diagnostics(self, path, version, is_there=lambda _: True):
-        def wanted(message):
-            params = message.get("params") or {}
-            return (params.get("uri"), params.get("version")) == (path.as_uri(), version) and is_there(
-                params["diagnostics"]
-            )
-
-        return self.until(wanted)
-
-    def megabytes(self):
-        """Proportional set size, which counts a shared page once."""
-        first = psutil.Process(self.process.pid)
-        return sum(each.memory_full_info().pss for each in (first, *first.children(recursive=True))) / 1e6
-
-    def close(self):
-        self.request("shutdown", None)
-        self.send("exit", None)
-        self.process.wait()
+server.start_io()
+"""
 
 
 def project(folder, files, flags=()):
@@ -116,8 +69,12 @@ def clang(path, flags=()):
     return [f"clang++{ARGUMENTS.suffix}", *THEIR_FLAGS.get(path.suffix, []), *flags, "-fsyntax-only", str(path)]
 
 
+def our_server(folder):
+    return Client([*OURS, "server"], folder)
+
+
 def servers(folder):
-    yield Client([*OURS, "server"], folder)
+    yield our_server(folder)
     yield Client(
         [f"clangd{ARGUMENTS.suffix}", "--background-index=false", f"--compile-commands-dir={folder}/theirs"], folder
     )
@@ -131,63 +88,94 @@ def percentile_95(values):
     return statistics.quantiles(values, n=20, method="inclusive")[-1]
 
 
-def timed_edits(client, path):
-    """A harmless edit, until the last word on it; a mistake, until it shows; and a hover right after an edit."""
-    text = path.read_text()
+def timed(client, path, versions, text_of, wait):
+    """The times of a run of edits, after three that warm up. `text_of(n)` is the text after the nth."""
+    times = []
+    for number in range(1, ARGUMENTS.edits + 4):
+        text, version = text_of(number), next(versions)
+        start = time.perf_counter()
+        client.change(path, version, text)
+        times.append(wait(version) - start)
+        settle(client, path)
+        time.sleep(PAUSE_SECONDS if number > 3 else 0.5)
+    return times[3:]
+
+
+def settle(client, path):
+    """Symbols are answered once all work on the text is done."""
+    client.request("textDocument/documentSymbol", {"textDocument": {"uri": path.as_uri()}})
+
+
+def timed_kinds(client, path, kinds):
+    """Harmless edits, until the final diagnostics; a mistake, until it shows; and a hover right after an edit."""
+    text, versions = path.read_text(), itertools.count(1)
     at = re.compile(r"\w+\(").search(text, text.find('"jit"') + 1).start()
     position = {"line": text.count("\n", 0, at), "character": at - text.rfind("\n", 0, at)}
-    times, version = {"edit": [], "hover": [], "mistake": []}, 0
-    for number in range(-3, ARGUMENTS.edits):
-        for kind in times:
-            version += 1
-            edited = text.replace(workloads.MARK, f"+ {version}")
-            if kind == "mistake":  # Each tool gets one that it reports.
-                is_ours = client.process.args[0] == sys.executable and '"jit", 1' in text
-                edited = (
-                    edited.replace('"jit", 1', '"jit", 9', 1) if is_ours else text.replace(workloads.MARK, "+ typo")
-                )
-            start = time.perf_counter()
-            client.change(path, version, edited)
-            if kind == "hover":
-                end = client.request(
-                    "textDocument/hover", {"textDocument": {"uri": path.as_uri()}, "position": position}
-                )
-            else:
-                end = client.diagnostics(path, version, lambda found, kind=kind: kind == "edit" or found)
-            # Symbols are answered once all work on the text is done.
-            client.request("textDocument/documentSymbol", {"textDocument": {"uri": path.as_uri()}})
-            times[kind] += [end - start] * (number >= 0)
-            time.sleep(PAUSE_SECONDS if number >= 0 else 1)
+
+    def final(version):
+        end = client.final_diagnostics(path, version)
+        assert ARGUMENTS.file or not client.unchecked, client.unchecked
+        return end
+
+    def hover(_):
+        return client.request("textDocument/hover", {"textDocument": {"uri": path.as_uri()}, "position": position})
+
+    def mistake(number):
+        """Each tool gets one that it reports, in a text that had none."""
+        version, harmless = next(versions), workloads.same_line(path.suffix, text, number)
+        client.change(path, version, harmless)
+        settle(client, path)
+        time.sleep(PAUSE_SECONDS)
+        if client.process.args[0] == sys.executable and '"jit", 1' in text:
+            return harmless.replace('"jit", 1', '"jit", 9', 1)
+        return text.replace(workloads.MARK, "+ typo")
+
+    runs = {kind: (partial(edit, path.suffix, text), final) for kind, edit in workloads.EDITS.items()}
+    runs["mistake"] = mistake, lambda version: client.diagnostics(path, version, bool)
+    runs["hover"] = partial(workloads.same_line, path.suffix, text), hover
+    client.open(path)
+    times = {kind: timed(client, path, versions, *runs[kind]) for kind in runs if re.search(kinds, kind)}
+    client.close()
     return times
 
 
 def edits(top, files):
     for name, text, flags in files:
         (path,) = project(top / f"edits-{name}", {name: text}, flags)
-        results = []
-        for client in servers(path.parent):
-            client.open(path)
-            results.append(timed_edits(client, path))
-            client.close()
-        for kind in ("edit", "mistake", "hover"):
-            for title, measure in (("median", statistics.median), ("95th percentile", percentile_95))[
-                kind == "hover" :
-            ]:
+        results = [timed_kinds(client, path, ARGUMENTS.kinds) for client in servers(path.parent)]
+        for kind in results[0]:
+            for title, measure in (("median", statistics.median), ("95th percentile", percentile_95)):
                 row(f"{name}: {kind}, {title}", *(measure(each[kind]) for each in results))
 
 
+def scale(top, _files):
+    results = []
+    for lines in (20_000, 2000):
+        (path,) = project(top / f"scale-{lines}", {"stencil.cu": workloads.cuda(lines)})
+        results.append(timed_kinds(our_server(path.parent), path, "^body"))
+    for kind in results[0]:
+        row(f"20,000 lines of CUDA against 2,000: {kind}, median", *(statistics.median(each[kind]) for each in results))
+
+
+def until_opened(client, path):
+    taken = client.open(path) - client.started
+    client.close()
+    return taken
+
+
 def start(top, files):
-    empty = "from pygls.lsp.server import LanguageServer; LanguageServer('', '')"
-    floor = min(seconds(lambda: subprocess.run([sys.executable, "-c", empty], check=True)) for _ in range(3))
+    """From the start of the process to the final diagnostics. The servers take turns, so that they meet one load."""
     for name, text, flags in files:
         (path,) = project(top / f"start-{name}", {name: text}, flags)
-        times = [[], []]
-        for _ in range(3):
-            for each, client in zip(times, servers(path.parent), strict=True):
-                each.append(client.open(path) - client.started)
-                client.close()
-        ours, theirs = map(statistics.median, times)
-        row(f"{name}: start to first diagnostics, less {floor * 1000:.0f} ms for an empty server", ours - floor, theirs)
+        rounds = []
+        for _ in range(ARGUMENTS.starts):
+            shutil.rmtree(os.environ["XDG_CACHE_HOME"], ignore_errors=True)
+            first = until_opened(our_server(path.parent), path)
+            empty = until_opened(Client([sys.executable, "-c", EMPTY_SERVER], path.parent), path)
+            rounds.append((first, empty, *(until_opened(client, path) for client in servers(path.parent))))
+        first, empty, again, theirs = map(statistics.median, zip(*rounds, strict=True))
+        for title, ours in (("first opening", first), ("reopening after a restart", again)):
+            row(f"{name}: {title}, less {empty * 1000:.0f} ms for an empty server", ours - empty, theirs)
 
 
 def memory(top, files):
@@ -198,7 +186,7 @@ def memory(top, files):
             client.open(path)
             for version in (1, 2):
                 client.change(path, version, path.read_text().replace(workloads.MARK, f"+ {version}"))
-                client.diagnostics(path, version)
+                client.final_diagnostics(path, version)
         time.sleep(2)
         sizes.append(client.megabytes())
         client.close()
@@ -253,22 +241,28 @@ def main():
     ]
     if ARGUMENTS.file:
         text = re.sub(
-            r"(?m)^(int main.*\s*\{)", rf"\1 (void)(0 {workloads.MARK});", ARGUMENTS.file.read_text(), count=1
+            r"(?m)^(int main.*\s*\{)",
+            rf"{workloads.TOP}\1 (void)(0 {workloads.MARK});",
+            ARGUMENTS.file.read_text(),
+            count=1,
         )
         files.append((ARGUMENTS.file.name, text, ARGUMENTS.flags))
     files = [each for each in files if re.search(ARGUMENTS.names, each[0])]
     print("| What | kernel-lsp | Against | Ratio |\n|---|---|---|---|")
     with tempfile.TemporaryDirectory() as folder:
-        for part in (edits, start, memory, batch, growth):
+        os.environ["XDG_CACHE_HOME"] = os.path.join(folder, "cache")
+        for part in (edits, scale, start, memory, batch, growth):
             if part.__name__ in ARGUMENTS.only:
                 part(Path(folder), files)
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--only", default="edits,start,memory,batch,growth")
+    parser.add_argument("--only", default="edits,scale,start,memory,batch,growth")
     parser.add_argument("--names", default="", help="a pattern for the files to edit")
-    parser.add_argument("--edits", type=int, default=40)
+    parser.add_argument("--kinds", default="", help="a pattern for the kinds of edit")
+    parser.add_argument("--edits", type=int, default=20, help="of each kind")
+    parser.add_argument("--starts", type=int, default=7)
     parser.add_argument("--suffix", default="-22", help="of clang's and clangd's names")
     parser.add_argument("--file", type=Path)
     parser.add_argument("flags", nargs="*")

@@ -1,9 +1,12 @@
-"""The files that the speed benchmarks check. `MARK` is where their edits go."""
+"""The files that the speed benchmarks check, and the edits to them."""
 
 MARK = "/*edit*/"
+"""In an expression of the first body."""
+TOP = "/*declarations*/\n"
+"""Before the first function, so that all of them move."""
 
 OPENCL = f"""\
-kernel void tree_sum(global const float *in, global float *out, local float *tile, int n) {{
+{TOP}kernel void tree_sum(global const float *in, global float *out, local float *tile, int n) {{
   int item = get_local_id(0);
   size_t at = get_global_id(0);
   tile[item] = at < n ? in[at] : 0 {MARK};
@@ -69,8 +72,35 @@ def _repeated(part, lines, first=0):
 
 
 def cpp(lines=300, first=0):
-    return _HEADERS + "\n" + _repeated(_FUNCTION, lines, first)
+    return _HEADERS + TOP + _repeated(_FUNCTION, lines, first)
 
 
 def cuda(lines=2000):
-    return "#include <cuda_runtime.h>\n\n" + _repeated(_KERNEL, lines)
+    return "#include <cuda_runtime.h>\n" + TOP + _repeated(_KERNEL, lines)
+
+
+def same_line(_suffix, text, count):
+    return text.replace(MARK, f"+ {count}")
+
+
+def new_line(_suffix, text, count):
+    return text.replace(MARK, "".join(f"\n    + {n}" for n in range(count)))
+
+
+def new_function(suffix, text, count):
+    kind = "__device__ int" if suffix == ".cu" else "int"
+    return text.replace(TOP, TOP + "".join(f"{kind} added_{n}(int x) {{ return x + {n}; }}\n" for n in range(count)))
+
+
+def new_variable(suffix, text, count):
+    kind = {".cu": "__device__ int", ".cl": "constant int"}.get(suffix, "int")
+    return text.replace(TOP, TOP + "".join(f"{kind} added_{n} = {n};\n" for n in range(count)))
+
+
+EDITS = {
+    "body, same line": same_line,
+    "body, new line": new_line,
+    "new function": new_function,
+    "new variable": new_variable,
+}
+"""Each gives the text after `count` edits of its kind."""
