@@ -21,6 +21,7 @@ import pytest
 
 from kernel_lsp.model.span import Span
 from kernel_lsp.model.text import SourceText
+from kernel_lsp.project.sdk import find_sdks
 
 FIXTURES = Path(__file__).parent / "fixtures"
 MARK = re.compile(r"\s*(?://|;)\s*(\^+|<-) (error|warning|info|hover|hint|fix): (.*)")
@@ -54,10 +55,11 @@ def stands_at(finding, mark):
 @pytest.mark.parametrize(
     "path", sorted(filter(Path.is_file, FIXTURES.glob("*/*"))), ids=lambda path: f"{path.parent.name}/{path.name}"
 )
-def test_fixture(path, checker, monkeypatch):
+def test_fixture(path, checker, monkeypatch, sdk="none"):
     monkeypatch.chdir(path.parent)
     source = SourceText(str(path), path.read_bytes())
-    report = checker.report(path, **options(source.text))
+    given = options(source.text)
+    report = checker.report(path, flags=given["flags"], config={"compile.sdk": sdk, **given["config"]})
     unmarked = list(report.findings)
     for mark, kind, expected in marks(source):
         where = f"{path.name}:{mark.line}:{mark.column}"
@@ -81,6 +83,12 @@ def test_fixture(path, checker, monkeypatch):
             assert finding, f"{where}: no {kind} {expected} in\n{listed(unmarked)}"
             unmarked.remove(finding)
     assert not unmarked, listed(unmarked)
+
+
+@pytest.mark.skipif(not any(sdk.name == "CUDA" for sdk in find_sdks("auto")), reason="needs a CUDA SDK")
+@pytest.mark.parametrize("name", ["groups.cu", "with_sdk/collectives.cu"])
+def test_barriers_with_the_real_sdk(name, checker, monkeypatch):
+    test_fixture(FIXTURES / "workitem" / name, checker, monkeypatch, "auto")
 
 
 def listed(findings):

@@ -1,157 +1,193 @@
-"""What is known of a number across the threads of a group: a part that they share, plus terms that differ.
+"""Affine expressions: what is known of an integer across the threads of a group.
 
+An expression is a *shared part*, the same for all threads, plus multiples of *atoms*, which differ between them.
 Knowing that the shared part is a multiple of the group's size is what shows `global_id / 64` or
-`for (i = local_id; i < 256; i += 64)` to be the same in a group of 64. Overflow is taken not to happen.
+`for (i = local_id; i < 256; i += 64)` to be uniform in a group of 64. A size that nothing fixes is a symbol.
+
+These are integers without a width; `arithmetic` builds LLVM's operations from them. A result of None means that the
+value varies in no known way.
 """
 
-from math import gcd
+from math import gcd, inf
 from typing import NamedTuple
 
 _LARGEST = 1 << 128
+_MOST_TERMS = 8
+_NONE: frozenset[str] = frozenset()
 
 
 class Atom(NamedTuple):
-    """A number that differs between threads."""
-
     name: str
-    bounds: tuple[int, int] | None = None
+    low: float = -inf
+    high: float = inf
+    sizes: frozenset[str] = _NONE
+    """If there are any, it is an id: at least 0, and less than their product."""
 
 
-class Form(NamedTuple):
-    """`residue + k * modulus + Σ factor * atom`, with one unknown `k` for all threads."""
+Terms = frozenset[tuple[Atom, int]]
+_NO_TERMS: Terms = frozenset()
+
+
+class Affine(NamedTuple):
+    """`residue + k * modulus * Π sizes + Σ factor * atom`, with one unknown `k` for all threads."""
 
     residue: int = 0
     modulus: int = 1
-    terms: frozenset[tuple[Atom, int]] = frozenset()
+    terms: Terms = _NO_TERMS
+    sizes: frozenset[str] = _NONE
+    least: float = -inf
+    """A lower bound of the shared part."""
 
     @property
     def constant(self) -> int | None:
         return None if self.modulus or self.terms else self.residue
 
     @property
-    def bounds(self) -> tuple[int, int] | None:
-        """For `k` = 0."""
-        low = high = self.residue
-        for atom, factor in self.terms:
-            if atom.bounds is None:
-                return None
-            ends = [factor * end for end in atom.bounds]
-            low, high = low + min(ends), high + max(ends)
-        return low, high
+    def bounds(self) -> tuple[float, float]:
+        low, high = _bounds_of(self.terms)
+        return self.least + low, inf if self.modulus else self.residue + high
 
 
-UNIFORM = Form()
-_MOST_TERMS = 8
+UNIFORM = Affine()
+NATURAL = Affine(least=0)
 
 
-def exactly(number: int) -> Form:
-    return Form(number, 0) if abs(number) < _LARGEST else UNIFORM
+def _bounds_of(terms: Terms) -> tuple[float, float]:
+    low: float = 0
+    high: float = 0
+    for atom, factor in terms:
+        low += factor * (atom.low if factor > 0 else atom.high)
+        high += factor * (atom.high if factor > 0 else atom.low)
+    return low, high
 
 
-def varying(name: str, bounds: tuple[int, int] | None = None) -> Form:
-    if bounds and bounds[0] == bounds[1]:
-        return exactly(bounds[0])
-    return Form(0, 0, frozenset({(Atom(name, bounds), 1)}))
+def exactly(number: int) -> Affine:
+    return Affine(number, 0, _NO_TERMS, _NONE, number) if abs(number) < _LARGEST else UNIFORM
 
 
-def _form(residue: int, modulus: int, terms: frozenset[tuple[Atom, int]] = frozenset()) -> Form:
-    if max(abs(residue), modulus) >= _LARGEST:
-        return Form(0, 1, terms)
-    return Form(residue % modulus if modulus else residue, modulus, terms)
+def varying(name: str, low: float = -inf, high: float = inf, sizes: frozenset[str] = _NONE) -> Affine:
+    if low == high:
+        return exactly(int(low))
+    return Affine(0, 0, frozenset({(Atom(name, low, high, sizes), 1)}), _NONE, 0)
 
 
-def add(one: Form, other: Form) -> Form:
-    factors = dict(one.terms)
-    for atom, factor in other.terms:
-        factors[atom] = factors.get(atom, 0) + factor
-    terms = frozenset(term for term in factors.items() if term[1])
-    return _form(one.residue + other.residue, gcd(one.modulus, other.modulus), terms)
+def normalized(
+    residue: int, modulus: int, terms: Terms = _NO_TERMS, sizes: frozenset[str] = _NONE, least: float = -inf
+) -> Affine:
+    if abs(residue) >= _LARGEST or modulus >= _LARGEST:
+        return Affine(0, 1, terms)
+    if not modulus:
+        return Affine(residue, 0, terms, _NONE, residue)
+    return Affine(residue if sizes else residue % modulus, modulus, terms, sizes, least if least < _LARGEST else 0)
 
 
-def scale(form: Form, by: int) -> Form:
-    terms = frozenset((atom, factor * by) for atom, factor in form.terms if by)
-    return _form(form.residue * by, abs(form.modulus * by), terms)
+def is_unwieldy(value: Affine) -> bool:
+    return len(value.terms) > _MOST_TERMS or any(abs(factor) >= _LARGEST for _, factor in value.terms)
 
 
-def join(one: Form, other: Form) -> Form | None:
-    """What holds if all threads have the one, or all have the other. None, here and below: it just varies."""
+def _common_sizes(one: Affine, other: Affine) -> frozenset[str]:
+    return one.sizes & other.sizes if one.modulus and other.modulus else one.sizes | other.sizes
+
+
+def add(one: Affine, other: Affine) -> Affine:
+    terms = one.terms or other.terms
+    if one.terms and other.terms:
+        factors = dict(one.terms)
+        for atom, factor in other.terms:
+            factors[atom] = factors.get(atom, 0) + factor
+        terms = frozenset(term for term in factors.items() if term[1])
+    modulus = gcd(one.modulus, other.modulus)
+    return normalized(one.residue + other.residue, modulus, terms, _common_sizes(one, other), one.least + other.least)
+
+
+def scale(value: Affine, by: int) -> Affine:
+    terms = frozenset((atom, factor * by) for atom, factor in value.terms if by)
+    least = value.least * by if by > 0 else -inf
+    return normalized(value.residue * by, abs(value.modulus * by), terms, value.sizes, least)
+
+
+def subtract(one: Affine, other: Affine) -> Affine:
+    return add(one, scale(other, -1))
+
+
+def multiply(one: Affine, other: Affine) -> Affine | None:
+    if other.constant is not None:
+        return scale(one, other.constant)
+    if one.constant is not None:
+        return scale(other, one.constant)
+    if one.terms or other.terms:
+        return None
+    modulus = gcd(one.modulus * other.modulus, one.modulus * other.residue, other.modulus * one.residue)
+    sizes = (_NONE if one.residue else one.sizes) | (_NONE if other.residue else other.sizes)
+    least = one.least * other.least if min(one.least, other.least) >= 0 else -inf
+    return normalized(one.residue * other.residue, modulus, _NO_TERMS, sizes, least)
+
+
+def join(one: Affine, other: Affine) -> Affine | None:
+    """What holds if all threads have the one, or all have the other. The lower bound widens, so that loops settle."""
     if one.terms != other.terms:
         return None
-    return _form(one.residue, gcd(one.modulus, other.modulus, one.residue - other.residue), one.terms)
+    if one == other:
+        return one
+    least = one.least if one.least == other.least else 0 if min(one.least, other.least) >= 0 else -inf
+    sizes = _common_sizes(one, other) if one.residue == other.residue else _NONE
+    return normalized(
+        one.residue, gcd(one.modulus, other.modulus, one.residue - other.residue), one.terms, sizes, least
+    )
 
 
-def calculate(opcode: str, left: Form, right: Form) -> Form | None:
-    """The result of one of LLVM's binary operations."""
-    result = _calculate(opcode, left, right)
-    if result is None or len(result.terms) > _MOST_TERMS or any(abs(term[1]) >= _LARGEST for term in result.terms):
-        return None if left.terms or right.terms else UNIFORM
-    return result
-
-
-def _calculate(opcode: str, left: Form, right: Form) -> Form | None:
-    if opcode in ("add", "sub"):
-        return add(left, scale(right, 1 if opcode == "add" else -1))
-    if opcode in ("mul", "and") and left.constant is not None:
-        left, right = right, left
-    number = right.constant
-    if number is None:
-        if opcode != "mul" or left.terms or right.terms:
-            return None
-        modulus = gcd(left.modulus * right.modulus, left.modulus * right.residue, right.modulus * left.residue)
-        return _form(left.residue * right.residue, modulus)
-    if opcode in ("shl", "lshr", "ashr") and 0 <= number < 64:
-        opcode, number = "mul" if opcode == "shl" else "udiv", 1 << number
-    if opcode == "mul":
-        return scale(left, number)
-    if opcode in ("udiv", "sdiv") and number > 0:
-        return _quotient(left, number)
-    if opcode in ("urem", "srem") and number > 0:
-        return _remainder(left, number)
-    if opcode == "and" and number >= 0 and number & (number + 1) == 0:
-        return _remainder(left, number + 1)
-    if opcode == "and" and number != 0 and (quotient := _quotient(left, number & -number)):
-        return Form(0, number & -number) if not quotient.terms else None
-    return None
-
-
-def _block(form: Form, width: int) -> int | None:
+def run_of(value: Affine, width: int) -> int | None:
     """Which run of `width` numbers all threads lie in, for `k` = 0."""
-    bounds = form.bounds
-    return bounds[0] // width if bounds and bounds[0] // width == bounds[1] // width else None
-
-
-def _quotient(form: Form, by: int) -> Form | None:
-    step = gcd(form.modulus, by)
-    if (block := _block(form, step)) is None:
+    low, high = _bounds_of(value.terms)
+    if high - low >= width:
         return None
-    return _form(block, form.modulus // by) if step == by else UNIFORM
+    first = int(value.residue + low) // width
+    return first if first == int(value.residue + high) // width else None
 
 
-def _remainder(form: Form, by: int) -> Form | None:
-    if form.modulus % by:
+def period_of(value: Affine) -> Affine | None:
+    """The least multiple of a symbolic size such that all threads lie in one run of it, as the global id's do."""
+    if len(value.terms) != 1:
         return None
-    terms = frozenset(term for term in form.terms if term[1] % by)
-    rest = Form(form.residue, 0, terms)
-    block = _block(rest, by)
-    return None if block is None else rest._replace(residue=rest.residue - block * by)
+    ((atom, factor),) = value.terms
+    is_aligned = not value.modulus or (atom.sizes <= value.sizes and not value.modulus % factor)
+    is_inside = min(factor, 0) <= value.residue < max(factor, 0)
+    return Affine(0, abs(factor), _NO_TERMS, atom.sizes) if atom.sizes and is_aligned and is_inside else None
 
 
-def agree(predicate: str, left: Form, right: Form) -> bool:
-    """Whether an `icmp` has the same result in all threads."""
-    if not (left.terms or right.terms):
-        return True
-    if predicate[0] == "u" and any(not side.modulus and (side.bounds or (-1,))[0] < 0 for side in (left, right)):
-        return False
-    difference = add(left, scale(right, -1))
-    if not difference.terms:
-        return True
-    if predicate in ("eq", "ne"):
-        return _keeps_sign(difference) and _keeps_sign(add(difference, exactly(-1)))
-    return _keeps_sign(add(difference, exactly(-1)) if predicate[1:] in ("le", "gt") else difference)
+def floored(bound: float, by: int) -> float:
+    return bound if abs(bound) == inf else bound // by
 
 
-def _keeps_sign(form: Form) -> bool:
+def quotient(value: Affine, by: int, name: str) -> Affine:
+    """Rounded down, for a positive divisor. `name` is for a new atom, here and below."""
+    if by == 1:
+        return value
+    low, high = (floored(bound, by) for bound in value.bounds)
+    if value.modulus % by:
+        is_uniform = run_of(value, gcd(value.modulus, by)) is not None
+        return Affine(least=low) if is_uniform else varying(name, low, high)
+    whole, rest = divmod(value.residue, by)
+    shared = normalized(whole, value.modulus // by, _NO_TERMS, value.sizes, floored(value.least, by))
+    if not any(factor % by for _, factor in value.terms):
+        return shared._replace(terms=frozenset((atom, factor // by) for atom, factor in value.terms))
+    low, high = (floored(rest + bound, by) for bound in _bounds_of(value.terms))
+    return add(shared, varying(name, low, high))
+
+
+def remainder(value: Affine, by: int, name: str) -> Affine:
+    """Never negative, for a positive divisor."""
+    step = gcd(value.modulus, by)
+    rest = normalized(value.residue, 0, frozenset(term for term in value.terms if term[1] % by))
+    if (run := run_of(rest, step)) is None:
+        return varying(name, 0, by - 1)
+    residue = rest.residue - run * step
+    return normalized(residue, 0 if step == by else step, rest.terms, _NONE, residue)
+
+
+def keeps_sign(value: Affine) -> bool:
     """Either all threads have a negative number, or none has."""
-    if form.modulus:
-        return _block(form, form.modulus) is not None
-    return form.bounds is not None and (form.bounds[0] < 0) == (form.bounds[1] < 0)
+    low, high = value.bounds
+    if low >= 0 or high < 0 or not value.terms:
+        return True
+    return bool(value.modulus and run_of(value, value.modulus) is not None) or period_of(value) is not None

@@ -67,7 +67,8 @@ class Graph:
         while changed:
             changed = False
             for label in list(self.blocks)[1:]:
-                common, *others = (each for each in self.predecessors[label] if each in above)
+                # From the last to the first, so that many edges to one block climb the tree once.
+                common, *others = (each for each in reversed(self.predecessors[label]) if each in above)
                 for other in others:
                     while common != other:
                         if rank[common] > rank[other]:

@@ -2,22 +2,27 @@
 
 The function should be flattened (`flow.flatten`): in SSA form, with a phi wherever a value leaves a loop. Arguments
 are uniform, and so is a load from a uniform address in shared memory, since races are taken not to happen.
+
+A worklist applies the transfer functions until nothing changes. A branch on a varying value makes the phis at its joins
+vary, and so the private memory that is written under it.
 """
 
 import heapq
 from collections.abc import Callable, Iterable
+from functools import cached_property
+from itertools import takewhile
 
 from kernel_lsp.flow import affine, transfer
-from kernel_lsp.flow.affine import UNIFORM, Form
+from kernel_lsp.flow.affine import UNIFORM, Affine
 from kernel_lsp.flow.atomics import mere_loads
 from kernel_lsp.flow.graph import Graph
 from kernel_lsp.flow.memory import Memory
-from kernel_lsp.flow.sync_dependence import Split, split_at
+from kernel_lsp.flow.sync_dependence import Subtrees, SyncDependence, sync_dependence
 from kernel_lsp.flow.transfer import State, varies
 from kernel_lsp.frontends.llvm_ir.model import Instruction, Value
 
-Oracle = Callable[[Instruction, list[State]], Form | None]
-"""The result of a call or a load with these operands; None if it follows from the operands alone."""
+Oracle = Callable[[Instruction, list[State]], Affine | None]
+"""The result of a call, a load or an extension with these operands; None if it follows from the operands alone."""
 
 _MOST_CHANGES = 12
 
@@ -25,8 +30,9 @@ _MOST_CHANGES = 12
 class Uniformity:
     def __init__(self, graph: Graph, memory: Memory, oracle: Oracle) -> None:
         self.graph = graph
-        self.splits: dict[str, Split] = {}
+        self.divergent: dict[str, SyncDependence] = {}
         """For each block whose branch can part the threads."""
+        self._writes = [write.instruction for writes in memory.writes.values() for write in writes]
         self._memory = memory
         self._oracle = oracle
         self._mere_loads = mere_loads(graph)
@@ -43,6 +49,14 @@ class Uniformity:
             index = heapq.heappop(self._queue)
             self._queued.remove(index)
             self._visit(graph.instructions[index])
+
+    @cached_property
+    def _subtrees(self) -> Subtrees:
+        return Subtrees(self.graph)
+
+    def dependence_of(self, label: str) -> SyncDependence:
+        """Of any branch, as if it were divergent."""
+        return self.divergent.get(label) or sync_dependence(self.graph, self._subtrees, label)
 
     def is_varying(self, instruction: Instruction) -> bool:
         return instruction in self._causes
@@ -106,31 +120,33 @@ class Uniformity:
             return transfer.evaluate(instruction, states), False
         if opcode in ("atomicrmw", "cmpxchg") or (opcode == "load" and "atomic" in instruction.words):
             return None, True
-        if (instruction.callee or opcode == "load") and (known := self._oracle(instruction, states)) is not None:
+        if (instruction.callee or opcode in ("load", "zext")) and (known := self._oracle(instruction, states)):
             return known, bool(known.terms)
         return (None if instruction in self._forced else transfer.evaluate(instruction, states)), False
 
     def _visit_branch(self, branch: Instruction) -> None:
-        label = branch.block
-        if label in self.splits or len(self.graph.successors[label]) < 2:
+        if branch in self._causes or not (branch.operands and varies(self._state(branch.operands[0]))):
             return
-        condition = branch.operands[0]
-        if not varies(self._state(condition)):
+        self._causes[branch] = self._definitions[branch.operands[0].text]
+        if len(self.graph.successors[branch.block]) < 2:
             return
-        self._causes[branch] = self._definitions[condition.text]
-        split = self.splits[label] = split_at(self.graph, label)
-        for join, sources in split.joins.items():
-            self._force((phi for phi in self._phis(join) if len(_operands_from(phi, sources)) > 1), branch)
-        for loop in split.loops:
+        found = self.divergent[branch.block] = self.dependence_of(branch.block)
+        for join in found.joins:
+            for phi in self._phis(join):
+                if len(_operands_from(phi, {each for each in phi.labels if found.arrives(each, join)})) > 1:
+                    self._force([phi], branch)
+        for loop in found.loops:
             for phi in (phi for _, target in loop.exits for phi in self._phis(target)):
                 made = (self._definitions.get(name) for name in _operands_from(phi, loop.blocks))
                 if any(source and source.block in loop.blocks for source in made):
                     self._force([phi], branch)
-        writes = (write.instruction for writes in self._memory.writes.values() for write in writes)
-        self._force((write for write in writes if write.block in split.region), branch)
+        self._force((write for write in self._writes if found.controls(write.block)), branch)
+        self._writes = [write for write in self._writes if write not in self._forced]
 
     def _phis(self, label: str) -> list[Instruction]:
-        return [each for each in self.graph.blocks[label].instructions if each.opcode == "phi"]
+        """Those that are not yet forced to vary."""
+        phis = takewhile(lambda each: each.opcode == "phi", self.graph.blocks[label].instructions)
+        return [phi for phi in phis if phi not in self._forced]
 
 
 def _operands_from(phi: Instruction, sources: set[str]) -> set[str]:

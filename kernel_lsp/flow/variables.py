@@ -1,15 +1,13 @@
 """Local variables in unoptimized IR, read without running any pass."""
 
-import operator
 import re
 import struct
-from collections.abc import Callable
 
+from kernel_lsp.flow import integers
 from kernel_lsp.frontends.llvm_ir.model import Instruction, Value
 from kernel_lsp.frontends.llvm_ir.module import Function
 
 _DEEPEST = 32
-_ARITHMETIC: dict[str, Callable[[int, int], int]] = {"add": operator.add, "sub": operator.sub, "mul": operator.mul}
 
 
 def is_marker(instruction: Instruction) -> bool:
@@ -66,11 +64,10 @@ class Variables:
             return number if made.opcode == "zext" else float(number)
         if len(rest) != 1 or not isinstance(second := rest[0], int):
             return None
-        if made.opcode in _ARITHMETIC:
-            return wrapped(_ARITHMETIC[made.opcode](first, second), made.type)
-        if made.opcode in ("sdiv", "udiv") and first >= 0 and second > 0:
-            return first // second
-        return wrapped(first << second, made.type) if made.opcode == "shl" and 0 <= second < 64 else None
+        if made.opcode not in integers.OPERATIONS or not bits_of(made.type):
+            return None
+        result = integers.operate(made.opcode, first, second, bits_of(made.type))
+        return None if result is None else wrapped(result, made.type)
 
 
 def bits_of(ir_type: str) -> int:
@@ -81,8 +78,7 @@ def bits_of(ir_type: str) -> int:
 def wrapped(number: int, ir_type: str) -> int:
     """As LLVM prints it: signed, except for a single bit."""
     bits = bits_of(ir_type)
-    half = 1 << (bits - 1) if bits > 1 else 0
-    return (number + half) % (1 << bits) - half
+    return integers.read_as(number, bits, bits > 1)
 
 
 def number_in(ir_type: str, literal: str) -> int | float | None:

@@ -1,4 +1,17 @@
-"""How a work-group runs: the handler that PoCL chooses, and whether all work-items reach each barrier."""
+"""How a work-group runs: the handler that PoCL chooses, and whether all work-items reach each barrier.
+
+No compiler reports a barrier that only some threads reach; the kernel just hangs or races on some devices. The check
+works on the IR, so it sees a barrier however the source spells it.
+
+Terms:
+- A *root* is a kernel, or a function of the user's that none of the user's code calls. Each is flattened into a *body*
+  and checked by itself (`root`).
+- A *synchronizer* is a barrier or a collective function, and its *scope* is the group that must reach it together: a
+  sub-group or warp, a work-group or block, a cluster or the grid (`synchronizers`).
+- A *view* is a body as the group of one scope sees it, with what is uniform there (`body`, `launch`).
+- A *divergence* is a branch that parts a group before a synchronizer (`barriers`, `exits`, `arms`, `explanation`).
+- A *handler* is PoCL's way to run a group on one CPU thread, *region* by region (`handler`, `regions`).
+"""
 
 from typing import TYPE_CHECKING
 

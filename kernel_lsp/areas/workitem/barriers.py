@@ -1,162 +1,166 @@
-"""Finds the barriers that only some members of a group reach, and says how that comes about."""
+"""Finds the barriers that only some members of a group reach, and decides how grave that is.
+
+A *suspect* is a barrier with a divergent branch that controls it. It is certain, and so an error, if the condition
+rests on ids and constants alone. Each barrier is blamed on one branch: the first certain one, or else the first.
+"""
 
 from collections.abc import Iterator
 from functools import cache
 
+from kernel_lsp.areas.workitem import arms
+from kernel_lsp.areas.workitem.body import Body, View
+from kernel_lsp.areas.workitem.exits import skips_to_shared_memory
+from kernel_lsp.areas.workitem.explanation import Suspect, explain, is_data, name_of_barrier
 from kernel_lsp.areas.workitem.facts import Divergence
-from kernel_lsp.areas.workitem.program import Body, Site
-from kernel_lsp.areas.workitem.queries import source_name
+from kernel_lsp.areas.workitem.queries import Query
 from kernel_lsp.areas.workitem.synchronizers import Scope
 from kernel_lsp.flow.dependence import slice_of
-from kernel_lsp.flow.sync_dependence import split_at
 from kernel_lsp.frontends.llvm_ir.model import Instruction
-from kernel_lsp.model.finding import Related
-from kernel_lsp.model.span import Span
 from kernel_lsp.model.unchecked import Cause
 
-_MOST_STEPS = 6
-_MOST_OTHERS = 4
 # What clang names the blocks that test the right side of `&&` and `||`.
 _SHORT_CIRCUITS = ("%land.", "%lor.")
 
 
 def judge_barriers(body: Body) -> Iterator[Divergence | Cause]:
     """A divergence for each branch that is the gravest cause for some barrier, and what could not be checked."""
-    for scope in Scope:
-        calls = [call for call, found in body.synchronizations.items() if found.scope is scope]
-        if calls:
-            yield from _Judge(body, scope).divergences(calls)
+    by_view: dict[View, list[Instruction]] = {}
+    for call, found in body.synchronizations.items():
+        if found.is_predicated and found.waits:
+            yield Cause(body.span(call), f"this `{found.name}` was not checked: it has a predicate in the assembly")
+        elif found.waits:
+            by_view.setdefault(body.view(found.scope, _tile_width(body, call)), []).append(call)
+    for view, calls in by_view.items():
+        if view.graph.is_reducible:
+            yield from _Judge(view).judge(calls)
+        else:
+            yield body.program.not_checked(body.original, "a `goto` there enters a loop")
+            return
+
+
+def _tile_width(body: Body, call: Instruction) -> int | None:
+    is_tile = body.synchronizations[call].mask and body.is_of_a_group(call)
+    masks = arms.member_masks(body, call) if is_tile else None
+    return masks[0].bit_count() or None if masks else None
 
 
 class _Judge:
-    def __init__(self, body: Body, scope: Scope) -> None:
-        self._body = body
-        self._program = body.program
-        self._graph = body.graph
-        self._scope = scope
-        self._launch = body.launch(scope)
-        self._uniformity = body.uniformity(scope)
+    def __init__(self, view: View) -> None:
+        self._view = view
+        self._body = view.body
+        self._graph = view.graph
+        self._uniformity = view.uniformity
         self._is_up_to_data = cache(self._depends_on_data)
-        self._member = "work-item" if body.program.is_opencl else "thread"
+        self._is_the_users = cache(self._is_not_a_librarys)
 
-    def divergences(self, calls: list[Instruction]) -> Iterator[Divergence | Cause]:
-        splits = self._uniformity.splits
-        in_order = sorted(splits, key=self._graph.position.__getitem__)
-        blamed: dict[tuple[str, bool], list[Instruction]] = {}
-        for call in calls:
-            causes = [label for label in in_order if call.block in splits[label].region]
-            proven = [label for label in causes if not self._unknown_callee(label)]
-            if proven:
-                certain = next((label for label in proven if self._is_certain(label, call)), None)
-                blamed.setdefault((certain or proven[0], certain is not None), []).append(call)
-            elif causes:
+    def judge(self, calls: list[Instruction]) -> Iterator[Divergence | Cause]:
+        blamed: dict[Suspect, list[Instruction]] = {}
+        for call, suspects in self._suspects(calls).items():
+            gravest, unknown = None, None
+            for suspect in filter(None, (self._weighed(each, call) for each in suspects)):
+                if callee := self._unknown_callee(suspect.branch):
+                    unknown = unknown or callee
+                elif suspect.is_certain:
+                    gravest = suspect
+                    break
+                else:
+                    gravest = gravest or suspect
+            if gravest:
+                blamed.setdefault(gravest, []).append(call)
+            elif unknown:
                 yield Cause(
                     self._body.span(call),
-                    f"whether all {self._member}s reach this `{self._body.synchronizations[call].name}` was not "
-                    f"checked: it depends on {self._unknown_callee(causes[0])}, whose result cannot be followed",
+                    f"whether all {self._body.program.member}s reach {name_of_barrier(self._body, call)} was not "
+                    f"checked: it depends on {unknown}, whose result cannot be followed",
                 )
-        for (label, is_certain), reached in blamed.items():
-            yield self._describe(label, reached, is_certain)
+        for suspect, reached in blamed.items():
+            yield explain(self._view, suspect, reached)
+
+    def _suspects(self, calls: list[Instruction]) -> dict[Instruction, list[Suspect]]:
+        divergent = self._uniformity.divergent
+        in_order = sorted(divergent, key=self._graph.position.__getitem__)
+        found = {call: [Suspect(at) for at in in_order if divergent[at].controls(call.block)] for call in calls}
+        for skip in skips_to_shared_memory(self._view, calls) if self._view.allows_exits else ():
+            found[skip.call].append(Suspect(skip.branch, skip.is_sure, access=skip.access))
+        return found
+
+    def _weighed(self, suspect: Suspect, call: Instruction) -> Suspect | None:
+        """None if the barrier works all the same."""
+        body, label = self._body, suspect.branch
+        if not self._is_the_users(label):
+            return None
+        barrier, is_proved = body.synchronizations[call], True
+        if body.program.is_simt and barrier.scope is Scope.SUB_GROUP:
+            # Code that gives warps different jobs knows more of its launch than we do, so it takes a witness.
+            parts = arms.parts_members(body, label, call)
+            is_proved = bool(parts)
+            if not (parts or (parts is None and _tile_width(body, call))):
+                return None
+        if self._view.allows_exits and not suspect.access and arms.is_balanced(self._view, label, call):
+            is_by_warps = arms.parts_whole_warps(body, label)
+            if self._may_meet_apart(call) and (is_by_warps or not barrier.is_aligned):
+                return None
+            if is_by_warps or not barrier.is_aligned:
+                return suspect._replace(is_certain=False, is_balanced=True)
+        return suspect._replace(is_certain=suspect.is_certain and is_proved and self._is_certain(suspect, call))
+
+    def _may_meet_apart(self, call: Instruction) -> bool:
+        """The guides forbid it for `__syncthreads` and a block's `sync`. PTX has its other barriers for just that."""
+        calls = self._body.synchronizations
+        barrier = calls[call]
+        if barrier.scope is not Scope.GROUP or barrier.barrier_id != 0:
+            return True
+        has_counted_partner = any(each.barrier_id == 0 and each.scope is Scope.SUB_GROUP for each in calls.values())
+        return has_counted_partner or not (barrier.is_aligned or self._body.is_of_a_group(call))
+
+    def _is_not_a_librarys(self, label: str) -> bool:
+        """A library that tests an id of its own accord knows the size of the block from its user."""
+        body, branch = self._body, self._graph.terminator(label)
+        return not body.library_call(branch) or not all(map(body.library_call, self._uniformity.path_to(branch)))
 
     def _unknown_callee(self, label: str) -> str | None:
-        origin = self._uniformity.path_to(self._graph.terminator(label))[0]
-        return source_name(origin, None) if origin.callee_name in self._launch.opaque else None
+        origin, launch = self._uniformity.path_to(self._graph.terminator(label))[0], self._view.launch
+        return launch.name_of(origin) if origin.callee_name in launch.opaque else None
 
     def _depends_on_data(self, label: str) -> bool:
-        made_of = slice_of(self._graph.terminator(label), self._graph, self._body.memory)
-        return bool(made_of.parameters) or any(map(self._is_data, made_of.instructions))
+        made_of = slice_of(self._graph.terminator(label), self._graph, self._view.memory)
+        data = [each for each in made_of.instructions if is_data(self._view, each)]
+        if made_of.parameters or not data:
+            return bool(made_of.parameters)
+        # A linear id, such as a group's `thread_rank`, is an id, though the block's size goes into it.
+        are_sizes = all(self._view.launch.query(each) is Query.LOCAL_SIZE for each in data)
+        return not (are_sizes and self._body.program.is_simt and self._body.threads.ways(label))
 
-    def _is_data(self, instruction: Instruction) -> bool:
-        if instruction.opcode == "load" and not self._launch.query(instruction):
-            return not self._body.memory.is_private(instruction.operands[0])
-        return instruction.opcode in ("atomicrmw", "cmpxchg") or self._launch.is_data(instruction)
-
-    def _is_certain(self, label: str, call: Instruction) -> bool:
-        graph, split = self._graph, self._uniformity.splits[label]
+    def _is_certain(self, suspect: Suspect, call: Instruction) -> bool:
+        graph, label = self._graph, suspect.branch
         if self._is_up_to_data(label):
             return False
         # All may pass a barrier in the turns that they share, and none in the others.
-        loops = (loop for loop in split.loops if call.block in loop.blocks and label in loop.exiting_blocks)
+        loops = self._uniformity.dependence_of(label).loops
+        loops = [loop for loop in loops if call.block in loop.blocks and label in loop.exiting_blocks]
         if any(not graph.dominates(call.block, latch) for loop in loops for latch in loop.latches):
             return False
-        return not any(map(self._is_up_to_data, self._fellow_conditions(label, call)))
+        return not any(map(self._is_up_to_data, self._fellow_conditions(suspect, call)))
 
-    def _fellow_conditions(self, label: str, call: Instruction) -> Iterator[str]:
+    def _fellow_conditions(self, suspect: Suspect, call: Instruction) -> Iterator[str]:
         """The other branches that have a say in who reaches the call. A loop's trip count has none."""
-        graph = self._graph
+        graph, label = self._graph, suspect.branch
+        # On the way to shared memory, a branch that leads away from all barriers has a say too.
+        successors = (self._body.graph if suspect.access else graph).successors
         earlier = label
         while earlier.startswith(_SHORT_CIRCUITS):
             earlier = graph.immediate_dominators[earlier]
-            if len(graph.successors[earlier]) > 1:
+            if len(successors[earlier]) > 1:
                 yield earlier
-        for other in self._uniformity.splits[label].region:
+        for other in list(graph.position)[graph.position[label] + 1 : graph.position[call.block]]:
             loop = graph.loop_of.get(other)
-            is_between = graph.position[label] < graph.position[other] < graph.position[call.block]
-            is_branch = len(graph.successors[other]) > 1 and not (loop and other == loop.header)
-            if is_between and is_branch and call.block in split_at(graph, other).region:
+            if len(successors[other]) < 2 or (loop and other == loop.header):
+                continue
+            if suspect.access:
+                is_way_out = len(graph.successors[other]) < 2 and graph.dominates(other, call.block)
+                has_a_say = is_way_out or self._uniformity.dependence_of(other).controls(call.block)
+            else:
+                has_a_say = self._uniformity.divergent[label].controls(other)
+                has_a_say = has_a_say and self._uniformity.dependence_of(other).controls(call.block)
+            if has_a_say:
                 yield other
-
-    def _describe(self, label: str, calls: list[Instruction], is_certain: bool) -> Divergence:
-        branch, (call, *others) = self._graph.terminator(label), calls
-        path = self._uniformity.path_to(branch)
-        name = self._body.synchronizations[call].name
-        sites, depth = self._seen_from(branch, call)
-        subject = f"the `{name}` in `{sites[depth - 1].function}`" if depth and sites[0].function else f"this `{name}`"
-        source = source_name(path[0], self._launch.query(path[0]))
-        condition = self._body.span(path[-2] if self._body.sites(path[-2]) and path[-2].block == label else branch)
-        related = [
-            *self._steps(path, source, condition),
-            *(Related(site.span, f"the `{name}` is reached from here") for site in sites[1:depth][::-1]),
-            *([Related(sites[0].span, f"the `{name}`")] if depth else []),
-            *(Related(site.span, "in this call") for site in sites[depth + 1 :]),
-            *(Related(self._body.span(other), "this call has the same fault") for other in others[:_MOST_OTHERS]),
-        ]
-        return Divergence(
-            span=sites[depth].span,
-            subject=subject,
-            member=self._member,
-            group=self._scope if self._program.is_opencl else "block",
-            source=f"data that differs by {source}" if self._goes_through_data(path) else source,
-            condition=condition,
-            is_loop=any(label in loop.exiting_blocks and call.block in loop.blocks for loop in self._graph.loops),
-            is_certain=is_certain,
-            related=tuple(dict.fromkeys(related)),
-        )
-
-    def _goes_through_data(self, path: list[Instruction]) -> bool:
-        return any(step.opcode == "load" and self._is_data(step) for step in path[1:])
-
-    def _seen_from(self, branch: Instruction, call: Instruction) -> tuple[list[Site], int]:
-        """The call's sites, and which of them stands in the same function as the branch."""
-        sites = self._body.sites(call) or [Site("", self._body.span(call))]
-        outer, of_branch = sites[::-1], self._body.sites(branch)[:0:-1]
-        shared = 0
-        while shared < min(len(outer) - 1, len(of_branch)) and outer[shared] == of_branch[shared]:
-            shared += 1
-        return sites, len(sites) - 1 - shared
-
-    def _steps(self, path: list[Instruction], source: str, condition: Span) -> list[Related]:
-        """One step for each line that the difference passes through."""
-        first = self._body.span(path[0])
-        steps: dict[tuple[str, int], Related] = {}
-        for step in path[1:-1]:
-            if sites := self._body.sites(step):
-                span = sites[0].span
-                steps.setdefault((span.path, span.line), Related(span, self._role(step)))
-        for end in (first, condition):
-            steps.pop((end.path, end.line), None)
-        between = list(steps.values())
-        if len(between) > _MOST_STEPS:
-            between = between[: _MOST_STEPS // 2] + between[-_MOST_STEPS // 2 :]
-        return [
-            Related(first, f"{source} differs between {self._member}s"),
-            *between,
-            Related(condition, f"so {self._member}s take different ways here"),
-        ]
-
-    def _role(self, step: Instruction) -> str:
-        if step.labels and step.opcode != "phi":
-            return f"{self._member}s part here, so what is assigned on either way differs"
-        if step.opcode == "load" and self._is_data(step):
-            return f"each {self._member} loads from another address"
-        return "the difference passes through here"

@@ -25,6 +25,10 @@ class Divergence(NamedTuple):
     is_certain: bool
     """Arguments, sizes and data have no say in it."""
     related: tuple[Related, ...]
+    is_balanced: bool = False
+    """Each arm has as many barriers, and a GPU lets the threads meet at different ones."""
+    races: bool = False
+    """The threads that skip it meet no other barrier, but touch shared memory."""
 
     @property
     def cause(self) -> str:

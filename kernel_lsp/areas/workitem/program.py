@@ -1,27 +1,27 @@
-"""A module with its barriers found, and the functions that reach one flattened."""
+"""A module with its barriers found, and what its functions say of their launches."""
 
 import re
-from collections.abc import Iterator
 from functools import cached_property
+from math import prod
 from typing import NamedTuple
 
 from kernel_lsp.areas.builtin.catalogue import is_builtin
 from kernel_lsp.areas.builtin.program import BODY_PREFIX, is_opencl, is_opencl_kernel
 from kernel_lsp.areas.builtin.suppliers import is_from_the_driver
-from kernel_lsp.areas.workitem.queries import Launch
-from kernel_lsp.areas.workitem.synchronizers import Scope, Synchronizer, at_call, synchronizer_named
+from kernel_lsp.areas.workitem.launch import Geometry
+from kernel_lsp.areas.workitem.synchronizers import ASSEMBLY, Synchronizer, in_assembly, synchronizer_named
 from kernel_lsp.compilation.unit import Unit
 from kernel_lsp.flow.calls import CallGraph
-from kernel_lsp.flow.flatten import Frame, flatten, frames_of
-from kernel_lsp.flow.graph import Graph
-from kernel_lsp.flow.layout import Layout
-from kernel_lsp.flow.memory import Memory
-from kernel_lsp.flow.uniformity import Uniformity
+from kernel_lsp.flow.flatten import Frame
 from kernel_lsp.frontends.llvm_ir.demangle import qualified_name
-from kernel_lsp.frontends.llvm_ir.model import Instruction
 from kernel_lsp.frontends.llvm_ir.module import Function, Module
 from kernel_lsp.model.paths import normalized
 from kernel_lsp.model.span import Span
+from kernel_lsp.model.unchecked import Cause
+from kernel_lsp.project.snapshot import SPIRV
+
+_MOST_THREADS = 1024
+_MOST_ALONG_Z_IN_CUDA = 64
 
 
 class Site(NamedTuple):
@@ -37,24 +37,37 @@ class Program:
         self.module = module
         self.calls = CallGraph(module)
         self.is_opencl = is_opencl(unit, module)
-        declared = (name for name, function in module.functions.items() if not function.is_definition)
-        self.synchronizers = {name: found for name in declared if (found := self.synchronizer(name))}
+        self.member = "work-item" if self.is_opencl else "thread"
+        self.is_simt = not self.is_opencl
+        """Threads run in warps of a known size."""
+        self.allows_exits = self.is_simt and unit.snapshot.command.gpu_arch != SPIRV
+        """A barrier does not wait for threads that have exited."""
+        self._synchronizers: dict[str, Synchronizer | None] = {}
 
-    def synchronizer(self, symbol: str) -> Synchronizer | None:
-        # Elsewhere, `barrier` is a name like any other.
-        is_reserved = symbol.startswith(("llvm.", "__ockl_")) or "__spirv_" in symbol
-        return synchronizer_named(symbol) if self.is_opencl or is_reserved else None
+    def synchronizer_in(self, name: str) -> Synchronizer | None:
+        """What a declared function is, or what a defined one has in its inline assembly."""
+        if name not in self._synchronizers:
+            function, text = self.module.functions[name], self.module.text
+            if not function.is_definition:
+                found = synchronizer_named(name, self.is_opencl)
+            elif text.find("asm", function.start, function.end) >= 0:
+                found = next(filter(None, map(in_assembly, ASSEMBLY.findall(text, function.start, function.end))), None)
+            else:
+                found = None
+            self._synchronizers[name] = found
+        return self._synchronizers[name]
 
     def synchronizing_from(self, root: str) -> set[str]:
         """Of the functions that `root` reaches: the synchronizers, and those that reach one."""
-        reached = self.calls.reached_from([root]) if self.synchronizers else set()
-        return self.calls.reaching(reached & self.synchronizers.keys(), within=reached)
+        reached = self.calls.reached_from([root])
+        direct = list(filter(self.synchronizer_in, reached))
+        return self.calls.reaching(direct, within=reached) if direct else set()
 
     @cached_property
     def roots(self) -> list[str]:
         """The user's kernels that synchronize, and the user's other such functions that none of those reaches."""
         functions, calls = self.module.functions, self.calls
-        synchronizing = calls.reaching(self.synchronizers) if self.synchronizers else set()
+        synchronizing = calls.reaching(filter(self.synchronizer_in, functions))
         own = [
             name
             for name, function in functions.items()
@@ -99,11 +112,34 @@ class Program:
         sizes = [element.integer or 0 for element in node.elements] if node else []
         return (*sizes, 1, 1)[:3] if sizes and min(sizes) > 0 else None
 
-    def sites(self, instruction: Instruction, module: Module) -> list[Site]:
-        frames = frames_of(module, instruction)
+    def geometry(self, function: Function) -> Geometry:
+        required = self.sizes(function, "reqd_work_group_size")
+        if self.is_opencl:
+            width = self.sizes(function, "intel_reqd_sub_group_size")
+            return Geometry(required, sub_group=width[0] if width else None)
+        attributes = self._attributes(function)
+        is_amd = self.module.triple.startswith("amdgcn")
+        bounds = _numbers(attributes, "nvvm.maxntid") or _numbers(attributes, "amdgpu-flat-work-group-size")[1:]
+        most = min(prod(bounds), _MOST_THREADS) if bounds else _MOST_THREADS
+        if stated := _numbers(attributes, "nvvm.reqntid"):
+            required = (*stated, 1, 1)[:3]
+        is_wide = is_amd and "+wavefrontsize32" not in attributes
+        return Geometry(
+            required, (most, most, most if is_amd else min(most, _MOST_ALONG_Z_IN_CUDA)), 64 if is_wide else 32
+        )
+
+    def _attributes(self, function: Function) -> str:
+        groups = (self.module.ranges.get(f"attributes {word}") for word in function.signature.words)
+        places = [(function.start, function.body_start or function.end), *filter(None, groups)]
+        return "".join(self.module.text[start:end] for start, end in places)
+
+    def not_checked(self, function: Function, reason: str) -> Cause:
+        return Cause(self.name_span(function), f"the barriers of `{self.title(function)}` were not checked: {reason}")
+
+    def sites(self, frames: list[Frame]) -> list[Site]:
         # clang makes each OpenCL kernel a call to its own body.
         if len(frames) > 1 and frames[-1].function and frames[-1].function == frames[-2].function:
-            frames.pop()
+            frames = frames[:-1]
         return [Site(frame.function, span) for frame in frames if (span := self._span(frame))]
 
     def _span(self, frame: Frame) -> Span | None:
@@ -133,73 +169,6 @@ class Program:
         return source.span_of_line(location.line)
 
 
-class Body:
-    """One flattened function. Raises TooLarge, and `native.InvalidModule`."""
-
-    def __init__(self, program: Program, name: str) -> None:
-        self.program = program
-        self.original = program.module.functions[name]
-        self._synchronizing = program.synchronizing_from(name)
-        self.flat = flatten(program.calls, [name], self._synchronizing, by_offset=program.unit.language.is_llvm)
-        self.layout = Layout(self.flat)
-        self.graph = self._without_dead_ends(self.flat.functions[name])
-        self.memory = Memory(self.graph, self.layout)
-        self.synchronizations = self.synchronizations_in(self.graph)
-        self._analyses: dict[Scope, Uniformity] = {}
-
-    def sites(self, instruction: Instruction) -> list[Site]:
-        """Where an instruction stands in the user's code, then the calls that lead there, outward."""
-        return self.program.sites(instruction, self.flat)
-
-    def span(self, instruction: Instruction, module: Module | None = None) -> Span:
-        sites = self.program.sites(instruction, module or self.flat)
-        return sites[0].span if sites else self.program.name_span(self.original)
-
-    def synchronizations_in(self, graph: Graph) -> dict[Instruction, Synchronizer]:
-        return dict(self._synchronizations(graph))
-
-    def _synchronizations(self, graph: Graph) -> Iterator[tuple[Instruction, Synchronizer]]:
-        program = self.program
-        for call in graph.instructions:
-            name, found = call.callee_name, None
-            if name is None:
-                continue
-            # LLVM renames the intrinsics of its earlier releases as it reads them.
-            if name not in program.defined and (direct := program.synchronizer(name)):
-                found = at_call(direct, call)
-            elif name in self._synchronizing:
-                inner = (program.synchronizers.get(callee) for callee in sorted(program.calls.reached_from([name])))
-                found = min(filter(None, inner), key=lambda each: (not each.is_barrier, each.scope is not Scope.GROUP))
-            if found:
-                yield call, found
-
-    def launch(self, scope: Scope) -> Launch:
-        program = self.program
-        required = program.sizes(self.original, "reqd_work_group_size")
-        width = program.sizes(self.original, "intel_reqd_sub_group_size")
-        return Launch(
-            self.flat.text,
-            scope,
-            program.is_opencl,
-            required,
-            width[0] if width else None,
-            program.opaque,
-            program.defined,
-        )
-
-    def uniformity(self, scope: Scope) -> Uniformity:
-        if scope not in self._analyses:
-            self._analyses[scope] = Uniformity(self.graph, self.memory, self.launch(scope))
-        return self._analyses[scope]
-
-    def _without_dead_ends(self, function: Function) -> Graph:
-        """Nobody waits for a work-item that traps; nor, in CUDA and HIP, for a thread that has no barrier left."""
-        whole = Graph(function)
-        if self.program.is_opencl:
-            traps = {label for label in whole.blocks if whole.terminator(label).opcode == "unreachable"}
-            goals = [label for label in whole.blocks if not whole.successors[label] and label not in traps]
-        else:
-            goals = []
-        alive = whole.leading_to([*goals, *(call.block for call in self.synchronizations_in(whole))])
-        dead = whole.blocks.keys() - alive
-        return Graph(function, dead) if dead else whole
+def _numbers(attributes: str, name: str) -> list[int]:
+    found = re.search(rf'"{name}"="([1-9]\d{{0,5}}(?:,[1-9]\d{{0,5}})*)"', attributes)
+    return [int(each) for each in found[1].split(",")] if found else []

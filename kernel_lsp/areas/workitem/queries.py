@@ -1,41 +1,35 @@
-"""What the work-item functions and other built-ins return, as seen across one group."""
+"""The built-ins that ask about the launch or about other threads, by their names in each language's IR."""
 
 import re
-from collections.abc import Collection
-from dataclasses import dataclass
+from collections.abc import Mapping
 from enum import Enum, auto
 from functools import lru_cache
-from math import prod
 
 from kernel_lsp.areas.builtin.mangling import base_name
-from kernel_lsp.areas.workitem.synchronizers import Scope
-from kernel_lsp.flow import affine
-from kernel_lsp.flow.affine import UNIFORM, Form
-from kernel_lsp.flow.transfer import State
 from kernel_lsp.frontends.llvm_ir.demangle import qualified_name
 from kernel_lsp.frontends.llvm_ir.model import Instruction
-
-# A size that nothing fixes is played by a large prime, which divides nothing by chance: what is uniform for it, such
-# as `global_id / local_size`, is so for every size. A CUDA block has at most 1024 threads.
-_ANY_GROUP = (8191, 8179, 8171)
-_ANY_BLOCK = (1021, 1019, 61)
-# Likewise for sub-groups: the narrowest in use, so that `local_id / 16` and `local_id / 32` are both uniform.
-_ANY_SUB_GROUP = 8
 
 
 class Query(Enum):
     LOCAL_ID = auto()
     GLOBAL_ID = auto()
+    GROUP_ID = auto()
     LOCAL_SIZE = auto()
     GLOBAL_SIZE = auto()
     LINEAR_ID = auto()
     LANE = auto()
+    LANE_MASK = auto()
+    """Follows from the lane."""
     SUB_GROUP_ID = auto()
     SUB_GROUP_SIZE = auto()
+    RANK_IN_CLUSTER = auto()
+    CLUSTER_ID = auto()
+    CLUSTER_SIZE = auto()
     LAUNCH = auto()
     """Uniform, and set by the launch."""
     GROUP_VOTE = auto()
     SUB_GROUP_VOTE = auto()
+    SHUFFLE = auto()
     UNEQUAL = auto()
     """Data that differs even for equal arguments."""
 
@@ -45,154 +39,94 @@ _VOTE = r"(all|any|broadcast|reduce_\w+)"
 _NAMES = {
     Query.LOCAL_ID: rf"(get|__ockl_get)_local_id|{_REGISTER}tid\..|llvm\.amdgcn\.workitem\.id\..|LocalInvocationId",
     Query.GLOBAL_ID: r"(get|__ockl_get)_global_id|GlobalInvocationId",
+    Query.GROUP_ID: rf"(get|__ockl_get)_group_id|{_REGISTER}ctaid\..|llvm\.amdgcn\.workgroup\.id\..|WorkgroupId",
     Query.LOCAL_SIZE: rf"(get|get_enqueued|__ockl_get)_local_size|{_REGISTER}ntid\..|(Enqueued)?WorkgroupSize",
     Query.GLOBAL_SIZE: r"(get|__ockl_get)_global_(size|offset)|Global(Size|Offset)",
     Query.LINEAR_ID: r"get_(local|global)_linear_id|LocalInvocationIndex|GlobalLinearId",
-    Query.LANE: rf"get_sub_group_(local_id|.._mask)|{_REGISTER}lane\S+|llvm\.amdgcn\.mbcnt\S+|__lane_id|__ockl_lane_u32"
-    r"|SubgroupLocalInvocationId|sub_group_elect",
+    Query.LANE: rf"get_sub_group_local_id|{_REGISTER}laneid|__lane_id|__ockl_lane_u32|SubgroupLocalInvocationId",
+    Query.LANE_MASK: rf"get_sub_group_.._mask|{_REGISTER}lanemask\S+|llvm\.amdgcn\.mbcnt\S+|sub_group_elect"
+    r"|llvm\.nvvm\.elect\.sync",
     Query.SUB_GROUP_ID: rf"get_sub_group_id|{_REGISTER}warpid|SubgroupId",
     Query.SUB_GROUP_SIZE: r"get_(max_)?sub_group_size|Subgroup(Max)?Size",
+    Query.RANK_IN_CLUSTER: rf"{_REGISTER}cluster.cta(rank|id\..)|__nv_clusterRelativeBlock(Rank|Idx)_impl",
+    Query.CLUSTER_ID: rf"{_REGISTER}clusterid\..|__nv_clusterIdx_impl",
+    Query.CLUSTER_SIZE: rf"{_REGISTER}cluster.ncta(rank|id\.x)|__nv_clusterSizeInBlocks_impl",
     Query.LAUNCH: rf"(get|__ockl_get)_(work_dim|num_groups)|get_(enqueued_)?num_sub_groups|{_REGISTER}nctaid\..",
     Query.GROUP_VOTE: rf"work_group_{_VOTE}|llvm\.nvvm\.barrier(0|\.cta\.red)\.\S+|__ockl_wgred_\w+"
     r"|async_work_group_\w+|__spirv_Group(All|Any|Broadcast)",
-    Query.SUB_GROUP_VOTE: rf"(intel_)?sub_group_(non_uniform_)?({_VOTE}|ballot|broadcast_first|all_equal)",
+    Query.SUB_GROUP_VOTE: rf"(intel_)?sub_group_(non_uniform_)?({_VOTE}|ballot|broadcast_first|all_equal)"
+    r"|__(all|any|uni|ballot|reduce_\w+)(_sync)?|llvm\.nvvm\.(vote|redux)\S+|llvm\.amdgcn\.(ballot|read\w*lane)\S*",
+    Query.SHUFFLE: r"__shfl(_sync)?|llvm\.nvvm\.shfl\.(sync\.)?idx\S+",
     Query.UNEQUAL: r"atom(ic)?_(?!init|store|work_item_fence|flag_clear)\w+|\w*_group_\w*scan_\w+|__spirv_Atomic\w+"
-    r"|llvm\.(nvvm|amdgcn)\.atomic\S+|__[a-z]+Atomic\w+|intel_sub_group_block_read\w*|clock(64|_read_\w+)?"
-    r"|__read_pipe_\d|__reserve_(read|write)_pipe|malloc|\w+_group::thread_rank",
+    r"|llvm\.(nvvm|amdgcn)\.atomic\S+|__[a-z]+Atomic\w+|atomic(Inc|Dec)\w*|intel_sub_group_block_read\w*"
+    r"|clock(64|_read_\w+)?|__read_pipe_\d|__reserve_(read|write)_pipe|malloc",
 }
-_QUERIES = {query: re.compile(pattern) for query, pattern in _NAMES.items()}
-_OF_A_THREAD = re.compile(r"%%?(tid\.|lane(id|mask)|warpid)")
+_IN_ASSEMBLY = {
+    Query.LOCAL_ID: r"%tid\.",
+    Query.LANE: r"%laneid",
+    Query.LANE_MASK: r"%lanemask|elect\.sync",
+    Query.SUB_GROUP_ID: r"%warpid",
+    Query.GROUP_ID: r"%ctaid\.",
+    Query.RANK_IN_CLUSTER: r"%cluster_cta(rank|id)",
+    Query.CLUSTER_ID: r"%clusterid",
+    Query.GROUP_VOTE: r"bar(rier)?(\.cta)?\.red",
+    Query.UNEQUAL: r"(?<![a-z_.])atom\.",
+}
+_MOVE = re.compile(r'"\s*mov\.[usb]32\s+\$0\s*,\s*%(\w+(?:\.[xyz])?)\s*;?\s*(?:\\0[9A])*"')
+# AMD's kernels load the size of their block from one of these, at offsets for x, y and z.
+_SIZE_FIELDS = {"llvm.amdgcn.implicitarg.ptr": (12, 14, 16), "llvm.amdgcn.dispatch.ptr": (4, 6, 8)}
+_CUDA_VARIABLES = {Query.LOCAL_ID: "threadIdx", Query.GROUP_ID: "blockIdx"}
 
 
 @lru_cache(maxsize=4096)
-def _query_named(symbol: str) -> Query | None:
+def query_named(symbol: str) -> Query | None:
     name = qualified_name(symbol).partition("::")[2] if symbol.startswith("_ZN") else base_name(symbol)
     name = name.removeprefix("__spirv_BuiltIn")
-    return next((query for query, pattern in _QUERIES.items() if pattern.fullmatch(name)), None)
+    return next((query for query, pattern in _NAMES.items() if re.fullmatch(pattern, name)), None)
 
 
-def symbol_of(instruction: Instruction) -> str:
-    """What is called; or, for a load, the variable through which SPIR-V's IR gives an id."""
+def query_in_assembly(quoted: str) -> Query | None:
+    """An id that is only part of a longer computation has no known axis or bounds."""
+    query = next((query for query, pattern in _IN_ASSEMBLY.items() if re.search(pattern, quoted)), None)
+    return Query.LANE_MASK if query in (Query.LOCAL_ID, Query.LANE) else query
+
+
+def symbol_of(instruction: Instruction, definitions: Mapping[str, Instruction], assembly: str = "") -> str:
+    """What is called, or the intrinsic that stands for another way of asking the same."""
+    if assembly:
+        moved = _MOVE.fullmatch(assembly)
+        return f"llvm.nvvm.read.ptx.sreg.{moved[1].replace('_', '.')}" if moved else ""
+    if instruction.opcode == "zext":
+        return _size_field(instruction, definitions)
     if instruction.opcode != "load":
         return instruction.callee_name or ""
     name = instruction.operands[0].global_name or ""
     return name if name.startswith("__spirv_BuiltIn") else ""
 
 
-@dataclass(frozen=True)
-class Launch:
-    """The oracle of the uniformity analysis, for one kernel and one scope."""
-
-    text: str
-    """Of the module, for its inline assembly."""
-    scope: Scope
-    is_opencl: bool
-    required_size: tuple[int, ...] | None
-    sub_group_size: int | None
-    opaque: Collection[str]
-    """The functions whose results cannot be told, since their bodies are missing or were not inlined."""
-    defined: Collection[str]
-
-    def query(self, instruction: Instruction) -> Query | None:
-        if (callee := instruction.callee) and callee.text == "asm":
-            return Query.LANE if _OF_A_THREAD.search(self.text, callee.start, callee.end) else None
-        symbol = symbol_of(instruction)
-        return None if not symbol or symbol in self.defined else _query_named(symbol)
-
-    def is_data(self, instruction: Instruction) -> bool:
-        """Whether its result is up to the launch or the data, and not only to ids and operands."""
-        query = self.query(instruction)
-        if query is Query.LOCAL_SIZE:
-            return self.required_size is None
-        if query is Query.SUB_GROUP_SIZE:
-            return self.sub_group_size is None
-        if query is None:
-            return instruction.callee is not None and any(
-                "ptr" in each.type or "(" in each.type for each in instruction.operands
-            )
-        return query in (Query.GLOBAL_SIZE, Query.LAUNCH, Query.UNEQUAL)
-
-    def __call__(self, instruction: Instruction, arguments: list[State]) -> Form | None:
-        name = instruction.result or ""
-        if instruction.callee_name in self.opaque:
-            return affine.varying(name) if name else None
-        match query := self.query(instruction):
-            case Query.LOCAL_ID | Query.GLOBAL_ID | Query.LOCAL_SIZE | Query.GLOBAL_SIZE:
-                return self._along(query, _axis(instruction, arguments), name)
-            case Query.LINEAR_ID:
-                return self._linear_id(is_global="lobal" in symbol_of(instruction))
-            case Query.LANE:
-                return self._lane() if symbol_of(instruction).endswith(("_id", "_idv")) else affine.varying(name)
-            case Query.SUB_GROUP_ID:
-                is_alone = self.sub_group_size and prod(self._size) <= self.sub_group_size
-                return UNIFORM if self.scope is Scope.SUB_GROUP or is_alone else affine.varying(name)
-            case Query.SUB_GROUP_SIZE:
-                return affine.exactly(self._width)
-            case Query.GROUP_VOTE:
-                return UNIFORM
-            case Query.SUB_GROUP_VOTE if self.scope is Scope.SUB_GROUP:
-                return UNIFORM
-            case Query.UNEQUAL:
-                return affine.varying(name)
-        return None
-
-    @property
-    def _size(self) -> tuple[int, ...]:
-        return self.required_size or (_ANY_GROUP if self.is_opencl else _ANY_BLOCK)
-
-    @property
-    def _width(self) -> int:
-        return self.sub_group_size or _ANY_SUB_GROUP
-
-    def _lane(self) -> Form:
-        return affine.varying("lane", (0, self._width - 1))
-
-    def _local_id(self, axis: int) -> Form:
-        size = self._size[axis]
-        if self.scope is Scope.SUB_GROUP:
-            # Drivers fill sub-groups along the first axis. If that is too short, they span the next.
-            if prod(self._size[:axis]) >= self._width:
-                return UNIFORM
-            if axis == 0 and size > self._width:
-                return affine.add(Form(0, self._width), self._lane())
-        return affine.varying(f"local id {axis}", (0, size - 1))
-
-    def _along(self, query: Query, axis: int | None, name: str) -> Form | None:
-        is_id = query in (Query.LOCAL_ID, Query.GLOBAL_ID)
-        if axis is None or not 0 <= axis < 3:
-            return affine.varying(name) if is_id and axis is None else None
-        if query is Query.LOCAL_SIZE:
-            return affine.exactly(self._size[axis])
-        is_split = self.scope is Scope.SUB_GROUP and not self.required_size
-        whole_groups = Form(0, self._width if is_split and axis == 0 else self._size[axis])
-        if query is Query.GLOBAL_SIZE:
-            return whole_groups
-        return self._local_id(axis) if query is Query.LOCAL_ID else affine.add(whole_groups, self._local_id(axis))
-
-    def _linear_id(self, *, is_global: bool) -> Form:
-        if self.scope is Scope.SUB_GROUP:
-            return affine.add(Form(0, self._width), self._lane())
-        count = prod(self.required_size) if self.required_size else self._size[0]
-        local = affine.varying("linear id", (0, count - 1))
-        return affine.add(Form(0, count), local) if is_global else local
+def _size_field(extension: Instruction, definitions: Mapping[str, Instruction]) -> str:
+    load = definitions.get(extension.operands[0].text)
+    field = definitions.get(load.operands[0].text) if load and load.opcode == "load" and load.type == "i16" else None
+    if field is None or field.opcode != "getelementptr" or field.type != "i8":
+        return ""
+    record, offset = definitions.get(field.operands[0].text), field.operands[-1].integer or 0
+    offsets = _SIZE_FIELDS.get((record and record.callee_name) or "", ())
+    return f"llvm.nvvm.read.ptx.sreg.ntid.{'xyz'[offsets.index(offset)]}" if offset in offsets else ""
 
 
-def _axis(instruction: Instruction, arguments: list[State]) -> int | None:
-    symbol = symbol_of(instruction)
-    if symbol[-2:] in (".x", ".y", ".z"):
-        return "xyz".index(symbol[-1])
-    return arguments[0].constant if instruction.callee and arguments and isinstance(arguments[0], Form) else None
-
-
-def source_name(instruction: Instruction, query: Query | None) -> str:
+def source_name(instruction: Instruction, symbol: str, query: Query | None) -> str:
     """How a message names the place where a difference between work-items arises."""
-    symbol = symbol_of(instruction)
     if not symbol:
-        return "inline assembly" if instruction.callee else "the result of an atomic operation"
-    if query is Query.LOCAL_ID and symbol.startswith("llvm."):
-        return f"`threadIdx{symbol[-2:]}`"
-    axis = (
-        instruction.operands[0].integer if query in (Query.LOCAL_ID, Query.GLOBAL_ID) and instruction.operands else None
-    )
+        is_shared = instruction.opcode == "load" and "atomic" not in instruction.words
+        otherwise = "shared memory" if is_shared else "the result of an atomic operation"
+        return "inline assembly" if instruction.callee else otherwise
+    if query in _CUDA_VARIABLES and symbol.startswith("llvm."):
+        return f"`{_CUDA_VARIABLES[query]}{symbol[-2:]}`"
+    if query is Query.RANK_IN_CLUSTER:
+        return "the block's rank in its cluster"
+    if symbol.startswith("llvm.nvvm.read.ptx.sreg.lane"):
+        return "the thread's lane"
+    has_axis = query in (Query.LOCAL_ID, Query.GLOBAL_ID) and instruction.operands
+    axis = instruction.operands[0].integer if has_axis else None
     name = qualified_name(symbol) if symbol.startswith("_ZN") else base_name(symbol)
     return f"`{name}`" if axis is None else f"`{name}({axis})`"

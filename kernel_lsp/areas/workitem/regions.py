@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
+from kernel_lsp.areas.workitem.body import Body
 from kernel_lsp.areas.workitem.facts import Region, Saved
-from kernel_lsp.areas.workitem.program import Body
 from kernel_lsp.areas.workitem.queries import Query
 from kernel_lsp.areas.workitem.synchronizers import Scope
 from kernel_lsp.flow.graph import reached
@@ -19,11 +19,11 @@ _COMPARISONS = frozenset({"icmp", "fcmp"})
 
 
 def barriers_of(body: Body) -> dict[Instruction, Span]:
-    return {call: body.span(call) for call, found in body.synchronizations.items() if found.is_barrier}
+    return {call: body.span(call) for call, found in body.synchronizations.items() if found.ends_region}
 
 
 def regions_of(body: Body, barriers: dict[Instruction, Span]) -> tuple[Region, ...]:
-    graph = body.graph
+    graph = body.view(Scope.GROUP).graph
     in_block: dict[str, list[Instruction]] = {}
     for barrier in barriers:
         in_block.setdefault(barrier.block, []).append(barrier)
@@ -61,11 +61,12 @@ def saved_by(body: Body, barriers: dict[Instruction, Span]) -> tuple[Saved, ...]
 
 
 def _crossing(body: Body, barriers: dict[Instruction, Span]) -> Iterator[tuple[Instruction, int, list[Instruction]]]:
-    uniformity = body.uniformity(Scope.GROUP)
-    for value in body.graph.instructions:
+    view = body.view(Scope.GROUP)
+    uniformity = view.uniformity
+    for value in view.graph.instructions:
         if value.opcode == "alloca":
-            crossed, size = held_across(body.graph, body.memory, value, barriers), body.memory.size_of(value)
-        elif value.result and uniformity.is_varying(value) and (crossed := live_across(body.graph, value, barriers)):
+            crossed, size = held_across(view.graph, view.memory, value, barriers), view.memory.size_of(value)
+        elif value.result and uniformity.is_varying(value) and (crossed := live_across(view.graph, value, barriers)):
             size = 0 if _is_an_id(body, value) else _size_of(body, value)
         else:
             continue
@@ -77,7 +78,7 @@ def _is_an_id(body: Body, value: Instruction | None) -> bool:
     """The loop over the work-items has it at hand."""
     while value and value.opcode in CASTS:
         value = body.graph.function.definitions.get(value.operands[0].text)
-    return value is not None and body.launch(Scope.GROUP).query(value) in (Query.LOCAL_ID, Query.GLOBAL_ID)
+    return value is not None and body.view(Scope.GROUP).launch.query(value) in (Query.LOCAL_ID, Query.GLOBAL_ID)
 
 
 def _size_of(body: Body, value: Instruction) -> int:

@@ -8,10 +8,11 @@ from typing import NamedTuple
 
 from kernel_lsp.areas.builtin.program import is_opencl_kernel
 from kernel_lsp.areas.workitem.barriers import judge_barriers
+from kernel_lsp.areas.workitem.body import Body
 from kernel_lsp.areas.workitem.facts import Divergence, Kernel, Region
 from kernel_lsp.areas.workitem.handler import Traits, choose
 from kernel_lsp.areas.workitem.loop_exits import loop_exits
-from kernel_lsp.areas.workitem.program import Body, Program
+from kernel_lsp.areas.workitem.program import Program
 from kernel_lsp.areas.workitem.regions import barriers_of, regions_of, saved_by
 from kernel_lsp.flow.flatten import LARGEST_SIZE, TooLarge
 from kernel_lsp.frontends.llvm_ir.module import Function
@@ -36,19 +37,13 @@ def check_root(program: Program, name: str) -> RootResult:
         body = Body(program, name)
     except TooLarge:
         reason = f"with its calls inlined, it is larger than the limit of {LARGEST_SIZE // 1_000_000} MB of IR"
-        return RootResult(skipped=(_not_checked(program, function, reason),))
+        return RootResult(skipped=(program.not_checked(function, reason),))
     except InvalidModule as error:
-        return RootResult(skipped=(_not_checked(program, function, f"LLVM rejects it: {error}"),))
+        return RootResult(skipped=(program.not_checked(function, f"LLVM rejects it: {error}"),))
     kernel = _kernel(program, function, body)
-    if not body.graph.is_reducible:
-        return RootResult((), (_not_checked(program, function, "a `goto` there enters a loop"),), kernel)
     found = list(judge_barriers(body))
     divergences = tuple(each for each in found if isinstance(each, Divergence))
     return RootResult(divergences, tuple(each for each in found if isinstance(each, Cause)), kernel)
-
-
-def _not_checked(program: Program, function: Function, reason: str) -> Cause:
-    return Cause(program.name_span(function), f"the barriers of `{program.title(function)}` were not checked: {reason}")
 
 
 def _kernel(program: Program, function: Function, body: Body | None) -> Kernel | None:

@@ -8,6 +8,7 @@ from kernel_lsp.frontends.llvm_ir import native
 # Blanked and not removed, since the word may stand in a string whose length is declared.
 _AGAINST_PASSES = re.compile(r"(?<=\s)(?:noinline|optnone)(?=[\s}])")
 _PROCESSOR = re.compile(r'"(?:target-cpu|target-features|tune-cpu)"="[^"]*"')
+_NESTED_FIELD = re.compile(r"= insertvalue .*, \d+, \d+")
 
 
 def inline_and_promote(text: str, inlined: Collection[str], kept: Collection[str]) -> str:
@@ -26,6 +27,12 @@ def inline_and_promote(text: str, inlined: Collection[str], kept: Collection[str
         module.get_function(name).linkage = "external"
     # Constants that the first round uncovers let the second split more arrays.
     native.apply_passes(module, ("always_inliner", "sroa", "sccp", "sroa", "sccp", "lcssa"))
+    text = str(module)
+    if not _NESTED_FIELD.search(text):
+        return text
+    # Only the combiner sees through a struct in a struct that a callee returned. It rewrites much else, so it is not
+    # run without need.
+    native.apply_passes(module, ("instruction_combine", "sccp", "lcssa"))
     return str(module)
 
 

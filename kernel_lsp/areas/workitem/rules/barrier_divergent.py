@@ -14,8 +14,12 @@ def check(facts: Facts) -> Iterator[Problem]:
     `work_group_*` functions, asynchronous copies and `wait_group_events`, and within a sub-group for
     `sub_group_barrier` and its collectives. Fences are free of it.
 
-    In CUDA and HIP, `__syncthreads` does not wait for threads that have exited, so it is reported only if the threads
-    that skip it go on to another. The related locations lead from the id to the condition.
+    In CUDA and HIP a thread may exit before a barrier, but not skip it and go on to another, or to shared memory. That
+    holds for every spelling: `__syncthreads`, a cooperative group's `sync`, inline PTX, and a barrier in a library's
+    function. No thread may exit before a grid's `sync`, nor before any barrier if the target is SPIR-V.
+
+    A required size or launch bounds that make the condition the same for all clear it. The related locations lead from
+    the id to the condition.
 
     ## Example
 
@@ -55,8 +59,9 @@ def check(facts: Facts) -> Iterator[Problem]:
     for found in facts.divergences:
         if found.is_certain:
             way_out = "Give all the same number of turns" if found.is_loop else "Move it to where all of them pass"
+            effect = "The others go on to shared memory, and race" if found.races else "The kernel hangs or races"
             message = (
                 f"only some {found.member}s of a {found.group} reach {found.subject}: {found.cause}. "
-                f"The kernel hangs or races. {way_out}"
+                f"{effect}. {way_out}"
             )
             yield Problem(found.span, message, related=found.related)

@@ -16,6 +16,10 @@ def check(facts: Facts) -> Iterator[Problem]:
     Conditions on group ids, sizes and arguments alone are the same for the whole group, and so is a value that all
     load from one address. CUDA and HIP allow the early return.
 
+    The rule also reports CUDA and HIP in which whole warps take each arm of a branch, with as many barriers in each.
+    Today's GPUs count arrivals, so that runs, but the guides forbid it. Named barriers, which exist for that purpose,
+    are not reported.
+
     ## Example
 
     ```opencl
@@ -42,10 +46,18 @@ def check(facts: Facts) -> Iterator[Problem]:
     ```
     """
     for found in facts.divergences:
-        if not found.is_certain:
+        if found.is_balanced:
+            message = (
+                f"only part of a {found.group} reaches {found.subject}, and the rest waits at another: {found.cause}. "
+                "Each arm has as many barriers, so today's GPUs run it, but nothing promises that. "
+                "Move the barrier out of the arms"
+            )
+            yield Problem(found.span, message, related=found.related)
+        elif not found.is_certain:
             way_out = "Give all the same number of turns" if found.is_loop else "Let all of them pass it"
+            effect = "The others go on to shared memory, and race" if found.races else "The kernel then hangs or races"
             message = (
                 f"for some launches, only part of a {found.group} reaches {found.subject}: {found.cause}. "
-                f"The kernel then hangs or races. {way_out}, and guard only the work"
+                f"{effect}. {way_out}, and guard only the work"
             )
             yield Problem(found.span, message, related=found.related)

@@ -21,6 +21,7 @@
 #define __NV_NO_HOST_COMPILER_CHECK 1
 #define _ALLOW_UNSUPPORTED_LIBCPP
 #define __CUDACC_INTERNAL_NO_STUBS__
+#define _CG_CLUSTER_INTRINSICS_AVAILABLE
 
 #include <cuda.h>
 #include <cuda_runtime.h>

@@ -56,7 +56,30 @@ __KLSP_DEVICE int __syncthreads_and(int vote) { return __nvvm_bar0_and(vote); }
 __KLSP_DEVICE int __syncthreads_or(int vote) { return __nvvm_bar0_or(vote); }
 __KLSP_DEVICE void __syncwarp(unsigned lanes = ~0u) { __nvvm_bar_warp_sync(lanes); }
 __KLSP_DEVICE void __barrier_sync(unsigned barrier) { __nvvm_barrier_sync(barrier); }
+__KLSP_DEVICE void __barrier_sync_count(unsigned barrier, unsigned count) { __nvvm_barrier_sync_cnt(barrier, count); }
 __KLSP_DEVICE void __threadfence_block() { __nvvm_membar_cta(); }
 __KLSP_DEVICE void __threadfence() { __nvvm_membar_gl(); }
 __KLSP_DEVICE void __threadfence_system() { __nvvm_membar_sys(); }
 #endif
+
+// Clusters, by the SDK's names for what nvcc provides: clang's own built-ins would need a GPU that has them.
+extern "C" {
+__device__ void __nv_cluster_barrier_arrive_impl(), __nv_cluster_barrier_wait_impl();
+__device__ unsigned __nv_clusterRelativeBlockRank_impl(), __nv_clusterSizeInBlocks_impl();
+__device__ void __nv_clusterRelativeBlockIdx_impl(dim3 *), __nv_clusterIdx_impl(dim3 *);
+}
+#define __KLSP_CLUSTER_INDEX(name)                                                                                     \
+  __KLSP_DEVICE dim3 __##name() {                                                                                      \
+    dim3 index;                                                                                                        \
+    __nv_##name##_impl(&index);                                                                                        \
+    return index;                                                                                                      \
+  }
+__KLSP_CLUSTER_INDEX(clusterRelativeBlockIdx) __KLSP_CLUSTER_INDEX(clusterIdx)
+__KLSP_DEVICE void __cluster_barrier_arrive() { __nv_cluster_barrier_arrive_impl(); }
+__KLSP_DEVICE void __cluster_barrier_arrive_relaxed() { __nv_cluster_barrier_arrive_impl(); }
+__KLSP_DEVICE void __cluster_barrier_wait() { __nv_cluster_barrier_wait_impl(); }
+__KLSP_DEVICE unsigned __clusterRelativeBlockRank() { return __nv_clusterRelativeBlockRank_impl(); }
+__KLSP_DEVICE unsigned __clusterSizeInBlocks() { return __nv_clusterSizeInBlocks_impl(); }
+__device__ dim3 __clusterDim(), __clusterGridDimInClusters();
+__device__ unsigned __clusterDimIsSpecified(), __cluster_query_shared_rank(const void *);
+__device__ void *__cluster_map_shared_rank(const void *, unsigned rank), __threadfence_cluster();
