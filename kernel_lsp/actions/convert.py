@@ -2,7 +2,6 @@
 
 import os
 
-from kernel_lsp.actions.atomic import write_atomically
 from kernel_lsp.frontends.mlir.bytecode_document import read_document
 from kernel_lsp.frontends.mlir.bytecode_reader import Bytecode
 from kernel_lsp.frontends.mlir.container import Container
@@ -12,6 +11,7 @@ from kernel_lsp.frontends.mlir.listing import listing
 from kernel_lsp.frontends.mlir.wire import MAGIC, Malformed, TooLarge
 from kernel_lsp.model.errors import UserError
 from kernel_lsp.model.text import encode
+from kernel_lsp.project.atomic import write_atomically
 from kernel_lsp.project.disk import read_bytes
 from kernel_lsp.project.loader import LARGEST_SOURCE
 

@@ -6,12 +6,12 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
-from kernel_lsp.actions.atomic import write_atomically
 from kernel_lsp.model.digest import digest
 from kernel_lsp.model.errors import UserError
 from kernel_lsp.model.finding import Edit
 from kernel_lsp.model.report import Report
 from kernel_lsp.model.text import SourceText
+from kernel_lsp.project.atomic import write_atomically
 from kernel_lsp.project.disk import read_bytes
 from kernel_lsp.project.globs import is_within
 from kernel_lsp.project.loader import LARGEST_SOURCE

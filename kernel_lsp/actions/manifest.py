@@ -7,9 +7,9 @@ from contextlib import suppress
 from enum import StrEnum
 from typing import Any, NamedTuple
 
-from kernel_lsp.actions.atomic import write_atomically
 from kernel_lsp.model.errors import UserError
 from kernel_lsp.model.report import Report
+from kernel_lsp.project.atomic import write_atomically
 from kernel_lsp.project.disk import MEGABYTE, folders_upward, read_bytes
 from kernel_lsp.project.globs import is_within
 from kernel_lsp.project.manifests import OWN_FOLDER, directory, location

@@ -6,11 +6,11 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from kernel_lsp.actions.atomic import write_atomically
 from kernel_lsp.cli.sources import Sources
 from kernel_lsp.model.errors import UserError
 from kernel_lsp.model.finding import Finding
 from kernel_lsp.model.report import Report
+from kernel_lsp.project.atomic import write_atomically
 from kernel_lsp.project.disk import MEGABYTE, Disk
 
 VERSION = 1

@@ -86,7 +86,8 @@ class Batch:
             return
         from kernel_lsp.engine.pool import analyze_all
 
-        for report in terminal.with_progress(analyze_all(missing, min(self._jobs, len(missing))), len(missing)):
+        reports = analyze_all(missing, min(self._jobs, len(missing)), use_cache=self._use_cache)
+        for report in terminal.with_progress(reports, len(missing)):
             if cache:
                 cache.store(self.snapshots[report.path], report)
             yield report

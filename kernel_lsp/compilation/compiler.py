@@ -3,18 +3,19 @@
 import os
 import tempfile
 import threading
+import time
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from typing import NamedTuple
 
 from kernel_lsp.compilation.files import Files
 from kernel_lsp.compilation.includes import IncludeWalker
+from kernel_lsp.compilation.preamble_store import PreambleStore, Precompiled
 from kernel_lsp.frontends.clang.arguments import Invocation
 from kernel_lsp.frontends.clang.driver import Job, Outcome, compile_to_ir
 from kernel_lsp.frontends.clang.preamble import READ_FIRST, after_preamble, split_preamble
-from kernel_lsp.model.digest import digest
 from kernel_lsp.model.text import SourceText
-from kernel_lsp.project.fingerprint import fingerprint
+from kernel_lsp.project import bundled
 
 _MOST_PREAMBLES = 8
 _MOST_REMEMBERED = 4096
@@ -39,17 +40,6 @@ class _Key(NamedTuple):
         return os.path.join(self.folder, ".kernel-lsp-preamble.h")
 
 
-class _Precompiled(NamedTuple):
-    path: str | None
-    """None if the preamble does not compile by itself."""
-    includes: tuple[str, ...]
-    inputs: Mapping[str, str | None]
-
-    def holds_for(self, texts: Mapping[str, bytes]) -> bool:
-        inputs = self.inputs.items()
-        return all(known == (digest(texts[path]) if path in texts else fingerprint(path)) for path, known in inputs)
-
-
 class _Plan(NamedTuple):
     """All that a job is started with."""
 
@@ -62,11 +52,16 @@ class _Plan(NamedTuple):
 
 
 class Compiler:
-    """A preamble is precompiled when it comes a second time: at once in a batch, and between edits in an editor."""
+    """A preamble is precompiled when it comes a second time.
+
+    That is done at once in a batch and within one analysis, and otherwise between an editor's edits.
+    """
 
     def __init__(self) -> None:
+        self.store: PreambleStore | None = None
         self._seen: set[_Key] = set()
-        self._precompiled: dict[_Key, _Precompiled] = {}
+        self._seen_in_this_analysis: set[_Key] = set()
+        self._precompiled: dict[_Key, Precompiled] = {}
         self._begun: dict[tuple[_Plan, bytes], Job] = {}
         self._standby: dict[_Plan, Job] = {}
         self._requests: dict[tuple[str, ...], Request] = {}
@@ -82,14 +77,17 @@ class Compiler:
             self._begun[plan, text] = self._job(plan).feed(text)
 
     def compile(self, request: Request, cancelled: Callable[[], bool], *, may_wait: bool) -> Outcome:
-        plan, text, precompiled = self._plan(request, may_wait=may_wait)
+        plan, text, precompiled = _plain(request), request.texts[request.path], None
+        if (plan, text) not in self._begun:
+            plan, text, precompiled = self._plan(request, cancelled, may_wait=may_wait)
+        key = _key_of(request)[0]
+        self._seen_in_this_analysis.add(key)
         self._requests.setdefault(request.invocation.driver, request)
         outcome = (self._begun.pop((plan, text), None) or self._job(plan).feed(text)).outcome(cancelled)
         if precompiled is None:
             return outcome
-        header = _key_of(request)[0].header
         # A message must name the file's own lines, and a crash must not be the preamble's doing.
-        if any(not error.places or header in (place.path for place in error.places) for error in outcome.errors):
+        if any(not error.places or key.header in (place.path for place in error.places) for error in outcome.errors):
             return compile_to_ir(request.path, request.invocation.driver, request.texts, cancelled)
         return outcome._replace(includes=tuple(dict.fromkeys((*precompiled.includes, *outcome.includes))))
 
@@ -100,7 +98,8 @@ class Compiler:
         requests, self._requests = list(self._requests.values()), {}
         if len(self._seen) > _MOST_REMEMBERED:
             self._seen.clear()
-        self._seen.update(_key_of(request)[0] for request in requests)
+        self._seen |= self._seen_in_this_analysis
+        self._seen_in_this_analysis = set()
         if requests and expects_edit and requests[0].path == self._last_path:
             threading.Thread(target=self._prepare, args=(requests,), daemon=True).start()
         self._last_path = requests[0].path if requests else self._last_path
@@ -113,34 +112,51 @@ class Compiler:
             return plan.start()
         return job or plan.start()
 
-    def _plan(self, request: Request, *, may_wait: bool) -> tuple[_Plan, bytes, _Precompiled | None]:
+    def _plan(
+        self, request: Request, cancelled: Callable[[], bool] = lambda: False, *, may_wait: bool
+    ) -> tuple[_Plan, bytes, Precompiled | None]:
         key, rest = _key_of(request)
         with self._lock:
             precompiled = self._precompiled.get(key)
-        if not (precompiled and precompiled.holds_for(request.texts)):
-            precompiled = self._precompile(key, request) if may_wait and key in self._seen else None
+        if not (key.directives or any(flag in key.arguments for flag in READ_FIRST)):
+            precompiled = None
+        elif not (precompiled and precompiled.holds_for(request.texts)):
+            is_repeated = key in self._seen_in_this_analysis and not self._building.locked()
+            is_due = is_repeated or (may_wait and key in self._seen)
+            precompiled = self._load(key, request) or (self._precompile(key, request, cancelled) if is_due else None)
         # A header that includes the file itself must find all of it.
         if precompiled is None or precompiled.path is None or request.path in precompiled.includes:
             return _plain(request), request.texts[request.path], None
         use = ("-Xclang", "-include-pch", "-Xclang", precompiled.path, "-Xclang", "-fno-validate-pch")
-        others = (*_plain(request).others, (key.header, key.directives))
+        others = (*_plain(request).others, (key.header, key.directives), (precompiled.source, b""))
         return _Plan(request.path, (*after_preamble(key.arguments), *use), others), rest, precompiled
 
-    def _precompile(self, key: _Key, request: Request) -> _Precompiled | None:
-        if not (key.directives or any(flag in key.arguments for flag in READ_FIRST)):
-            return None
-        self._folder = self._folder or tempfile.TemporaryDirectory(prefix="kernel-lsp-")
-        output = os.path.join(self._folder.name, f"{os.urandom(8).hex()}.pch")
+    def _load(self, key: _Key, request: Request) -> Precompiled | None:
+        found = self.store.load(key, request.texts, self._new_path()) if self.store else None
+        return found and self._keep(key, found)
+
+    def _new_path(self) -> str:
+        with self._lock:
+            self._folder = self._folder or tempfile.TemporaryDirectory(prefix="kernel-lsp-")
+        return os.path.join(self._folder.name, f"{os.urandom(8).hex()}.pch")
+
+    def _precompile(self, key: _Key, request: Request, cancelled: Callable[[], bool]) -> Precompiled:
+        output, began = self._new_path(), time.time_ns()
         arguments = (*key.arguments, "-Xclang", "-emit-pch", "-fpch-instantiate-templates", "-o", output)
         # clang reads this text again for the tokens of macros, so it cannot come through a pipe.
         others = {**request.texts, key.header: key.directives}
-        source = os.path.join(self._folder.name, "empty")
+        source = os.path.join(os.path.dirname(output), "empty")
         with open(source, "ab"):
-            outcome = Job(source, (*arguments, "-include", key.header), others).feed(b"").outcome(lambda: False)
+            outcome = Job(source, (*arguments, "-include", key.header), others).feed(b"").outcome(cancelled)
         includes = tuple(path for path in outcome.includes if path != key.header)
         files = Files(SourceText(key.header, key.directives), request.texts)
         IncludeWalker(files, request.invocation).record((key.header, *includes), (e.message for e in outcome.errors))
-        made = _Precompiled(None if outcome.errors else output, includes, files.inputs)
+        made = Precompiled(None if outcome.errors else output, source, includes, files.inputs)
+        if self.store:
+            self.store.save(key, made, others, began)
+        return self._keep(key, made)
+
+    def _keep(self, key: _Key, made: Precompiled) -> Precompiled:
         with self._lock:
             oldest = list(self._precompiled)[: 1 - _MOST_PREAMBLES]
             for dropped in filter(None, (self._precompiled.pop(each, None) for each in (key, *oldest))):
@@ -175,7 +191,8 @@ class Compiler:
 def _key_of(request: Request) -> tuple[_Key, bytes]:
     directives, rest = split_preamble(request.texts[request.path])
     is_local = not directives.isascii() or b'"' in directives or b"<" not in directives
-    folder = os.path.dirname(request.path) if directives and is_local else tempfile.gettempdir()
+    # Where the folder does not count, any will do that is the same in each run and has no headers.
+    folder = os.path.dirname(request.path if directives and is_local else bundled.executable())
     return _Key(request.invocation.driver, folder, directives), rest
 
 

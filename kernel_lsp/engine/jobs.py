@@ -1,8 +1,9 @@
-"""The engine's own jobs for workers. Each imports the analysis when it runs, so that a parent can name it for free."""
+"""The engine's own jobs for workers. Each imports the analysis when it runs, so that a worker starts at once."""
 
 import importlib
 from collections.abc import Callable, Iterator
 
+from kernel_lsp.compilation.preamble_store import PreambleStore
 from kernel_lsp.compilation.worker_state import WorkerState
 from kernel_lsp.model.features import Answer, Query
 from kernel_lsp.model.report import Report
@@ -15,6 +16,8 @@ _COMMON_MODULES = (
     "engine.joining",
     *(f"areas.{name}.analysis" for name in ("jit", "gain", "workitem", "builtin")),
 )
+
+_PREAMBLES = PreambleStore()
 
 STATE = WorkerState()
 """This worker's state."""
@@ -34,10 +37,11 @@ def warm_up(is_needed_elsewhere: Callable[[], bool]) -> None:
             step()
 
 
-def analyze(snapshot: Snapshot, interactive: bool) -> Iterator[Report]:
+def analyze(snapshot: Snapshot, interactive: bool, use_cache: bool) -> Iterator[Report]:
     from kernel_lsp.engine.analyze import analyze
 
     STATE.interactive = STATE.in_editor = interactive
+    STATE.compiler.store = _PREAMBLES if use_cache else None
     try:
         yield from analyze(snapshot, STATE)
     finally:

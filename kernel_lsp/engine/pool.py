@@ -15,7 +15,7 @@ def run_in_worker(function: Function, *arguments: object) -> Any:
         return worker.call(function, *arguments)
 
 
-def analyze_all(snapshots: Iterable[Snapshot], jobs: int) -> Iterator[Report]:
+def analyze_all(snapshots: Iterable[Snapshot], jobs: int, *, use_cache: bool = True) -> Iterator[Report]:
     """One final report for each snapshot, in any order. At most one snapshot is read ahead of the workers."""
     jobs = max(jobs, 1)
     workers: list[Worker] = []
@@ -29,7 +29,7 @@ def analyze_all(snapshots: Iterable[Snapshot], jobs: int) -> Iterator[Report]:
                 if done is None:
                     workers.append(Worker())
                 worker = running.pop(done) if done else workers[-1]
-                running[threads.submit(_final_report, worker, snapshot)] = worker
+                running[threads.submit(_final_report, worker, snapshot, use_cache)] = worker
                 if done:
                     yield done.result()
             yield from (future.result() for future in as_completed(running))
@@ -38,6 +38,6 @@ def analyze_all(snapshots: Iterable[Snapshot], jobs: int) -> Iterator[Report]:
                 worker.close()
 
 
-def _final_report(worker: Worker, snapshot: Snapshot) -> Report:
-    *_, final = worker.reports(snapshot, interactive=False)
+def _final_report(worker: Worker, snapshot: Snapshot, use_cache: bool) -> Report:
+    *_, final = worker.reports(snapshot, interactive=False, use_cache=use_cache)
     return final

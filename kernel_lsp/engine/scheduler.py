@@ -11,8 +11,7 @@ from dataclasses import dataclass, field
 from enum import IntEnum
 from typing import Any
 
-from kernel_lsp.engine import jobs
-from kernel_lsp.engine.worker import Ticket, Worker
+from kernel_lsp.engine.worker import FORGET, QUERY, Ticket, Worker
 from kernel_lsp.model.errors import Cancelled
 from kernel_lsp.model.features import Answer, Query, QueryKind
 from kernel_lsp.model.report import Report
@@ -143,14 +142,12 @@ class Scheduler:
         # Editors ask for actions at every move of the cursor: only help with typing may interrupt a check.
         if question.kind in (QueryKind.COMPLETION, QueryKind.SIGNATURES):
             lane.make_way()
-        return lane.submit(
-            Priority.QUERY, lambda worker, ticket: worker.call(jobs.query, snapshot, question, ticket=ticket)
-        )
+        return lane.submit(Priority.QUERY, lambda worker, ticket: worker.call(QUERY, snapshot, question, ticket=ticket))
 
     def forget(self, path: str) -> None:
         """Frees what is kept for a document, after the work on it that still waits."""
         if lane := self._homes.pop(path, None):
-            lane.submit(Priority.BACKGROUND, lambda worker, _: worker.call(jobs.forget, path))
+            lane.submit(Priority.BACKGROUND, lambda worker, _: worker.call(FORGET, path))
 
     def close(self) -> None:
         for lane in (*self._source_lanes, self._ir_lane):

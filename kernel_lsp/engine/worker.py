@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Any, Self
 
-from kernel_lsp.engine import jobs, limits, wire
+from kernel_lsp.engine import limits, wire
 from kernel_lsp.engine.process import LOG_VARIABLE, Process, is_log_wanted, take_spare
 from kernel_lsp.engine.wire import Order, Reply
 from kernel_lsp.model.errors import Cancelled, UserError
@@ -16,6 +16,7 @@ from kernel_lsp.project.snapshot import Snapshot
 
 Function = Callable[..., Any] | str
 """A module-level function, or its name as `package.module:function` if the parent must not import it."""
+ANALYZE, QUERY, FORGET = (f"kernel_lsp.engine.jobs:{name}" for name in ("analyze", "query", "forget"))
 
 
 class WorkerError(UserError):
@@ -98,10 +99,12 @@ class Worker:
         cause = signal.strsignal(-status) if status < 0 else f"exit status {status}"
         raise WorkerError(f"the worker process died twice ({cause}); {self._where_to_look}")
 
-    def reports(self, snapshot: Snapshot, *, interactive: bool, ticket: Ticket | None = None) -> Iterator[Report]:
+    def reports(
+        self, snapshot: Snapshot, *, interactive: bool, use_cache: bool = True, ticket: Ticket | None = None
+    ) -> Iterator[Report]:
         """Ends with a final report whatever goes wrong, unless it raises `Cancelled`."""
         try:
-            yield from self.stream(jobs.analyze, snapshot, interactive, ticket=ticket)
+            yield from self.stream(ANALYZE, snapshot, interactive, use_cache, ticket=ticket)
         except UserError as error:
             yield replace(unchecked_report(snapshot.path, str(error)), transient=True)
 

@@ -11,7 +11,7 @@ from kernel_lsp.model.errors import UserError
 from kernel_lsp.model.text import decode
 
 MEGABYTE = 1 << 20
-_COARSEST_CLOCK_NS = 2 * 10**9
+COARSEST_CLOCK_NS = 2 * 10**9
 Seen = TypeVar("Seen")
 
 
@@ -37,7 +37,7 @@ def refuse_past(limit: int, size: int) -> None:
 def version_of(status: os.stat_result) -> tuple[int, ...]:
     """A key to keep what was read under. A file that has just changed may change again with the same time stamp."""
     now = time.time_ns()
-    is_fresh = abs(now - status.st_mtime_ns) < _COARSEST_CLOCK_NS
+    is_fresh = abs(now - status.st_mtime_ns) < COARSEST_CLOCK_NS
     return status.st_size, status.st_ino, status.st_mtime_ns, status.st_ctime_ns, now * is_fresh
 
 

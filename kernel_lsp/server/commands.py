@@ -9,8 +9,7 @@ from pygls.exceptions import JsonRpcException, JsonRpcInvalidParams
 
 from kernel_lsp.actions import manifest
 from kernel_lsp.areas.registry import all_rules
-from kernel_lsp.engine import jobs
-from kernel_lsp.engine.worker import Worker
+from kernel_lsp.engine.worker import QUERY, Worker
 from kernel_lsp.model.errors import UserError
 from kernel_lsp.model.features import Query, QueryKind
 from kernel_lsp.model.report import Report
@@ -172,7 +171,7 @@ def _report(worker: Worker, snapshot: Snapshot) -> Report:
 def _text_of(worker: Worker, snapshot: Snapshot) -> str:
     if snapshot.language is Language.BITCODE:
         return str(worker.call("kernel_lsp.actions.ir_text:bitcode_text", snapshot))
-    texts = worker.call(jobs.query, snapshot, Query(QueryKind.TEXT, Span.at_offset(snapshot.path, 0))).texts
+    texts = worker.call(QUERY, snapshot, Query(QueryKind.TEXT, Span.at_offset(snapshot.path, 0))).texts
     if not texts:
         raise UserError("it could not be read")
     return "\n".join(texts)

@@ -5,7 +5,7 @@ import codecs
 import os
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from lsprotocol import types
 
@@ -31,6 +31,8 @@ class Document:
     version: int
     text: SourceText
     unsaved: bool = False
+    is_edited: bool = False
+    """Since it was opened."""
     closed: bool = False
     snapshot: Snapshot | None = None
     """What is being checked; None if the document cannot be, or is excluded."""
@@ -38,7 +40,7 @@ class Document:
     """The newest report on `snapshot`, early or final. Never one on older text."""
     last: Checked | None = None
     """The newest final report, whatever its text."""
-    work: "asyncio.Future[Report] | None" = None
+    work: "asyncio.Future[Any] | None" = None
     _changed: asyncio.Event = field(default_factory=asyncio.Event)
 
     @property
@@ -55,7 +57,7 @@ class Document:
             self.text = SourceText(self.path, self.text.edited([Edit(span, decode(to_bytes(change.text)))]))
         else:
             self.text = SourceText(self.path, to_bytes(change.text))
-        self.unsaved = True
+        self.unsaved = self.is_edited = True
 
     def wake(self) -> None:
         """Has everything in `until` look again."""

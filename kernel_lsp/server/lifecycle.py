@@ -101,11 +101,13 @@ class _Server(LanguageServer):
         if document := self._session.documents.get(params.text_document.uri):
             self._session.configuration.refresh()
             self._manifests.saved(document)
+            self._session.stored.flush(document)
             self._watcher.look_now()
 
     async def stop(self) -> None:
         """Saving and quitting in one go must still leave the manifest."""
         await self._manifests.finish()
+        await self._session.stored.finish()
         self._session.client.stop_background_work()
 
     def report_server_error(self, error: Exception, source: object) -> None:

@@ -14,10 +14,12 @@ from kernel_lsp.model.errors import UserError
 from kernel_lsp.model.features import Answer, Query
 from kernel_lsp.model.report import Report, Table, unchecked_report
 from kernel_lsp.model.text import SourceText, printable
+from kernel_lsp.project.snapshot import Snapshot
 from kernel_lsp.server import progress, uris
 from kernel_lsp.server.client import Client
 from kernel_lsp.server.configuration import Configuration
 from kernel_lsp.server.document import Checked, Document, is_saved_as, read_file, to_bytes
+from kernel_lsp.server.stored_reports import StoredReports
 
 logger = logging.getLogger(__name__)
 
@@ -27,6 +29,7 @@ class Session:
         self.client = client
         self.scheduler = scheduler
         self.configuration = Configuration(client, self.check_all)
+        self.stored = StoredReports()
         self.documents: dict[str, Document] = {}
         self.listeners: list[Callable[[Document], None]] = []
         """Called when a document's report is replaced or withdrawn, and when it is closed."""
@@ -54,6 +57,7 @@ class Session:
     def close(self, uri: str) -> None:
         if document := self.documents.pop(uri, None):
             document.closed = True
+            self.stored.flush(document)
             self._withdraw(document)
             self.scheduler.forget(document.path)
             if document.unsaved:
@@ -93,7 +97,28 @@ class Session:
         if document.snapshot is None:
             self._accept(document, Report(document.path))
             return
-        work = document.work = self.scheduler.check(document.snapshot, priority, partial(self._accept, document))
+        if document.is_edited:
+            self._start(document, document.snapshot, priority)
+        else:
+            document.work = self.stored.load(document.snapshot)
+            document.work.add_done_callback(partial(self._restore, document, priority))
+
+    def _restore(self, document: Document, priority: Priority, load: "asyncio.Future[Report | None]") -> None:
+        if load is not document.work or load.cancelled() or document.snapshot is None:
+            return
+        report = None if load.exception() else load.result()
+        if report is None:
+            self._start(document, document.snapshot, priority)
+        elif self._is_outdated(document, document.snapshot, report):
+            self.check(document, priority)
+        else:
+            self._accept(document, report)
+            # The worker learns the file now, so that the first edit is as quick as any.
+            document.work = self.scheduler.check(document.snapshot, Priority.BACKGROUND)
+            document.work.add_done_callback(partial(self._finish, document))
+
+    def _start(self, document: Document, snapshot: Snapshot, priority: Priority) -> None:
+        work = document.work = self.scheduler.check(snapshot, priority, partial(self._accept, document))
         work.add_done_callback(partial(self._finish, document))
         name = printable(os.path.basename(document.path))
         self.client.spawn(progress.show_while(self.client, work, f"checking {name}"))
@@ -136,12 +161,17 @@ class Session:
         if work is not document.work or work.cancelled() or document.snapshot is None:
             return
         report = _failure(document, error) if (error := work.exception()) else work.result()
-        # A header may have been edited before this report showed that the document reads it.
-        then, now = document.snapshot.overlays, self.overlays(document)
-        if any(then.get(path) != now.get(path) for path in {*then, *now} if path in report.inputs):
+        if self._is_outdated(document, document.snapshot, report):
             self.check(document, Priority.BACKGROUND)
-        else:
+        elif report != document.report:
+            if not error:
+                self.stored.keep(document, document.snapshot, report)
             self._accept(document, report)
+
+    def _is_outdated(self, document: Document, snapshot: Snapshot, report: Report) -> bool:
+        """A header may have been edited before this report showed that the document reads it."""
+        then, now = snapshot.overlays, self.overlays(document)
+        return any(then.get(path) != now.get(path) for path in {*then, *now} if path in report.inputs)
 
     def _accept(self, document: Document, report: Report) -> None:
         document.report = report

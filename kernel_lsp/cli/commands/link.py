@@ -5,7 +5,6 @@ import os
 import sys
 from dataclasses import replace
 
-from kernel_lsp.actions.atomic import write_atomically
 from kernel_lsp.actions.link import Linked, Options, link
 from kernel_lsp.cli.options import add_project_options, project_of
 from kernel_lsp.cli.status import Exit
@@ -14,6 +13,7 @@ from kernel_lsp.engine.pool import run_in_worker
 from kernel_lsp.model.errors import UserError
 from kernel_lsp.model.text import decode
 from kernel_lsp.project.allowed_flags import TRIPLE
+from kernel_lsp.project.atomic import write_atomically
 from kernel_lsp.project.snapshot import Snapshot
 
 

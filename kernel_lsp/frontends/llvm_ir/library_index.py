@@ -12,6 +12,7 @@ from kernel_lsp.frontends.llvm_ir.bitcode import read_bitcode
 from kernel_lsp.frontends.llvm_ir.lexer import NAME
 from kernel_lsp.model.digest import digest
 from kernel_lsp.model.text import SourceText
+from kernel_lsp.project.user_cache import cache_folder
 
 LARGEST_LIBRARY = 64 << 20
 _MOST_INDEXES = 16
@@ -47,10 +48,7 @@ def version_of(path: str) -> str:
 
 def open_index(path: str, version: str) -> sqlite3.Connection:
     """A table `entities` of `key`, `visibility` and `text`. It is built once, and kept in the user's cache."""
-    import platformdirs
-
-    folder = os.path.join(platformdirs.user_cache_dir("kernel-lsp", appauthor=False), "libraries")
-    stored = os.path.join(folder, f"{version}.sqlite")
+    stored = os.path.join(cache_folder("libraries"), f"{version}.sqlite")
     if kept := _stored_index(stored):
         return kept
     index = sqlite3.connect(":memory:")
