@@ -2,15 +2,13 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterable
-from typing import NamedTuple
+from collections.abc import Collection
 
 from kernel_lsp.flow.calls import CallGraph
 from kernel_lsp.flow.graph import reverse_postorder
 from kernel_lsp.frontends.llvm_ir import passes
 from kernel_lsp.frontends.llvm_ir.lexer import NAME, unquoted
-from kernel_lsp.frontends.llvm_ir.model import Instruction, Location
-from kernel_lsp.frontends.llvm_ir.module import Function, Module, text_field
+from kernel_lsp.frontends.llvm_ir.module import Function, Module
 from kernel_lsp.frontends.llvm_ir.slicing import extracted
 from kernel_lsp.model.text import SourceText, encode
 
@@ -25,12 +23,6 @@ _FIRST_NODE = 2_000_000_000
 
 class TooLarge(Exception):
     """Inlining would exceed `LARGEST_SIZE`."""
-
-
-class Frame(NamedTuple):
-    function: str
-    """As the source names it."""
-    location: Location
 
 
 def flatten(calls: CallGraph, roots: Collection[str], essential: Collection[str], *, by_offset: bool = False) -> Module:
@@ -49,7 +41,9 @@ def flatten(calls: CallGraph, roots: Collection[str], essential: Collection[str]
         for each in functions
     }
     text = "\n".join([extracted(module, bodies), *nodes])
-    return Module(SourceText(module.source.path, encode(passes.inline_and_promote(text, inlined, roots))))
+    # As comments, the records of variables cost the parser nothing. They are half of an OpenCL function's tokens.
+    text = passes.inline_and_promote(text, inlined, roots).replace("\n    #dbg_", "\n  ; #dbg_")
+    return Module(SourceText(module.source.path, encode(text)))
 
 
 def _located_by_offset(module: Module, function: Function, nodes: list[str]) -> str:
@@ -87,20 +81,3 @@ def _choose(calls: CallGraph, roots: Collection[str], order: list[str], essentia
 def _call_counts(module: Module, function: Function) -> Counter[str]:
     names = _CALLEE.findall(module.text, function.body_start or function.end, function.end)
     return Counter(unquoted(name)[1:] for name in names)
-
-
-def frames_of(module: Module, instruction: Instruction) -> list[Frame]:
-    """Where an instruction stands, then the call that it was inlined at, and so on outward."""
-    return list(_frames(module, instruction))
-
-
-def _frames(module: Module, instruction: Instruction) -> Iterable[Frame]:
-    reference = instruction.metadata.get("dbg")
-    while reference and (node := module.node(reference)):
-        scope = module.node(node.field("scope"))
-        while scope and scope.text != "!DISubprogram":
-            scope = module.node(scope.field("scope"))
-        line = node.field("line")
-        location = module.location({"dbg": reference}) or Location("", (line and line.integer) or 0)
-        yield Frame(text_field(scope, "name") if scope else "", location)
-        reference = node.field("inlinedAt")

@@ -41,7 +41,8 @@ class Subtrees:
             self._last[label] = max((self._last[child] for child in below), default=self._first[label])
             targets = [*graph.successors[label], *(target for child in below for target in self.frontier[child])]
             self.frontier[label] = [each for each in dict.fromkeys(targets) if not self.holds(label, each)]
-            is_endless = label in graph.loop_of and not graph.loop_of[label].exits
+            loop = graph.loop_of.get(label)
+            is_endless = loop and loop.header == label and not loop.exits
             if is_endless or not graph.successors[label] or not self.ending.isdisjoint(below):
                 self.ending.add(label)
 

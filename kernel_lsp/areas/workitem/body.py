@@ -16,7 +16,8 @@ from kernel_lsp.areas.workitem.synchronizers import (
     in_assembly,
     synchronizer_named,
 )
-from kernel_lsp.flow.flatten import Frame, flatten, frames_of
+from kernel_lsp.flow.flatten import flatten
+from kernel_lsp.flow.frames import DebugInfo, Frame
 from kernel_lsp.flow.graph import Graph
 from kernel_lsp.flow.layout import Layout
 from kernel_lsp.flow.memory import Memory
@@ -43,8 +44,8 @@ class Body:
         self.flat = flatten(program.calls, [name], self._synchronizing, by_offset=program.unit.language.is_llvm)
         self.layout = Layout(self.flat)
         self.graph = Graph(self.flat.functions[name])
-        self._frames: dict[Instruction, list[Frame]] = {}
-        self.synchronizations = self.synchronizations_in(self.graph, self.flat)
+        self.debug_info = DebugInfo(self.flat)
+        self.synchronizations = self.synchronizations_in(self.graph, self.debug_info)
         for call in self._of_unknown_groups():
             del self.synchronizations[call]
         self._views: dict[tuple[Scope, int | None], View] = {}
@@ -55,23 +56,18 @@ class Body:
             self._views[scope, width] = View(self, scope, width)
         return self._views[scope, width]
 
-    def frames(self, instruction: Instruction) -> list[Frame]:
-        if instruction not in self._frames:
-            self._frames[instruction] = frames_of(self.flat, instruction)
-        return self._frames[instruction]
-
     def sites(self, instruction: Instruction) -> list[Site]:
         """Where an instruction stands in the user's code, then the calls that lead there, outward."""
-        return self.program.sites(self.frames(instruction))
+        return self.program.sites(self.debug_info.frames(instruction))
 
-    def span(self, instruction: Instruction, module: Module | None = None) -> Span:
-        sites = self.program.sites(frames_of(module, instruction)) if module else self.sites(instruction)
+    def span(self, instruction: Instruction, debug_info: DebugInfo | None = None) -> Span:
+        sites = self.program.sites((debug_info or self.debug_info).frames(instruction))
         return sites[0].span if sites else self.program.name_span(self.original)
 
     def library_call(self, instruction: Instruction) -> Frame | None:
         """The library's function that the user's code calls, if the instruction stands in one."""
         found = None
-        for frame in () if self.program.unit.language.is_llvm else self.frames(instruction):
+        for frame in () if self.program.unit.language.is_llvm else self.debug_info.frames(instruction):
             if self.program.unit.is_own(frame.location.path):
                 break
             found = frame
@@ -86,10 +82,10 @@ class Body:
             and "groups" in os.path.basename(frame.location.path)
         )
 
-    def synchronizations_in(self, graph: Graph, module: Module) -> dict[Instruction, Synchronizer]:
-        found = dict(self._synchronizations(graph, module))
-        for call in found if _SDK_GRID_SYNC in module.text else ():
-            if any(frame.function.startswith(_SDK_GRID_SYNC) for frame in frames_of(module, call)):
+    def synchronizations_in(self, graph: Graph, debug_info: DebugInfo) -> dict[Instruction, Synchronizer]:
+        found = dict(self._synchronizations(graph, debug_info.module))
+        for call in found if _SDK_GRID_SYNC in debug_info.module.text else ():
+            if any(frame.function.startswith(_SDK_GRID_SYNC) for frame in debug_info.frames(call)):
                 found[call] = GRID_SYNC
         return found
 

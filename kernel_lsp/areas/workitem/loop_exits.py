@@ -2,6 +2,7 @@
 
 from kernel_lsp.areas.workitem.body import Body
 from kernel_lsp.areas.workitem.synchronizers import Scope
+from kernel_lsp.flow.frames import DebugInfo
 from kernel_lsp.flow.graph import Graph, Loop
 from kernel_lsp.frontends.llvm_ir import passes
 from kernel_lsp.frontends.llvm_ir.model import Instruction
@@ -15,22 +16,22 @@ _LEVELS = (2, 1)
 
 def loop_exits(body: Body) -> tuple[Related, ...]:
     """Empty if each outermost loop with a barrier has exactly one exiting block."""
-    if all(_is_plain(body, loop) for loop in _barrier_loops(body, body.view(Scope.GROUP).graph, body.flat)):
+    if all(_is_plain(body, loop) for loop in _barrier_loops(body, body.view(Scope.GROUP).graph, body.debug_info)):
         return ()
     levels = () if "-cl-opt-disable" in body.program.unit.snapshot.command.flags else _LEVELS
     optimized = Module(SourceText(body.flat.source.path, encode(passes.optimize_for_host(body.flat.text, levels))))
-    graph = Graph(optimized.functions[body.original.name])
-    for loop, barrier in _barrier_loops(body, graph, optimized).items():
+    graph, debug_info = Graph(optimized.functions[body.original.name]), DebugInfo(optimized)
+    for loop, barrier in _barrier_loops(body, graph, debug_info).items():
         if len(loop.exiting_blocks) != 1:
             places = [(graph.terminator(label), "a way out of the loop") for label in loop.exiting_blocks]
             places.append((barrier, "a barrier in the loop"))
-            related = (Related(body.span(instruction, optimized), message) for instruction, message in places)
+            related = (Related(body.span(instruction, debug_info), message) for instruction, message in places)
             return tuple(sorted(dict.fromkeys(related), key=lambda each: each.span.sort_key))
     return ()
 
 
-def _barrier_loops(body: Body, graph: Graph, module: Module) -> dict[Loop, Instruction]:
-    calls = [call for call, found in body.synchronizations_in(graph, module).items() if found.ends_region]
+def _barrier_loops(body: Body, graph: Graph, debug_info: DebugInfo) -> dict[Loop, Instruction]:
+    calls = [call for call, found in body.synchronizations_in(graph, debug_info).items() if found.ends_region]
     return {graph.loop_of[call.block].outermost: call for call in calls[::-1] if call.block in graph.loop_of}
 
 

@@ -12,7 +12,7 @@ from kernel_lsp.areas.workitem.launch import Geometry
 from kernel_lsp.areas.workitem.synchronizers import ASSEMBLY, Synchronizer, in_assembly, synchronizer_named
 from kernel_lsp.compilation.unit import Unit
 from kernel_lsp.flow.calls import CallGraph
-from kernel_lsp.flow.flatten import Frame
+from kernel_lsp.flow.frames import Frame
 from kernel_lsp.frontends.llvm_ir.demangle import qualified_name
 from kernel_lsp.frontends.llvm_ir.module import Function, Module
 from kernel_lsp.model.paths import normalized

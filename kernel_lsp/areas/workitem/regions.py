@@ -9,12 +9,9 @@ from kernel_lsp.areas.workitem.queries import Query
 from kernel_lsp.areas.workitem.synchronizers import Scope
 from kernel_lsp.flow.graph import reached
 from kernel_lsp.flow.liveness import held_across, live_across
-from kernel_lsp.frontends.llvm_ir.lexer import NAME, unquoted
 from kernel_lsp.frontends.llvm_ir.model import CASTS, Instruction, Location
-from kernel_lsp.frontends.llvm_ir.module import text_field
 from kernel_lsp.model.span import Span
 
-_RECORD = re.compile(rf"#dbg_(?:value|declare)\([^%@!\n]*(?:%{NAME} )?(%{NAME}), (!\d+),", re.ASCII)
 _COMPARISONS = frozenset({"icmp", "fcmp"})
 
 
@@ -46,10 +43,11 @@ def regions_of(body: Body, barriers: dict[Instruction, Span]) -> tuple[Region, .
 
 def saved_by(body: Body, barriers: dict[Instruction, Span]) -> tuple[Saved, ...]:
     """A variable needs room for the most that it holds at any one barrier."""
-    variables = _variables(body)
+    variables = {} if body.program.unit.language.is_llvm else body.debug_info.variables(body.graph.function)
     held: dict[tuple[str, Span], dict[Instruction, int]] = {}
     for value, size, crossed in _crossing(body, barriers):
-        key = variables.get(value.result or "") or _unnamed(body, value)
+        variable = variables.get(value.result or "")
+        key = _declared(body, *body.debug_info.declaration(variable)) if variable else _unnamed(body, value)
         sizes = held.setdefault(key, {})
         for barrier in crossed:
             sizes[barrier] = sizes.get(barrier, 0) + size
@@ -97,26 +95,11 @@ def _size_of(body: Body, value: Instruction) -> int:
     return layout.shape(name).size
 
 
-def _variables(body: Body) -> dict[str, tuple[str, Span]]:
-    """The source's variable for each value that has one. An inlined callee's parameter comes after the argument's."""
-    program, function = body.program, body.graph.function
-    found: dict[str, tuple[str, Span]] = {}
-    if program.unit.language.is_llvm:
-        return found
-    for value, reference in _RECORD.findall(body.flat.text, function.start, function.end):
-        node = body.flat.node(reference)
-        location = node and body.flat.location({"dbg": node})
-        if node and location and unquoted(value) not in found:
-            name = text_field(node, "name")
-            found[unquoted(value)] = name, _declared(body, name, location)
-    return found
-
-
-def _declared(body: Body, name: str, location: Location) -> Span:
+def _declared(body: Body, name: str, location: Location) -> tuple[str, Span]:
     source = body.program.unit.files.text(location.path)
     if found := re.search(rf"\b{re.escape(name)}\b", source.line(location.line)):
-        return Span(source.path, location.line, found.start() + 1, location.line, found.end() + 1)
-    return source.span_of_line(location.line)
+        return name, Span(source.path, location.line, found.start() + 1, location.line, found.end() + 1)
+    return name, source.span_of_line(location.line)
 
 
 def _unnamed(body: Body, value: Instruction) -> tuple[str, Span]:

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable
 from kernel_lsp.frontends.llvm_ir import native
 
 # Blanked and not removed, since the word may stand in a string whose length is declared.
-_AGAINST_PASSES = re.compile(r"(?<=\s)(?:noinline|optnone)(?=[\s}])")
+_AGAINST_PASSES = {word: re.compile(rf"{word}(?<=\s{word})(?=[\s}}])") for word in ("noinline", "optnone")}
 _PROCESSOR = re.compile(r'"(?:target-cpu|target-features|tune-cpu)"="[^"]*"')
 _NESTED_FIELD = re.compile(r"= insertvalue .*, \d+, \d+")
 
@@ -17,7 +17,9 @@ def inline_and_promote(text: str, inlined: Collection[str], kept: Collection[str
     The inliner takes functions in the order of the text, and drops each that is then unused. So its time is linear if
     callers come first, and none is in a comdat.
     """
-    text = _AGAINST_PASSES.sub(lambda word: " " * len(word[0]), re.sub(r"\r(?!\n)", "\n", text))
+    text = re.sub(r"\r(?!\n)", "\n", text)
+    for word, pattern in _AGAINST_PASSES.items():
+        text = pattern.sub(" " * len(word), text)
     module = native.parse_for_passes(text)
     for name in inlined:
         function = module.get_function(name)

@@ -57,29 +57,32 @@ def extracted(module: Module, bodies: Mapping[str, str]) -> str:
     They keep their order, and leave their comdats. Any other function that is named is left hollow.
     Nothing else of the module is read.
     """
-    text, functions, ranges = module.text, module.functions, module.ranges
-    pending = ["target triple", "target datalayout", *(f"@{name}" for name in bodies)]
-    seen, pieces, given = set(pending), {}, []
-    for name in pending:
-        key = f"attributes {name}" if name[0] == "#" else name
-        function = functions.get(name[1:]) if name[0] == "@" else None
-        if function and function.name in bodies:
-            header, newline, rest = bodies[function.name].partition("\n")
-            given.append(piece := (_COMDAT.sub(r"\1", header) if " comdat" in header else header) + newline + rest)
-        elif function:
-            hollow = "{ unreachable }" if function.is_definition else ""
-            piece = pieces[function.start] = text[function.start : function.body_start or function.end] + hollow
-        elif key in ranges:
-            start, end = ranges[key]
-            piece = pieces[start] = text[start:end]
-        else:
-            continue
-        named = {unquoted(each) for each in set(_REFERENCE.findall(piece)) if each[0] not in '";'} - seen
-        if " comdat" in piece and name[0] == "@":
-            named.add(f"${name[1:]}")
-        seen |= named
-        pending += named
+    parts = (each.partition("\n") for each in bodies.values())
+    given = [(_COMDAT.sub(r"\1", head) if " comdat" in head else head) + end + rest for head, end, rest in parts]
+    seen, pieces = {f"@{name}" for name in bodies}, {}
+    names = {"target triple", "target datalayout", *_names_in(given)} - seen
+    while names:
+        seen |= names
+        found = dict(filter(None, (_entity(module, name) for name in names)))
+        pieces |= found
+        comdats = (f"${name[1:]}" for name in names if name[0] == "@")
+        names = {*_names_in(found.values()), *comdats} - seen
     return "\n".join([*(pieces[start] for start in sorted(pieces)), *given, ""])
+
+
+def _names_in(pieces: Iterable[str]) -> list[str]:
+    names = set(_REFERENCE.findall("\n".join(pieces)))
+    return [unquoted(name) if name[-1] == '"' else name for name in names if name[0] not in '";']
+
+
+def _entity(module: Module, name: str) -> tuple[int, str] | None:
+    """Its offset and its text."""
+    if place := module.ranges.get(f"attributes {name}" if name[0] == "#" else name):
+        return place[0], module.text[place[0] : place[1]]
+    if name[0] != "@" or not (function := module.functions.get(name[1:])):
+        return None
+    header = module.text[function.start : function.body_start or function.end]
+    return function.start, header + "{ unreachable }" * function.is_definition
 
 
 def reachable(module: Module, roots: Iterable[str]) -> dict[str, None]:
