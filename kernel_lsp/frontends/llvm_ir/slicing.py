@@ -59,7 +59,8 @@ def extracted(module: Module, bodies: Mapping[str, str]) -> str:
     """
     parts = (each.partition("\n") for each in bodies.values())
     given = [(_COMDAT.sub(r"\1", head) if " comdat" in head else head) + end + rest for head, end, rest in parts]
-    seen, pieces = {f"@{name}" for name in bodies}, {}
+    seen = {f"@{name}" for name in bodies}
+    pieces: dict[int, str] = {}
     names = {"target triple", "target datalayout", *_names_in(given)} - seen
     while names:
         seen |= names
