@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from kernel_lsp.areas.decoration.flow import follow
 from kernel_lsp.areas.decoration.from_llvm import LlvmProgram
 from kernel_lsp.frontends.llvm_ir import native
+from kernel_lsp.frontends.llvm_ir.body import parse_body, parse_statements
 from kernel_lsp.frontends.llvm_ir.lexer import string_bytes, tokenize
 from kernel_lsp.frontends.llvm_ir.module import Module
 from kernel_lsp.frontends.llvm_ir.navigation import Navigator
@@ -52,6 +53,13 @@ def shape(instruction):
     return [getattr(instruction, name) for name in instruction.__slots__ if name != "block"]
 
 
+def assert_read_as_without_templates(function, text):
+    start, end = function.body_start + 1, function.end - 1
+    plain = [each for each in parse_statements(text, start, end) if not isinstance(each, str)]
+    quick = [each for block in parse_body(text, start, end, 0) for each in block.instructions]
+    assert [*map(shape, quick)] == [*map(shape, plain)]
+
+
 @pytest.mark.parametrize("flags", [["-O0", "-g", "-fno-discard-value-names"], ["-O2", "-g"]], ids=" ".join)
 def test_clangs_output_reads_as_llvm_reads_it(flags):
     command = [sys.executable, "-m", "ziglang", "clang", "--target=x86_64-linux-gnu", "-S", "-emit-llvm", *flags]
@@ -64,6 +72,8 @@ def test_clangs_output_reads_as_llvm_reads_it(flags):
         assert [each.type for each in ours.signature.parameters] == [str(each.type) for each in function.arguments]
         expected = [[instruction.opcode for instruction in block.instructions] for block in function.blocks]
         assert [[instruction.opcode for instruction in block.instructions] for block in ours.blocks] == expected
+        if ours.is_definition:
+            assert_read_as_without_templates(ours, module.text)
         labels = {block.label for block in ours.blocks}
         values = {*ours.definitions, *(parameter.text for parameter in ours.signature.parameters)}
         for instruction in ours.instructions:
@@ -90,6 +100,8 @@ def test_layout_and_comments_change_nothing(data):
             pieces += [text[instruction.start : instruction.end].replace(", ", gap), end]
     again = module_of("define void @f() {\n" + "".join(pieces) + "}\n").functions["f"]
 
+    assert_read_as_without_templates(again, "define void @f() {\n" + "".join(pieces) + "}\n")
+
     def meaning(instruction):
         operands = [(each.type, each.text) for each in instruction.operands]
         return instruction.opcode, instruction.result, operands, instruction.labels, set(instruction.metadata)
@@ -110,6 +122,8 @@ def test_damaged_text_still_reads_with_places_inside_it(text, data):
     module = module_of(text)
     for function in module.functions.values():
         assert all(function.start <= each.start <= each.end <= len(text) for each in function.instructions)
+        if function.is_definition:
+            assert_read_as_without_templates(function, module.text)
     assert all(module.variable(name).end <= len(text) for name in module.variable_names)
     flow = follow(LlvmProgram(module, is_binary=False))
     assert all(reach.site.instruction.end <= len(text) for reach in flow.taken + flow.lost)

@@ -1,10 +1,12 @@
 """Reads a function's blocks and instructions."""
 
+import re
 from collections.abc import Iterator
 
 from kernel_lsp.frontends.llvm_ir.lexer import unquoted
 from kernel_lsp.frontends.llvm_ir.model import CASTS, Block, Instruction, Value
 from kernel_lsp.frontends.llvm_ir.parser import Parser
+from kernel_lsp.frontends.llvm_ir.shapes import Statement, parse_by_shape
 
 TERMINATORS = frozenset(
     {"ret", "br", "switch", "indirectbr", "invoke", "callbr", "resume", "unreachable"}
@@ -19,33 +21,55 @@ _TWO_OPERANDS = frozenset(
 _TYPE_FIRST = frozenset({"alloca", "load", "getelementptr", "landingpad"})
 _WITHOUT_RESULT = TERMINATORS | _TAIL_MARKERS | {"store", "fence", "call"}
 _OTHER_OPCODES = _TWO_OPERANDS | _TYPE_FIRST | {"atomicrmw", "cmpxchg", "uselistorder"}
+# A branch before a label. Or all up to a line that surely begins a statement, which one in a string or a comment does
+# not, nor one that goes on after `=` or `tail`.
+_PIECE = re.compile(
+    r"""\n[ \t]*br[ ][-\w$.%!, ]*+(?=\r?\n\s*[-\w$.]+:)
+    |(?!\Z)\n?(?:[^\n"/;=l]++|"[^"]*"|;[^\r\n]*|/\*(?s:.*?)\*/
+    |(?:=|l(?<=tail))(?:\s|;[^\r\n]*|/\*(?s:.*?)\*/)*+|["/l]
+    |\n(?![ \t]*(?:%[-\w$.]+[ \t]*=|(?:store|call|tail|br|ret)[ ])))*+""",
+    re.ASCII | re.VERBOSE,
+)
 
 
 def parse_body(text: str, start: int, end: int, first_number: int) -> list[Block]:
     """`first_number` is the one that an entry block without a label takes."""
-    parser = Parser(text, start, end)
     blocks: list[Block] = []
     number = first_number
     is_open = False
-    for parser.at, parser.stop in list(_statements(parser, text)):  # noqa: B020
-        if parser.peek(1) == ":":
-            name = "%" + unquoted(parser.peek())
+    pieces = _PIECE.finditer(text, start, end)
+    for statement in (each for piece in pieces for each in parse_piece(text, *piece.span())):
+        if isinstance(statement, str):
+            name = statement
             blocks.append(Block(name))
             is_open = True
-        elif parser.peek().startswith(("#dbg_", "uselistorder")):
-            continue
         else:
             if not is_open:
                 blocks.append(Block(f"%{number}"))
                 number += 1
-            instruction = _instruction(parser)
-            instruction.block = blocks[-1].label
-            blocks[-1].instructions.append(instruction)
-            is_open = instruction.opcode not in TERMINATORS
-            name = instruction.result or ""
+            statement.block = blocks[-1].label
+            blocks[-1].instructions.append(statement)
+            is_open = statement.opcode not in TERMINATORS
+            name = statement.result or ""
         if name[1:].isascii() and name[1:].isdigit() and len(name) < 20:
             number = int(name[1:]) + 1
     return blocks
+
+
+def parse_piece(text: str, start: int, end: int) -> list[Statement]:
+    """Any run of whole statements. It is quickest for a single one."""
+    return parse_by_shape(parse_statements, text, start, end)
+
+
+def parse_statements(text: str, start: int, end: int) -> list[Statement]:
+    parser = Parser(text, start, end)
+    statements: list[Statement] = []
+    for parser.at, parser.stop in list(_statements(parser, text)):  # noqa: B020
+        if parser.peek(1) == ":":
+            statements.append("%" + unquoted(parser.peek()))
+        elif not parser.peek().startswith(("#dbg_", "uselistorder")):
+            statements.append(_instruction(parser))
+    return statements
 
 
 def _statements(parser: Parser, text: str) -> Iterator[tuple[int, int]]:

@@ -6,10 +6,9 @@ from collections import defaultdict
 from functools import cached_property
 from operator import attrgetter
 
-from kernel_lsp.frontends.llvm_ir.body import parse_body
+from kernel_lsp.frontends.llvm_ir.body import parse_piece
 from kernel_lsp.frontends.llvm_ir.lexer import NAME, unquoted
-from kernel_lsp.frontends.llvm_ir.model import Instruction, Value
-from kernel_lsp.frontends.llvm_ir.parser import SIMPLE_TYPE
+from kernel_lsp.frontends.llvm_ir.model import Instruction
 
 _STATEMENT = re.compile(
     rf"[ \t]*(?:%{NAME}[ \t]*=|(?:store|call|tail|musttail|notail|br|ret|switch|invoke|fence|unreachable)\b)", re.ASCII
@@ -18,16 +17,6 @@ _MENTION = re.compile(rf'([%@]{NAME})|"[^"]*"|;[^\r\n]*', re.ASCII)
 _NAME_CHARACTER = re.compile(r"[-\w$.\\]", re.ASCII)
 _SEARCHES_BEFORE_INDEX = 64
 _START = attrgetter("start")
-
-# Loads, stores and one-index GEPs as LLVM prints them: most of what is asked for, read without the parser.
-_OPERAND = rf"({SIMPLE_TYPE}) ([%@][-\w$.]+|-?\d+)"
-_COMMON_LINE = re.compile(
-    rf"[ \t]*(?:(%[-\w$.]+) = )?(load|store|getelementptr)((?: inbounds| nuw| volatile)*) (?:({SIMPLE_TYPE}), )?"
-    rf"{_OPERAND}(?:, {_OPERAND})?(?:, align (\d+))?((?:, ![a-zA-Z][\w.]* !\d+)*)"
-    r"[ \t\r]*\n(?!\s*[,;!]|\s*align\b)",
-    re.ASCII,
-)
-_ATTACHMENT = re.compile(r", !(\S+) (!\d+)")
 
 
 class Excerpts:
@@ -55,7 +44,7 @@ class Excerpts:
         return [found for found in dict.fromkeys(map(self.at, offsets)) if found]
 
     def _search(self, name: str) -> list[int]:
-        if name[0] == "@":
+        if not name.startswith("%"):
             return self._index.get(name, [])
         offsets = []
         at = self._start
@@ -84,34 +73,13 @@ class Excerpts:
 
     def _piece_around(self, line: int) -> list[Instruction]:
         """Parses from the line that begins a statement up to the next such line."""
-        whole = _COMMON_LINE.match(self._text, line, self._end) if self._newline == "\n" else None
-        if whole and (whole[2] == "store") == (whole[4] is None) == (whole[1] is None):
-            piece = self._lines[line] = [_common_instruction(whole)]
-            return piece
         start = line
         while start > self._start and not self._begins_statement(start):
             start = self._line_start(start - 1)
         lines = [start]
         while (end := self._text.find(self._newline, lines[-1], self._end) + 1) > 0 and not self._begins_statement(end):
             lines.append(end)
-        blocks = parse_body(self._text, start, end or self._end, 0)
-        piece = [instruction for block in blocks for instruction in block.instructions]
+        piece = [each for each in parse_piece(self._text, start, end or self._end) if not isinstance(each, str)]
         for each in lines:
             self._lines[each] = piece
         return piece
-
-
-def _common_instruction(found: re.Match[str]) -> Instruction:
-    result, opcode, flags, type_name, first_type, first, second_type, second, alignment, attached = found.groups()
-    operands: tuple[Value, ...] = (Value(first_type, first, *found.span(6)),)
-    if second:
-        operands += (Value(second_type, second, *found.span(8)),)
-    words = (*flags.split(), "align", alignment) if alignment else tuple(flags.split())
-    metadata: dict[str, Value] = {}
-    if attached:
-        for each in _ATTACHMENT.finditer(found.string, *found.span(10)):
-            metadata.setdefault(each[1], Value("metadata", each[2], *each.span(2)))
-    start = found.start(1 if result else 2)
-    return Instruction(
-        opcode, start, found.end(10), result, type_name or first_type, operands, None, (), words, metadata
-    )

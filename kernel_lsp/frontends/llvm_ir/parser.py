@@ -31,14 +31,14 @@ _VALUE_WORDS = _CONSTANT_OPERATORS | {
     *("asm", "blockaddress", "dso_local_equivalent", "no_cfi", "ptrauth"),
 }
 
-SIMPLE_TYPE = r"(?:ptr(?: addrspace\(\d+\))?|(?:i\d+|float|double|half|<\d+ x \w+>)(?:(?: addrspace\(\d+\))?\*)?)"
+_SIMPLE_TYPE = r"(?:ptr(?: addrspace\(\d+\))?|(?:i\d+|float|double|half|<\d+ x \w+>)(?:(?: addrspace\(\d+\))?\*)?)"
 """Types that LLVM prints just as `Parser.type` spells them."""
 _ATTRIBUTES = r"(?: align \d+| (?!addrspace|align )[a-z_]+(?:\([\w, -]*\))?)*+"
 _ATTRIBUTE_NAME = re.compile(r" ([a-z_]+)(?:\([^)]*\))?")
-_COMMON_PARAMETER = re.compile(rf"({SIMPLE_TYPE})({_ATTRIBUTES}) (%[-\w$.]+)", re.ASCII)
+_COMMON_PARAMETER = re.compile(rf"({_SIMPLE_TYPE})({_ATTRIBUTES}) (%[-\w$.]+)", re.ASCII)
 _COMMON_HEADER = re.compile(
-    rf"define((?: [a-z_]+)*?) (void|{SIMPLE_TYPE}) @[-\w$.]+"
-    rf"\(((?:{SIMPLE_TYPE}{_ATTRIBUTES} %[-\w$.]+(?:, |(?=\))))*+)\)",
+    rf"define((?: [a-z_]+)*?) (void|{_SIMPLE_TYPE}) @[-\w$.]+"
+    rf"\(((?:{_SIMPLE_TYPE}{_ATTRIBUTES} %[-\w$.]+(?:, |(?=\))))*+)\)",
     re.ASCII,
 )
 
