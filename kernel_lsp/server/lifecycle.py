@@ -9,7 +9,7 @@ from functools import partial
 from typing import Any, BinaryIO
 
 from lsprotocol import types
-from pygls.exceptions import JsonRpcMethodNotFound
+from pygls.exceptions import JsonRpcException
 from pygls.io_ import StdoutWriter
 from pygls.lsp.server import LanguageServer
 
@@ -23,7 +23,7 @@ from kernel_lsp.server.manifests import Manifests
 from kernel_lsp.server.session import Session
 from kernel_lsp.server.source_findings import DiagnosticsWithSources
 from kernel_lsp.server.status import keep_informed
-from kernel_lsp.server.transport import Protocol, read_in_background
+from kernel_lsp.server.transport import Protocol, faults_kept_private, read_in_background
 from kernel_lsp.server.watcher import Watcher
 from kernel_lsp.server.workspace import Workspace
 
@@ -75,12 +75,16 @@ class _Server(LanguageServer):
         self._on(types.WORKSPACE_DID_CHANGE_WATCHED_FILES, lambda _: self._watcher.look_now())
 
     def _on(self, method: str, handler: Callable[[Any], object]) -> None:
-        # pygls sets attributes on a handler, which a bound method does not allow.
-        self.feature(method)(lambda params: handler(params))
+        def handle(params: Any) -> None:
+            with faults_kept_private():
+                handler(params)
+
+        self.feature(method)(handle)
 
     def _answer(self, method: str, handler: Callable[[Any], Awaitable[object]], options: object = None) -> None:
         async def answer(params: Any) -> object:  # pygls would pass the server to a parameter of type `object`.
-            return await handler(params)
+            with faults_kept_private():
+                return await handler(params)
 
         self.feature(method, options)(answer)
 
@@ -111,9 +115,9 @@ class _Server(LanguageServer):
         self._session.client.stop_background_work()
 
     def report_server_error(self, error: Exception, source: object) -> None:
-        if not isinstance(error, JsonRpcMethodNotFound):
-            # pygls wraps a handler's exception, and keeps the traceback as data.
-            logger.error("%s %s", error, getattr(error, "data", None) or "")
+        # pygls wraps an exception that it did not expect, and keeps the traceback as data. The others are answers.
+        if (traceback := getattr(error, "data", None)) or not isinstance(error, JsonRpcException):
+            logger.error("%s %s", error, traceback or "")
 
 
 def run(worker: Worker, requests: BinaryIO, responses: BinaryIO) -> int:

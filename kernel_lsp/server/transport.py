@@ -6,11 +6,11 @@ import logging
 import re
 import threading
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from typing import Any, BinaryIO
 
 from lsprotocol import types
-from pygls.exceptions import JsonRpcException
+from pygls.exceptions import JsonRpcException, JsonRpcInternalError
 from pygls.protocol import LanguageServerProtocol
 
 logger = logging.getLogger(__name__)
@@ -58,6 +58,7 @@ class Protocol(LanguageServerProtocol):
     def __init__(self, *arguments: Any) -> None:
         super().__init__(*arguments)
         self.exit_status: int | None = None
+        self._is_shut_down = False
         # pygls ends lines at form feeds too, which corrupts a document under incremental sync.
         for method in (types.TEXT_DOCUMENT_DID_OPEN, types.TEXT_DOCUMENT_DID_CHANGE, types.TEXT_DOCUMENT_DID_CLOSE):
             del self.fm.builtin_features[method]
@@ -79,9 +80,10 @@ class Protocol(LanguageServerProtocol):
         if message.get("jsonrpc") != "2.0" or not (is_call or is_response):
             return self._refuse(number, types.ErrorCodes.InvalidRequest, "the message is not a JSON-RPC 2.0 request")
         if method == types.EXIT:
-            self.exit_status = 0 if self._shutdown else 1
+            self.exit_status = 0 if self._is_shut_down else 1
             return None
         refusal = (self._out_of_turn(method) if is_call else None) or self._dispatch(message)
+        self._is_shut_down |= method == types.SHUTDOWN and not refusal
         if refusal and is_call and number is not None:
             self._refuse(number, *refusal)
         elif refusal:
@@ -90,7 +92,7 @@ class Protocol(LanguageServerProtocol):
 
     def _out_of_turn(self, method: object) -> tuple[int, str] | None:
         initialized = hasattr(self, "server_capabilities")
-        if self._shutdown:
+        if self._is_shut_down:
             return types.ErrorCodes.InvalidRequest, "the server has been shut down"
         if method == types.INITIALIZE:
             return (types.ErrorCodes.InvalidRequest, "the server is initialized already") if initialized else None
@@ -108,18 +110,19 @@ class Protocol(LanguageServerProtocol):
             return types.ErrorCodes.InternalError, "the message could not be handled; the log has the details"
         return None
 
-    def _send_handler_result(self, future: Any, *, msg_id: int | str) -> None:
-        # pygls would log an expected refusal as a fault, and send a fault's traceback to the client.
-        error = None if future.cancelled() else future.exception()
-        if error is None:
-            super()._send_handler_result(future, msg_id=msg_id)
-            return
-        self._request_futures.pop(msg_id, None)
-        if isinstance(error, JsonRpcException):
-            self._refuse(msg_id, error.code, error.message)
-        else:
-            logger.error("a request failed", exc_info=error)
-            self._refuse(msg_id, types.ErrorCodes.InternalError, "kernel-lsp met a fault of its own; see the log")
-
     def _refuse(self, number: int | str | None, code: int, reason: str) -> None:
-        self._send_data({"jsonrpc": "2.0", "id": number, "error": {"code": int(code), "message": reason}})
+        body = json.dumps({"jsonrpc": "2.0", "id": number, "error": {"code": int(code), "message": reason}}).encode()
+        if self.writer:
+            self.writer.write(b"Content-Length: %d\r\n\r\n%b" % (len(body), body))
+
+
+@contextmanager
+def faults_kept_private() -> Iterator[None]:
+    """Around a handler: pygls would send the client a fault's traceback."""
+    try:
+        yield
+    except JsonRpcException:
+        raise
+    except Exception:
+        logger.exception("a handler failed")
+        raise JsonRpcInternalError("kernel-lsp met a fault of its own; see the log") from None
