@@ -12,7 +12,7 @@ inputs:
     description: More arguments of `kernel-lsp check`, quoted as in a shell. Nothing in them is expanded.
     default: ""
   sarif-file:
-    description: Where to write the findings as SARIF, too.
+    description: Where to write the findings as SARIF too, from the working directory. A run that could not check writes none.
     default: ""
   working-directory:
     description: Where the check runs.

@@ -19,7 +19,8 @@ def main() -> int:
         return [sys.executable, "-P", "-m", "kernel_lsp", "check", "--output-format", output_format, *names, *arguments]
 
     status = subprocess.run(command("github"), check=False).returncode
-    if name := os.environ["SARIF_FILE"]:
+    # Code scanning closes the alerts that a log lacks, so a run that could not check all must not leave one.
+    if (name := os.environ["SARIF_FILE"]) and status in (0, 1):
         # This run is served from the cache, and what it has to say has been said.
         log = subprocess.run(command("sarif"), capture_output=True, check=False).stdout
         if log:

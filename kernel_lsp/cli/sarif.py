@@ -1,12 +1,16 @@
 """Findings as a SARIF 2.1.0 log."""
 
 import os
-from collections.abc import Sequence
+import textwrap
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
 from kernel_lsp import __version__
+from kernel_lsp.cli.line_hashes import line_hashes
+from kernel_lsp.cli.services import message_of, within_checkout
 from kernel_lsp.cli.sources import Sources
 from kernel_lsp.cli.terminal import repository_path, show_json
 from kernel_lsp.model import markdown
@@ -16,29 +20,45 @@ from kernel_lsp.model.text import printable
 
 _SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 _LEVELS = {Severity.ERROR: "error", Severity.WARNING: "warning", Severity.INFO: "note"}
+_LONGEST_DESCRIPTION = 1024
 
 Json = dict[str, Any]
 
 
 def print_sarif(findings: Sequence[Finding], sources: Sources) -> None:
+    findings = within_checkout(findings)
     codes = sorted({finding.code for finding in findings})
     results = [
-        {**_result(finding), "ruleIndex": codes.index(finding.code), "partialFingerprints": {"kernelLsp/v1": mark}}
-        for finding, mark in zip(findings, sources.fingerprints(findings), strict=True)
+        {**_result(finding), "ruleIndex": codes.index(finding.code), "partialFingerprints": marks}
+        for finding, marks in zip(findings, _fingerprints(findings, sources), strict=True)
     ]
     driver = {"name": "kernel-lsp", "version": __version__, "rules": list(map(_rule, codes))}
     run = {"tool": {"driver": driver}, "columnKind": "unicodeCodePoints", "results": results}
     show_json({"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]})
 
 
+def _fingerprints(findings: Sequence[Finding], sources: Sources) -> Iterator[Json]:
+    """GitHub reads only its own. By that, all findings in a binary file would be one, so there ours stands in."""
+    lines: dict[str, set[int]] = defaultdict(set)
+    for finding in findings:
+        if finding.span.line:
+            lines[finding.span.path].add(finding.span.line)
+    hashes = {path: line_hashes(sources.text(path).data, numbers) for path, numbers in lines.items()}
+    for finding, ours in zip(findings, sources.fingerprints(findings), strict=True):
+        githubs = hashes.get(finding.span.path, {}).get(finding.span.line, ours)
+        yield {"primaryLocationLineHash": githubs, "kernelLsp/v1": ours}
+
+
 def _rule(code: str) -> Json:
     from kernel_lsp.areas.registry import all_rules
 
     rule = all_rules()[code]
-    reasons = f"{rule.page.partition('## Example')[0]}`kernel-lsp explain {code}` shows an example."
+    description = rule.page.partition("## Example")[0]
+    reasons = f"{description}`kernel-lsp explain {code}` shows an example."
     return {
         "id": code,
         "shortDescription": {"text": _text(rule.summary)},
+        "fullDescription": {"text": textwrap.shorten(_text(description), _LONGEST_DESCRIPTION, placeholder="…")},
         "help": {"text": _text(reasons), "markdown": _without_placeholders(reasons)},
         "defaultConfiguration": {"level": _LEVELS[rule.severity]},
     }
@@ -51,7 +71,7 @@ def _result(finding: Finding) -> Json:
     return {
         "ruleId": finding.code,
         "level": _LEVELS[finding.severity],
-        "message": _message(finding.message),
+        "message": _message(message_of(finding)),
         "locations": [_location(finding.span)],
         **({"relatedLocations": related} if related else {}),
         **({"fixes": fixes} if fixes else {}),
@@ -80,7 +100,8 @@ def _artifact(path: str) -> Json:
 
 def _region(span: Span) -> Json:
     if not span.line:
-        return {"byteOffset": span.offset or 0}
+        # GitHub requires lines and columns, even of a file that has none.
+        return {"startLine": 1, "startColumn": 1, "endLine": 1, "endColumn": 1, "byteOffset": span.offset or 0}
     return {"startLine": span.line, "startColumn": span.column, "endLine": span.end_line, "endColumn": span.end_column}
 
 

@@ -1,11 +1,13 @@
 """Findings as GitHub's workflow commands and as GitLab's code quality report."""
 
+import os
 from collections.abc import Sequence
 
 from kernel_lsp.cli.sources import Sources
-from kernel_lsp.cli.terminal import place, repository_path, show_json, without_controls
-from kernel_lsp.model.finding import Finding, Severity
+from kernel_lsp.cli.terminal import checkout, place, repository_path, show_json, without_controls
+from kernel_lsp.model.finding import Finding, Related, Severity
 from kernel_lsp.model.text import printable
+from kernel_lsp.project.globs import is_within
 
 _GITHUB_LEVELS = {Severity.ERROR: "error", Severity.WARNING: "warning", Severity.INFO: "notice"}
 _GITLAB_LEVELS = {Severity.ERROR: "critical", Severity.WARNING: "major", Severity.INFO: "info"}
@@ -13,8 +15,27 @@ _IN_MESSAGES = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})
 _IN_PROPERTIES = {**_IN_MESSAGES, **str.maketrans({":": "%3A", ",": "%2C"})}
 
 
+def within_checkout(findings: Sequence[Finding]) -> list[Finding]:
+    """A service can mark only the repository's files, so a finding in another header moves to where it is reached."""
+    top = checkout()
+
+    def moved(finding: Finding) -> Finding:
+        path = finding.span.path
+        if not (top and finding.anchor) or is_within(path, top) or is_within(os.path.realpath(path), top):
+            return finding
+        related = (Related(finding.span, "the finding is here"), *finding.related)
+        return finding._replace(span=finding.anchor, anchor=None, related=related)
+
+    return list(map(moved, findings))
+
+
+def message_of(finding: Finding) -> str:
+    """The services know only lines, so the place in a binary file is told in words."""
+    return finding.message if finding.span.line else f"{finding.message} (at byte {finding.span.offset or 0})"
+
+
 def print_github(findings: Sequence[Finding]) -> None:
-    for finding in findings:
+    for finding in within_checkout(findings):
         span = finding.span
         properties: dict[str, object] = {"title": f"kernel-lsp ({finding.code})", "file": repository_path(span.path)}
         if span.line:
@@ -31,14 +52,14 @@ def print_github(findings: Sequence[Finding]) -> None:
 def print_gitlab(findings: Sequence[Finding], sources: Sources) -> None:
     def issue(finding: Finding, fingerprint: str) -> dict[str, object]:
         span = finding.span
-        offset = "" if span.line else f" (at byte {span.offset or 0})"
         lines = {"begin": max(span.line, 1), "end": max(span.end_line, 1)}
         return {
-            "description": printable(finding.message) + offset,
+            "description": printable(message_of(finding)),
             "check_name": finding.code,
             "fingerprint": fingerprint,
             "severity": _GITLAB_LEVELS[finding.severity],
             "location": {"path": printable(repository_path(span.path)), "lines": lines},
         }
 
+    findings = within_checkout(findings)
     show_json(list(map(issue, findings, sources.fingerprints(findings))))

@@ -7,8 +7,10 @@ import sys
 from collections.abc import Callable, Iterable
 from typing import TypeVar
 
+from kernel_lsp.model.paths import relative_name
 from kernel_lsp.model.span import Span
 from kernel_lsp.model.text import printable
+from kernel_lsp.project.globs import is_within
 
 # C0 and C1 controls, line separators, the marks that reorder text, and lone surrogates.
 _UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -84,10 +86,17 @@ def short_path(path: str) -> str:
     return path.removeprefix(os.path.join(os.getcwd(), ""))
 
 
+def checkout() -> str | None:
+    """The folder that a CI service has put the repository in."""
+    top = os.environ.get("GITHUB_WORKSPACE") or os.environ.get("CI_PROJECT_DIR")
+    return os.path.realpath(top) if top else None
+
+
 def repository_path(path: str) -> str:
-    """As a CI service names a file: from the checkout, wherever in it the command runs."""
-    top = os.environ.get("GITHUB_WORKSPACE") or os.environ.get("CI_PROJECT_DIR") or os.curdir
-    return short_path(path.removeprefix(os.path.join(os.path.realpath(top), ""))).replace(os.sep, "/")
+    """As a CI service names a file: from the checkout, wherever in it the command runs. It shows nothing at a link."""
+    top = checkout() or os.getcwd()
+    inside = next((each for each in (os.path.realpath(path), path) if is_within(each, top)), None)
+    return relative_name(inside, top) if inside else short_path(path).replace(os.sep, "/")
 
 
 def place(span: Span, name_of: Callable[[str], str] = short_path) -> str:

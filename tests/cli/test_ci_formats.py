@@ -10,7 +10,13 @@ import jsonschema
 import pytest
 from support import write
 
+from kernel_lsp.areas.registry import all_rules
 from kernel_lsp.cli import schemas
+from kernel_lsp.cli.line_hashes import line_hashes
+from kernel_lsp.cli.sarif import print_sarif
+from kernel_lsp.cli.sources import Sources
+from kernel_lsp.model.finding import Finding, Severity
+from kernel_lsp.model.span import Span
 
 ROOT = Path(__file__).parents[2]
 SARIF_SCHEMA = ROOT / "vscode-extension/node_modules/@microsoft/jest-sarif/lib/schemas/sarif-2.1.0-rtm.5.json"
@@ -50,7 +56,12 @@ def test_sarif_is_valid_with_fixes_headers_and_binary_files(run):
     results = {log["tool"]["driver"]["rules"][result["ruleIndex"]]["id"]: result for result in log["results"]}
     places = {code: result["locations"][0]["physicalLocation"] for code, result in results.items()}
     assert status == 1
-    assert list(places["syntax-error"]["region"]) == ["byteOffset"]
+    assert "byteOffset" in places["syntax-error"]["region"]
+    # What GitHub requires beyond the schema.
+    assert all(
+        {"startLine", "startColumn", "endLine", "endColumn"} <= each["region"].keys() for each in places.values()
+    )
+    assert all(result["partialFingerprints"]["primaryLocationLineHash"] for result in log["results"])
     assert places["jit-misspelt"]["artifactLocation"]["uri"] == "my%20src/a.cpp"
     assert results["jit-index-out-of-range"]["relatedLocations"][-1]["message"]["text"] == "reached from here"
     (replacement,) = results["jit-misspelt"]["fixes"][0]["artifactChanges"][0]["replacements"]
@@ -60,6 +71,33 @@ def test_sarif_is_valid_with_fixes_headers_and_binary_files(run):
         line[: region["startColumn"] - 1] + replacement["insertedContent"]["text"] + line[region["endColumn"] - 1 :]
     )
     assert mended == line.replace("JIT", "jit")
+
+
+def test_every_rule_has_the_texts_that_github_requires(capsys):
+    findings = [Finding(code, Severity.INFO, "m", Span("/a.cpp", 1, 1, 1, 1)) for code in all_rules()]
+    print_sarif(findings, Sources({}))
+    for rule in sarif(capsys.readouterr().out)["tool"]["driver"]["rules"]:
+        assert all(0 < len(rule[key]["text"]) <= 1024 for key in ("shortDescription", "fullDescription")), rule["id"]
+        assert rule["help"]["text"]
+
+
+def test_line_hashes_are_those_of_githubs_upload_step():
+    """The values are what that step gives for these texts."""
+    assert line_hashes(b"", {1, 2}) == {1: "c129715d7a2bc9a3:1"}
+    assert line_hashes(b" a\r\nb\r  \t\tc\n d", {1, 4}) == {1: "271789c17abda88f:1", 4: "a23a3dc5e078b07b:1"}
+    assert line_hashes(b"Lorem ipsum dolor sit amet.\n" * 10, {6}) == {6: "a7f2ff13bc495cf2:6"}
+
+
+def test_a_service_gets_a_place_that_it_can_show(run, monkeypatch, tmp_path):
+    write("library/outside.h", BAD)
+    write("repository/a.cpp", "\n#include <outside.h>\n")
+    write("repository/real/b.cpp", BAD)
+    Path("repository/link.cpp").symlink_to("real/b.cpp")
+    monkeypatch.setenv("CI_PROJECT_DIR", str(tmp_path / "repository"))
+    words = "repository/a.cpp", "repository/link.cpp", "--", "-Ilibrary"
+    issues = json.loads(run("check", "--output-format", "gitlab", *words).out)
+    places = {(issue["location"]["path"], issue["location"]["lines"]["begin"]) for issue in issues}
+    assert places == {("a.cpp", 2), ("real/b.cpp", 1)}
 
 
 def test_a_clean_run_gives_valid_empty_reports(run):

@@ -97,6 +97,10 @@ def test_the_actions_check_annotates_writes_sarif_and_expands_nothing(repository
     assert (status, said.startswith("::error "), "file=my src/a.cpp,line=1" in said) == (1, True, True), said
     assert len(json.loads((repository / "out/a.sarif").read_text())["runs"][0]["results"]) == 1
     assert not (repository / "ran").exists()
+    (repository / "out/a.sarif").unlink()
+    variables["PATHS"] += "typo"
+    assert call("bash", "-c", step["run"], cwd=repository, **variables, **runner)[0] == 2
+    assert not (repository / "out/a.sarif").exists()
 
 
 def test_the_cmake_target_checks_with_the_builds_flags(repository, tmp_path):
