@@ -12,6 +12,7 @@ from contextlib import contextmanager, suppress
 from queue import SimpleQueue
 
 import kernel_lsp
+from kernel_lsp.project.environment import INCLUDE_VARIABLES
 
 LOG_VARIABLE = "KERNEL_LSP_LOG"
 
@@ -23,6 +24,7 @@ gc.set_threshold(200_000, 20, 20)
 spec = importlib.machinery.PathFinder.find_spec("kernel_lsp", [sys.argv[1]])
 sys.modules[spec.name] = importlib.util.module_from_spec(spec)
 spec.loader.exec_module(sys.modules[spec.name])
+from kernel_lsp.project.environment import INCLUDE_VARIABLES
 from kernel_lsp.engine.worker_main import main
 main(sys.argv[2], sys.argv[3:])
 """
@@ -116,7 +118,8 @@ def _environment(scratch: str) -> dict[str, str]:
     ours = {"PYTHONPATH": os.pathsep.join(trusted), "MALLOC_ARENA_MAX": "1"}
     # NumPy would start a thread for each core, with buffers that count against the memory limit.
     ours["OPENBLAS_NUM_THREADS"] = "1"
-    return {**os.environ, **ours, **dict.fromkeys(("TMPDIR", "TEMP", "TMP"), scratch)}
+    inherited = {name: value for name, value in os.environ.items() if name not in INCLUDE_VARIABLES}
+    return {**inherited, **ours, **dict.fromkeys(("TMPDIR", "TEMP", "TMP"), scratch)}
 
 
 def kill_with_children(pid: int) -> None:

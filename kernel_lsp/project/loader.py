@@ -7,6 +7,7 @@ from kernel_lsp.model.errors import UserError
 from kernel_lsp.project.commands import choose_language, configured_language, merge_command, other_builds
 from kernel_lsp.project.database import Databases, Found
 from kernel_lsp.project.disk import MEGABYTE, Disk, folders_upward, read_bytes, refuse_past
+from kernel_lsp.project.environment import include_flags
 from kernel_lsp.project.flags import read_flags
 from kernel_lsp.project.globs import is_within
 from kernel_lsp.project.languages import LANGUAGE_OF_SUFFIX, Language, language_of_name
@@ -74,6 +75,7 @@ class Project:
                 raise UserError(f"its language is not known: name it in the `languages` setting, or use one of {known}")
         except UserError as error:
             raise UserError(f"{given}: {error}") from None
+        extras += self._environment_flags(language)
         command = merge_command(language, settings, entry, extras)
         entries = entry.others if entry else ()
         builds = [(choose_language(path, settings, each, extras, language_hint, self._disk), each) for each in entries]
@@ -140,6 +142,10 @@ class Project:
         if found and found.borrowed and language and not language.is_c_family:
             return None, problems
         return found, problems
+
+    def _environment_flags(self, language: Language) -> list[Found]:
+        named = include_flags(language)
+        return [Found(read_flags(words, os.curdir, self._disk), f"the variable {name}") for name, words in named]
 
     def _extra_flags(self, path: str, resolved: Resolved) -> list[Found]:
         extras = []

@@ -8,7 +8,7 @@ import kernel_lsp
 from kernel_lsp.model.digest import digest
 from kernel_lsp.project import toolchain
 
-_READ_BY_CLANG = ("CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "SDKROOT")
+_READ_BY_CLANG = ("SDKROOT",)
 
 
 def cache_folder(part: str) -> str:
