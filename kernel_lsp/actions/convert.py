@@ -11,7 +11,7 @@ from kernel_lsp.frontends.mlir.listing import listing
 from kernel_lsp.frontends.mlir.wire import MAGIC, Malformed, TooLarge
 from kernel_lsp.model.errors import UserError
 from kernel_lsp.model.text import encode
-from kernel_lsp.project.atomic import write_atomically
+from kernel_lsp.project.atomic import rewrite, write_atomically
 from kernel_lsp.project.disk import read_bytes
 from kernel_lsp.project.loader import LARGEST_SOURCE
 
@@ -48,6 +48,6 @@ def save(data: bytes, output: str, source: str, *, in_place: bool) -> None:
     if os.path.exists(target) and not os.path.isfile(target):
         raise UserError(f"{output} is no plain file. `-o -` writes to standard output")
     try:
-        write_atomically(target, data)
+        (rewrite if in_place else write_atomically)(target, data)
     except OSError as error:
         raise UserError(f"{output} could not be written: {error.strerror}") from None

@@ -8,11 +8,13 @@ from enum import StrEnum
 from typing import Any, NamedTuple
 
 from kernel_lsp.model.errors import UserError
-from kernel_lsp.model.report import Report
+from kernel_lsp.model.paths import relative_name
+from kernel_lsp.model.report import Certainty, Report
 from kernel_lsp.project.atomic import write_atomically
 from kernel_lsp.project.disk import MEGABYTE, folders_upward, read_bytes
 from kernel_lsp.project.globs import is_within
 from kernel_lsp.project.manifests import OWN_FOLDER, directory, location
+from kernel_lsp.project.proteus import Plugin
 from kernel_lsp.project.settings import Settings
 from kernel_lsp.project.snapshot import Snapshot
 
@@ -54,10 +56,19 @@ def vanished_sources(root: str, settings: Settings) -> Iterator[str]:
     top = directory(root, settings)
     for folder, _, names in os.walk(top):
         for path in sorted(os.path.join(folder, name) for name in names if name.endswith(".json")):
-            name = os.path.relpath(path, top).removesuffix(".json")
-            source = os.path.join(root, name)
-            if not os.path.lexists(source) and _recorded_source(_content(path)) == name.replace(os.sep, "/"):
+            name = relative_name(path, top).removesuffix(".json")
+            source = os.path.normpath(os.path.join(root, name))
+            if _is_gone(source) and _recorded_source(_content(path)) == name:
                 yield source
+
+
+def _is_gone(path: str) -> bool:
+    """Not if it is only out of our sight, as in a folder that we may not enter."""
+    try:
+        os.lstat(path)
+    except OSError as error:
+        return isinstance(error, FileNotFoundError | NotADirectoryError)
+    return False
 
 
 def cause(report: Report) -> str | None:
@@ -81,6 +92,9 @@ def update(snapshot: Snapshot, report: Report, *, dry_run: bool = False, anywher
         return Outcome(Status.NOTHING, path, f"{name} {reason}, so no manifest is written", withheld=has_results)
     if not has_results and _recorded_source(old) != name:
         return Outcome(Status.NOTHING, path, f"{name} has nothing to record")
+    if not has_results and _may_be_unconfigured(snapshot, report):
+        reason = "has annotations that only a guess at its flags shows"
+        return Outcome(Status.KEPT, path, f"{name} {reason}, so its last good manifest is kept", withheld=True)
     new = serialize(render(snapshot, report)).encode()
     # Git may have checked a committed manifest out with CRLF.
     if has_results and old is not None and old.replace(b"\r\n", b"\n") == new:
@@ -102,12 +116,18 @@ def update(snapshot: Snapshot, report: Report, *, dry_run: bool = False, anywher
 
 def _source_name(snapshot: Snapshot) -> str:
     inside = is_within(snapshot.path, snapshot.root)
-    name = os.path.relpath(snapshot.path, snapshot.root) if inside else os.path.basename(snapshot.path)
-    return name.replace(os.sep, "/")
+    return relative_name(snapshot.path, snapshot.root) if inside else os.path.basename(snapshot.path)
 
 
 def _results(report: Report) -> dict[str, Any]:
     return {key: value for table in report.tables for key, value in table.manifest().items()}
+
+
+def _may_be_unconfigured(snapshot: Snapshot, report: Report) -> bool:
+    """Code that is switched off is only known to be so if the build has given the file's flags."""
+    listed = {key: value for table in report.tables for key, value in table.inspect().items()}
+    is_off = snapshot.command.plugin is Plugin.UNKNOWN and listed.get("switched_off", {}).get("specializations")
+    return bool(is_off or any(row["certainty"] != Certainty.EXACT for row in listed.get("specializations", ())))
 
 
 def _content(path: str) -> bytes | None:

@@ -9,9 +9,11 @@ from typing import NamedTuple
 from kernel_lsp.cli.sources import Sources
 from kernel_lsp.model.errors import UserError
 from kernel_lsp.model.finding import Finding
+from kernel_lsp.model.paths import relative_name
 from kernel_lsp.model.report import Report
-from kernel_lsp.project.atomic import write_atomically
+from kernel_lsp.project.atomic import rewrite
 from kernel_lsp.project.disk import MEGABYTE, Disk
+from kernel_lsp.project.loader import Project
 
 VERSION = 1
 _LARGEST = 64 * MEGABYTE
@@ -49,35 +51,44 @@ class Baseline:
                 new.append(finding)
         return new
 
-    def mended(self, reports: Sequence[Report], findings: Sequence[Finding], sources: Sources) -> int:
+    def mended(self, reports: Sequence[Report], findings: Sequence[Finding], sources: Sources, project: Project) -> int:
         """How many of its findings are gone."""
-        return (self._accepted - self._renewed(reports, findings, sources)).total()
+        return (self._accepted - self._renewed(reports, findings, sources, project)).total()
 
-    def update(self, reports: Sequence[Report], findings: Sequence[Finding], sources: Sources) -> None:
-        self._accepted = self._renewed(reports, findings, sources)
+    def update(
+        self, reports: Sequence[Report], findings: Sequence[Finding], sources: Sources, project: Project
+    ) -> None:
+        self._accepted = self._renewed(reports, findings, sources, project)
         entries = [{**key._asdict(), "count": number} for key, number in sorted(self._accepted.items())]
         text = json.dumps({"version": VERSION, "findings": entries}, indent=2) + "\n"
         try:
-            write_atomically(self._path, text.encode())
+            rewrite(self._path, text.encode())
         except OSError as error:
             raise UserError(f"the baseline {self._name} cannot be written: {error.strerror}") from None
 
-    def _renewed(self, reports: Sequence[Report], findings: Sequence[Finding], sources: Sources) -> Counter[_Key]:
-        """What it holds of a file stays, unless the file is gone or this run has checked all of it."""
-        settled = {self._name_of(report.path) for report in reports if report.complete}
+    def _renewed(
+        self, reports: Sequence[Report], findings: Sequence[Finding], sources: Sources, project: Project
+    ) -> Counter[_Key]:
+        """An entry stays unless its file is gone, or this run has fully checked all that could find it."""
+        found = Counter(self._key(finding, sources) for finding in findings)
+        settled = {self._name_of(report.path): report.path for report in reports if report.complete}
         folder = os.path.dirname(self._path)
-        kept = {
-            key: number
-            for key, number in self._accepted.items()
-            if key.path not in settled and os.path.lexists(os.path.join(folder, key.path))
-        }
-        return Counter(kept) | Counter(self._key(finding, sources) for finding in findings)
+        kept = {key for key in self._accepted if key.path not in settled}
+        kept = {key for key in kept if os.path.lexists(os.path.join(folder, key.path))}
+        lost = sorted(key for key in self._accepted - found if key.path in settled)
+        # A template's fault shows only in the files that instantiate it.
+        if doubtful := [key for key in lost if key.context in sources.contexts(settled[key.path])]:
+            from kernel_lsp.cli.includers import included_by_others
+
+            shared = included_by_others({settled[key.path] for key in doubtful}, set(settled.values()), project)
+            kept |= {key for key in doubtful if settled[key.path] in shared}
+        return Counter({key: self._accepted[key] for key in kept}) | found
 
     def _key(self, finding: Finding, sources: Sources) -> _Key:
         return _Key(self._name_of(finding.span.path), finding.code, finding.severity.value, sources.context(finding))
 
     def _name_of(self, path: str) -> str:
-        return os.path.relpath(path, os.path.dirname(self._path)).replace(os.sep, "/")
+        return relative_name(path, os.path.dirname(self._path))
 
 
 def _parse(text: str) -> Counter[_Key]:

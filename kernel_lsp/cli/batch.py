@@ -75,21 +75,26 @@ class Batch:
 
     def reports(self, paths: Iterable[str] | None = None, *, with_tables: bool) -> Iterator[Report]:
         """In any order. Cached reports may lack their tables unless these are asked for."""
+        chosen = self.snapshots.values() if paths is None else (self.snapshots[path] for path in paths)
+        return self.check(chosen, with_tables=with_tables)
+
+    def check(self, snapshots: Iterable[Snapshot], *, with_tables: bool = False) -> Iterator[Report]:
+        """One snapshot for each path, which need not be the batch's own."""
         cache = Cache() if self._use_cache else None
-        missing, batch = [], next(_BATCHES)
-        for path in self.snapshots if paths is None else paths:
-            if cache and (report := cache.load(self.snapshots[path], with_tables=with_tables)):
+        missing, batch = {}, next(_BATCHES)
+        for snapshot in snapshots:
+            if cache and (report := cache.load(snapshot, with_tables=with_tables)):
                 yield report
             else:
-                missing.append(replace(self.snapshots[path], batch=batch))
+                missing[snapshot.path] = replace(snapshot, batch=batch)
         if not missing:
             return
         from kernel_lsp.engine.pool import analyze_all
 
-        reports = analyze_all(missing, min(self._jobs, len(missing)), use_cache=self._use_cache)
+        reports = analyze_all(missing.values(), min(self._jobs, len(missing)), use_cache=self._use_cache)
         for report in terminal.with_progress(reports, len(missing)):
             if cache:
-                cache.store(self.snapshots[report.path], report)
+                cache.store(missing[report.path], report)
             yield report
         if cache:
             cache.trim()

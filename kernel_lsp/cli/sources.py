@@ -21,6 +21,7 @@ class Sources:
         self._checked = checked
         # Findings come sorted by path, so one file at a time is enough.
         self.text = lru_cache(maxsize=1)(self._read)
+        self.contexts = lru_cache(maxsize=1)(self._contexts)
 
     def _read(self, path: str) -> SourceText:
         if path in self._checked:
@@ -33,7 +34,11 @@ class Sources:
     def context(self, finding: Finding) -> str:
         """Its line without regard to spacing. A binary file has none, and so the message stands in."""
         line = self.text(finding.span.path).line(finding.span.line) if finding.span.line else finding.message
-        return " ".join(printable(line).split())[:_MOST_CHARACTERS]
+        return _evened(line)
+
+    def _contexts(self, path: str) -> set[str]:
+        source = self.text(path)
+        return {_evened(source.line(number)) for number in range(1, source.line_count + 1)}
 
     def fingerprints(self, findings: Iterable[Finding]) -> Iterator[str]:
         """Distinct, and the same after lines are added above or messages are reworded."""
@@ -42,3 +47,7 @@ class Sources:
             key = repository_path(finding.span.path), finding.code, self.context(finding)
             seen[key] += 1
             yield digest(ascii((key, seen[key])).encode())
+
+
+def _evened(line: str) -> str:
+    return " ".join(printable(line).split())[:_MOST_CHARACTERS]

@@ -220,12 +220,6 @@ class Unit:
         """What the main file can include, by its text alone. It costs no parse, and a missing header stops nothing."""
         return IncludeWalker(self.files, self.invocation()).walk(self.main, self.is_own)
 
-    def may_mention(self, *words: bytes) -> bool:
-        """False only if no word is in the flags, the file or the project's headers, and all of those were read."""
-        texts = [self.files.text(path).data for path in (self.main, *self.includes.headers)]
-        texts += map(os.fsencode, self.snapshot.command.flags)
-        return not self.includes.is_complete or any(word in text for text in texts for word in words)
-
     def parse(self, texts: Mapping[str, bytes], side: Side = Side.HOST, *, preamble: bool = False) -> Ast | None:
         from kernel_lsp.frontends.clang import ast as libclang
 

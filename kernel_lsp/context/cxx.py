@@ -35,7 +35,7 @@ _UNKNOWN = re.compile(r"(?:use of undeclared identifier|unknown type name|no tem
 
 
 def infer_configuration(unit: Unit, near: Neighbours) -> Unit:
-    if not (unit.may_mention(*WORDS, *BARRIERS) and reaches(unit, (*WORDS, *BARRIERS))):
+    if not reaches(unit, (*WORDS, *BARRIERS)):
         return unit
     unit = _in_its_language(unit, near)
     unit = _with_named_guards(unit, near, own_texts(unit, ()))

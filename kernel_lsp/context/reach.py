@@ -35,6 +35,8 @@ def reaches(unit: Unit, words: Sequence[bytes]) -> bool:
     texts = [*_texts(unit, includes), *map(os.fsencode, unit.snapshot.command.flags)]
     if includes.computed or includes.unreadable or any(word in text for text in texts for word in words):
         return True
+    if _has_a_manifest(unit):
+        return True
     wanted = ((each.lookup.name, each.includer) for each in includes.missing)
     return any(_is_suspect(unit, *each) for each in wanted) or _uses_an_unknown_annotation(unit, includes)
 
@@ -56,6 +58,10 @@ def unread_headers(unit: Unit, ast: Ast) -> list[Cause]:
     for error in errors if includes.computed and not causes else ():
         if error.message.startswith("cannot open file") or "byte order mark detected" in error.message:
             causes.append(Cause(unit.start, f"what depends on a header was not checked: {error.message}"))
+    own = next((error for error in errors if unit.is_own(error.path)), None)
+    if own and not causes and _has_a_manifest(unit):
+        message = f"the annotations of this file's manifest were not found, but it does not compile: {own.message}"
+        causes.append(Cause(ast.word_at(own.path, own.offset), message))
     return causes
 
 
@@ -70,10 +76,16 @@ def _texts(unit: Unit, includes: Includes) -> list[bytes]:
     return [unit.files.text(path).data for path in (unit.main, *includes.headers)]
 
 
+def _has_a_manifest(unit: Unit) -> bool:
+    """Then it had annotations, and only a parse without errors shows that they are gone."""
+    saved = manifests.location(unit.snapshot)
+    return saved is not None and unit.files.note(saved)
+
+
 def _is_suspect(unit: Unit, name: str, includer: str) -> bool:
     if unit.snapshot.command.plugin in (Plugin.LOADED, Plugin.ANNOTATES_ALL) or "proteus" in name.lower():
         return True
-    if (saved := manifests.location(unit.snapshot)) and unit.files.note(saved):
+    if _has_a_manifest(unit):
         return True
     near = neighbours_of(unit)
     is_quoted = any(each.is_quoted for each in includes_of(unit.files.text(includer).data) if each.name == name)

@@ -70,7 +70,7 @@ def switched_on(unit: Unit, near: Neighbours) -> Iterator[Unit]:
         kernels = KERNEL.finditer(code_of(data))
         sites = [(unit.path, *found.span(1), f"the kernel `{decode(found[1])}`") for found in kernels]
         hidden = _hidden(unit, texts, sites)
-    elif not (unit.may_mention(*WORDS) and reaches(unit, WORDS)):
+    elif not reaches(unit, WORDS):
         return
     else:
         texts = own_texts(unit, unit.ast.includes if unit.ast else ())

@@ -8,7 +8,9 @@ from typing import Any
 
 from kernel_lsp.compilation.unit import Unit
 from kernel_lsp.model.finding import Edit, Fix
+from kernel_lsp.model.paths import relative_name
 from kernel_lsp.model.span import Span
+from kernel_lsp.project.globs import is_within
 from kernel_lsp.project.languages import Language
 from kernel_lsp.project.overrides import override
 
@@ -54,8 +56,8 @@ def listed(names: Iterable[str]) -> str:
 def setting_fix(unit: Unit, flags: Sequence[str]) -> tuple[Fix, ...]:
     """Appends an override for this file to the project's settings."""
     root = unit.snapshot.root
-    name = os.path.relpath(unit.path, root).replace(os.sep, "/")
-    if name.startswith("../") or not flags:
+    name = relative_name(unit.path, root)
+    if not (flags and is_within(unit.path, root)):
         return ()
     source, table = unit.files.text(os.path.join(root, "kernel-lsp.toml")), "overrides"
     shared = unit.files.text(os.path.join(root, "pyproject.toml"))

@@ -5,6 +5,8 @@ import re
 from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple, Self
 
+from kernel_lsp.model.paths import relative_name
+
 if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
 
@@ -32,7 +34,7 @@ class Globs(NamedTuple):
         """Of a file outside `base`, only the name counts."""
         if not self.patterns or path == self.base:
             return False
-        name = os.path.relpath(path, self.base) if is_within(path, self.base) else os.path.basename(path)
+        name = relative_name(path, self.base) if is_within(path, self.base) else os.path.basename(path)
         return _compiled(self.patterns).match_file(name + "/" * is_folder)
 
 

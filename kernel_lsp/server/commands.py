@@ -4,7 +4,7 @@ import inspect
 import os
 from collections.abc import Awaitable, Callable
 
-from lsprotocol import types
+from lsprotocol import converters, types
 from pygls.exceptions import JsonRpcException, JsonRpcInvalidParams
 
 from kernel_lsp.actions import manifest
@@ -20,6 +20,7 @@ from kernel_lsp.project.languages import Language
 from kernel_lsp.project.setting_kinds import suggestion
 from kernel_lsp.project.snapshot import Snapshot
 from kernel_lsp.server import command_worker, preview, uris, views
+from kernel_lsp.server.code_actions import APPLY_EDIT
 from kernel_lsp.server.document import Document
 from kernel_lsp.server.session import Session
 from kernel_lsp.server.views import View
@@ -132,6 +133,16 @@ async def explain(_context: Context, code: str | None = None) -> View:
     )
 
 
+async def apply_edit(context: Context, uri: str, version: int, edit: dict) -> View:  # type: ignore[type-arg]
+    """A code action, for a client that takes them only as commands."""
+    document = context.document(uri)
+    if document is None or document.version != version:
+        raise UserError("the document has changed since this action was offered")
+    params = types.ApplyWorkspaceEditParams(converters.get_converter().structure(edit, types.WorkspaceEdit))
+    result = await context.session.client.request(types.WORKSPACE_APPLY_EDIT, params)
+    return views.message("the edit was applied" if result.applied else "the editor did not apply the edit")
+
+
 COMMANDS: dict[str, Callable[..., Awaitable[View]]] = {
     "kernel-lsp.manifest": open_manifest,
     "kernel-lsp.functionIr": function_ir,
@@ -139,6 +150,7 @@ COMMANDS: dict[str, Callable[..., Awaitable[View]]] = {
     "kernel-lsp.preview": show_preview,
     "kernel-lsp.kernels": kernels,
     "kernel-lsp.explain": explain,
+    APPLY_EDIT: apply_edit,
 }
 """A command's parameters are annotated with plain classes, against which the client's arguments are checked."""
 

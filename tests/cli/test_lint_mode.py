@@ -134,6 +134,26 @@ def test_an_update_keeps_what_this_run_did_not_check(run):
     assert recorded() == [("elsewhere.cpp", code), ("unchecked.cpp", code), ("unchecked.cpp", "not-checked")]
 
 
+@pytest.mark.parametrize("name", ["template.h", "template.cpp"])
+def test_an_update_keeps_what_other_files_find_in_a_file(run, name):
+    def update(*paths):
+        run("check", *BASELINE, "--update-baseline", *paths)
+        return [entry["path"] for entry in json.loads(Path("baseline.json").read_text())["findings"]]
+
+    write(name, f"template <class T> {GOOD.replace('int n', 'T n').replace(', 1)', ', 2)')}")
+    write("all.h", f'#include "{name}"\n')
+    user = '#include "all.h"\nint g() { return f(1); }\n'
+    write("user.cpp", user)
+    write("other.cpp", "")
+    assert update() == [name]
+    assert update(name) == update(name, "all.h", "other.cpp") == [name]
+    assert "would drop" not in run("check", *BASELINE, name).err
+    write("user.cpp", user.encode("utf-16"))
+    assert name in update()
+    write("user.cpp", '#include "all.h"\n')
+    assert update(name, "all.h", "user.cpp") == []
+
+
 @pytest.mark.parametrize(
     ("content", "reason"),
     [

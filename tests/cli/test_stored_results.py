@@ -94,7 +94,8 @@ def fixing(snapshot, *edits):
     """A report with one fix for each (first column, end column, text, safe) on line 1."""
     fixes = [Fix("", (Edit(Span(snapshot.path, 1, start, 1, end), text),), safe) for start, end, text, safe in edits]
     findings = tuple(Finding("x", Severity.ERROR, "", fix.edits[0].span, (fix,)) for fix in fixes)
-    return apply_safe_fixes({snapshot.path: snapshot}, [Report(snapshot.path, findings)])
+    reports = {snapshot.path: Report(snapshot.path, findings)}
+    return apply_safe_fixes({snapshot.path: snapshot}, reports, lambda fixed: [Report(each.path) for each in fixed])
 
 
 def test_only_safe_fixes_that_do_not_overlap_are_applied(root):

@@ -11,6 +11,7 @@ from pygls.protocol import default_converter
 from pytest_lsp.client import DEFAULT_CLIENT_FEATURES, LanguageClient, register_lsp_features
 
 PATIENCE_SECONDS = 60
+CODE_ACTION_LITERALS = {"codeActionLiteralSupport": {"codeActionKind": {"valueSet": []}}}
 
 
 class Editor:
@@ -29,8 +30,10 @@ class Editor:
     async def start(self, capabilities=None, options=None, folders=None):
         await self.client.start_io(sys.executable, "-m", "kernel_lsp", "server")
         self.process = psutil.Process(self.client._server.pid)
+        capabilities = dict(capabilities or {})
+        capabilities["textDocument"] = {"codeAction": CODE_ACTION_LITERALS} | capabilities.get("textDocument", {})
         params = types.InitializeParams(
-            capabilities=converters.get_converter().structure(capabilities or {}, types.ClientCapabilities),
+            capabilities=converters.get_converter().structure(capabilities, types.ClientCapabilities),
             workspace_folders=[types.WorkspaceFolder(path.as_uri(), path.name) for path in folders or [self.root]],
             initialization_options=options,
         )

@@ -57,7 +57,7 @@ def _is_worth_a_parse(unit: Unit) -> bool:
         unit.once(_is_worth_a_parse, lambda: unit.begin_compiling(*unit.sides))
         return True
     is_forced = unit.snapshot.command.plugin is Plugin.ANNOTATES_ALL
-    return is_forced or (unit.may_mention(*OWN_WORDS) and reaches(unit, tuple(OWN_WORDS)))
+    return is_forced or reaches(unit, tuple(OWN_WORDS))
 
 
 def scan_of(unit: Unit) -> Scan | None:

@@ -3,6 +3,7 @@
 import re
 
 from kernel_lsp.areas.jit.sites import JIT, Attribute, CallSite, Declaration, Item
+from kernel_lsp.frontends.c.lexer import DIRECTIVE, code_of
 from kernel_lsp.model.finding import Edit
 from kernel_lsp.model.span import Position, Span
 from kernel_lsp.model.text import SourceText
@@ -71,9 +72,20 @@ def remove_call(source: SourceText, call: CallSite) -> Edit | None:
     semicolon = re.compile(r"\s*;").match(source.text, end)
     if not (call.is_movable and semicolon):
         return None
-    if re.compile(r"(\)|\belse|\bdo|:)\s*\Z").search(source.text, max(start - 200, 0), start):
+    # It may be the whole body of an `if`, or of a macro that stands for one.
+    before = DIRECTIVE.sub(b"", code_of(source.data)[: source.byte_offset(call.span.start)])
+    if not before.rstrip().endswith((b";", b"{", b"}")):
         return Edit(source.span(start, semicolon.end()), "{}")
     return _remove(source, start, semicolon.end())
+
+
+def call_at_top(source: SourceText, body: Span, call: CallSite) -> str:
+    """Its text, with the namespace spelt out if it would move above a `using` or an alias."""
+    text = source.slice(call.span)
+    passed = code_of(source.data)[source.byte_offset(body.start) : source.byte_offset(call.span.start)]
+    if re.search(rb"\b(?:using|namespace)\b", passed):
+        return re.sub(rf"\A[\w:\s]*?\b{call.kind}\b", f"proteus::{call.kind}", text)
+    return text
 
 
 def insert_at_top(source: SourceText, declaration: Declaration, statement: str) -> Edit | None:

@@ -18,8 +18,6 @@ from kernel_lsp.model.finding import Finding, Severity
 from kernel_lsp.model.report import NOT_CHECKED, Report
 from kernel_lsp.project.loader import LARGEST_SOURCE
 
-_MOST_FIX_ROUNDS = 10
-
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
@@ -54,10 +52,10 @@ def run(arguments: argparse.Namespace) -> int:
         if arguments.update_baseline and batch.status(failed=False) is Exit.COULD_NOT_RUN:
             batch.complain("the baseline is not updated by a run that could not check what it was given")
         elif arguments.update_baseline:
-            baseline.update(reports, everything, sources)
+            baseline.update(reports, everything, sources, batch.project)
         findings = baseline.new_among(everything, sources)
         remarks.append(f"{count(len(everything) - len(findings), 'finding is', 'findings are')} in the baseline.")
-        if mended := baseline.mended(reports, everything, sources):
+        if mended := baseline.mended(reports, everything, sources, batch.project):
             remarks.append(f"--update-baseline would drop {count(mended, 'that is', 'that are')} gone.")
     if not arguments.fix and (fixable := sum(any(fix.safe for fix in finding.fixes) for finding in findings)):
         remarks.append(f"{fixable} can be fixed with --fix.")
@@ -103,18 +101,16 @@ def _fix(batch: Batch, reports: dict[str, Report]) -> int:
     """Brings `reports` up to date with the fixes that it applies, and returns their number."""
     from kernel_lsp.actions.fix import apply_safe_fixes
 
-    total = 0
-    for _ in range(_MOST_FIX_ROUNDS):
-        fixed, failures = apply_safe_fixes(batch.snapshots, reports.values())
-        for path, reason in failures.items():
-            batch.complain(f"{short_path(path)} is not fixed: {reason}")
-        if not fixed:
-            break
-        total += sum(fixed.values())
+    fixed, rolled_back, failures = apply_safe_fixes(batch.snapshots, reports, batch.check)
+    for path, reason in rolled_back.items():
+        terminal.complain(f"the fixes of {short_path(path)} were rolled back, since {reason}")
+    for path, reason in failures.items():
+        batch.complain(f"{short_path(path)} is not fixed: {reason}")
+    if fixed:
         batch.add(list(fixed))
         stale = [path for path, report in reports.items() if not fixed.keys().isdisjoint([path, *report.inputs])]
         reports.update({report.path: report for report in batch.reports(stale, with_tables=False)})
-    return total
+    return sum(fixed.values())
 
 
 def _has_new_gaps(reports: Sequence[Report], shown: Sequence[Finding]) -> bool:

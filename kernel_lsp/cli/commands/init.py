@@ -12,6 +12,7 @@ from kernel_lsp.cli.options import add_project_options, project_of
 from kernel_lsp.cli.status import Exit
 from kernel_lsp.cli.terminal import show, with_progress
 from kernel_lsp.model.errors import UserError
+from kernel_lsp.model.paths import relative_name
 from kernel_lsp.model.report import NOT_CHECKED, Report
 from kernel_lsp.model.text import printable
 from kernel_lsp.project.discovery import files_under
@@ -55,10 +56,6 @@ def _snapshots(root: str, project: Project) -> Iterator[Snapshot]:
             yield project.snapshot(path)
 
 
-def _relative(path: str, root: str) -> str:
-    return os.path.relpath(path, root).replace(os.sep, "/")
-
-
 def _remark(text: str) -> str:
     return "# " + re.sub(r"[\x00-\x1f\x7f]", " ", printable(text))
 
@@ -67,7 +64,7 @@ def _lines(root: str, snapshots: list[Snapshot]) -> Iterator[str]:
     languages = Counter(snapshot.language for snapshot in snapshots).most_common()
     yield "# Settings for kernel-lsp. None is required: `kernel-lsp doctor FILE` shows what is in force, and why."
     yield f"# Files: {', '.join(f'{count} {language}' for language, count in languages) or 'none to check'}."
-    folders = (_relative(snapshot.path, root).split("/")[:-1] for snapshot in snapshots)
+    folders = (relative_name(snapshot.path, root).split("/")[:-1] for snapshot in snapshots)
     vendored = sorted({f"{name}/" for names in folders for name in names if _VENDORED.fullmatch(name)})
     yield from ("", "# Files and folders that are not checked.")
     yield f"exclude = {toml_list(vendored)}" if vendored else '# exclude = ["third_party/"]'
@@ -78,7 +75,9 @@ def _lines(root: str, snapshots: list[Snapshot]) -> Iterator[str]:
         yield '# compile.commands = "build"'
     if any(snapshot.language.is_opencl for snapshot in snapshots):
         yield from ("", "# The PoCL release whose work-item handler is shown.", '# pocl.version = "7.1"')
-    own = (each for each in snapshots if not any(f"/{name}" in f"/{_relative(each.path, root)}" for name in vendored))
+    own = (
+        each for each in snapshots if not any(f"/{name}" in f"/{relative_name(each.path, root)}" for name in vendored)
+    )
     wanted = [each for each in own if each.language.is_opencl or _HAS_WORK.search(each.data)]
     if len(wanted) > _MOST_ANALYSED:
         yield from ("", f"# Only the first {_MOST_ANALYSED} of {len(wanted)} files with kernels were looked at.")
@@ -101,7 +100,7 @@ def _findings(root: str, snapshots: list[Snapshot]) -> Iterator[str]:
         flags = tuple(flag.replace(root, ".") for table in contexts for flag in table.flags)
         notes = [f"Not checked: {each.message}" for each in report.findings if each.code == NOT_CHECKED]
         if said := (*(f"Found: {step}" for table in contexts for step in table.steps), *notes):
-            files[said, flags].append(_relative(report.path, root))
+            files[said, flags].append(relative_name(report.path, root))
     for (said, flags), names in files.items():
         yield ""
         yield from map(_remark, said)

@@ -54,7 +54,7 @@ def run(arguments: argparse.Namespace) -> int:
             batch.complain(outcome.message)
         elif outcome.status in _CHANGES:
             show(f"{'stale' if arguments.check else outcome.status}: {short_path(outcome.path)}")
-        elif manifest.cause(report):
+        elif manifest.cause(report) or outcome.withheld:
             tell(f"{outcome.message}; `kernel-lsp check` says why")
         failed |= _has_errors(report) or (arguments.check and (outcome.withheld or outcome.status in _CHANGES))
     if results:

@@ -1,6 +1,6 @@
 from collections.abc import Iterator
 
-from kernel_lsp.areas.jit import edits
+from kernel_lsp.areas.jit import edits, safety
 from kernel_lsp.areas.jit.facts import Facts
 from kernel_lsp.areas.jit.sites import Declaration
 from kernel_lsp.areas.jit.targets import Request
@@ -55,9 +55,10 @@ def _fixes(facts: Facts, declaration: Declaration, request: Request) -> tuple[Fi
         return ()
     source = facts.text_of(request.span.path)
     removal = edits.remove_call(source, request.call)
-    insertion = edits.insert_at_top(source, declaration, source.slice(request.span) + ";")
+    insertion = edits.insert_at_top(
+        source, declaration, edits.call_at_top(source, declaration.body, request.call) + ";"
+    )
     if removal is None or insertion is None:
         return ()
-    passed = (source.line(number) for number in range(declaration.body.line, request.span.line))
-    leaves_a_guard = any(line.lstrip().startswith("#") for line in passed)
-    return (Fix("Move the call to the top of the function", (insertion, removal), safe=not leaves_a_guard),)
+    is_safe = safety.are_plain(source, declaration, [request.call])
+    return (Fix("Move the call to the top of the function", (insertion, removal), safe=is_safe),)

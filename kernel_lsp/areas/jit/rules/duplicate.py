@@ -1,6 +1,6 @@
 from collections.abc import Iterator
 
-from kernel_lsp.areas.jit import edits
+from kernel_lsp.areas.jit import edits, safety
 from kernel_lsp.areas.jit.facts import Facts
 from kernel_lsp.areas.jit.targets import Request, Target
 from kernel_lsp.areas.rule import Problem, rule
@@ -56,5 +56,8 @@ def _fixes(facts: Facts, target: Target, earlier: Request, request: Request) -> 
         edit = edits.remove_item(source, request.attribute, request.item)
     # Beside a call, a shifted index may have been meant for another parameter.
     is_same = earlier.form is request.form or not target.layout.shifts_before(len(target.layout.slots))
-    is_safe = is_same and earlier.constants == request.constants
+    sites = [site for each in (earlier, request) if (site := each.call or each.attribute)]
+    is_plain = len(sites) == 2 and safety.are_plain(source, target.declaration, sites)
+    is_alike = bool(earlier.call) == bool(request.call) or safety.has_fixed_indexes(source, target.declaration)
+    is_safe = is_same and is_plain and is_alike and earlier.constants == request.constants
     return (Fix("Remove the duplicate", (edit,), safe=is_safe),) if edit else ()
