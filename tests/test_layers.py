@@ -3,6 +3,7 @@
 import ast
 import subprocess
 import sys
+from graphlib import TopologicalSorter
 from importlib.util import resolve_name
 from pathlib import Path
 
@@ -30,10 +31,9 @@ OWNER_OF_LIBRARY = {"pygls": "server", "lsprotocol": "server", "clang": "fronten
 
 
 def imports():
-    """Each import as (place, the importing part, the dotted name), those inside functions too."""
+    """Each import as (place, the importing module, the dotted name), also inside functions and for types alone."""
     for path in sorted(PACKAGE.rglob("*.py")):
         relative = path.relative_to(PACKAGE)
-        part = relative.parts[0].removesuffix(".py")
         for node in ast.walk(ast.parse(path.read_bytes())):
             if isinstance(node, ast.Import | ast.ImportFrom):
                 prefix = ""
@@ -41,7 +41,7 @@ def imports():
                     package = ".".join(["kernel_lsp", *relative.parts[:-1]])
                     prefix = resolve_name("." * node.level + (node.module or ""), package) + "."
                 for alias in node.names:
-                    yield f"{relative}:{node.lineno}", part, (prefix + alias.name).split(".")
+                    yield f"{relative}:{node.lineno}", relative.with_suffix("").parts, (prefix + alias.name).split(".")
 
 
 def test_every_part_has_a_layer():
@@ -52,15 +52,27 @@ def test_every_part_has_a_layer():
 def test_imports_go_downward():
     upward = [
         f"{place} imports {'.'.join(name)}"
-        for place, part, name in imports()
+        for place, (part, *_), name in imports()
         if name[0] == "kernel_lsp" and len(name) > 1 and LEVEL[name[1]] > LEVEL[part]
     ]
     assert upward == []
 
 
+def test_no_module_leads_back_to_itself():
+    modules = {path.relative_to(PACKAGE).with_suffix("").parts for path in PACKAGE.rglob("*.py")}
+    order = TopologicalSorter()
+    for _, importer, (top, *name) in imports():
+        if top == "kernel_lsp":
+            candidates = (tuple(name), (*name, "__init__"), tuple(name[:-1]), (*name[:-1], "__init__"))
+            order.add(importer, next(each for each in candidates if each in modules))
+    order.prepare()  # Raises a CycleError that lists the cycle.
+
+
 def test_each_library_stays_in_its_layer():
     strays = [
-        f"{place} imports {name[0]}" for place, part, name in imports() if OWNER_OF_LIBRARY.get(name[0], part) != part
+        f"{place} imports {name[0]}"
+        for place, (part, *_), name in imports()
+        if OWNER_OF_LIBRARY.get(name[0], part) != part
     ]
     assert strays == []
 

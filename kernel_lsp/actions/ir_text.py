@@ -40,8 +40,8 @@ def functions_at(snapshot: Snapshot, line: int) -> tuple[list[tuple[str, str]], 
     unit = open_unit(snapshot, WorkerState())
     if not (unit.language.is_source or unit.language.is_llvm):
         raise UserError("only C, C++, CUDA, HIP, OpenCL and LLVM files have LLVM IR")
-    if not unit.readable:
-        raise UserError(unit.unchecked.skipped[0].message)
+    if unit.unreadable:
+        raise UserError(unit.unreadable.message)
     everything = list(_of_source(unit) if unit.language.is_source else _of_module(unit))
     if not everything:
         raise UserError("the file emits no function: a template or an inline function has IR only where it is used")
@@ -64,7 +64,8 @@ def _leads_to(unit: Unit, line: int, name_line: int) -> bool:
 
 def _module_of(unit: Unit) -> Module:
     if unit.module is None:
-        raise UserError(unit.unchecked.syntax_errors[0].message)
+        assert unit.loaded.error
+        raise UserError(unit.loaded.error.message)
     return unit.module
 
 

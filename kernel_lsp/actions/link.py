@@ -87,6 +87,7 @@ def _resolve(
     from kernel_lsp.areas.builtin.resolver import Resolver
     from kernel_lsp.compilation.unit import Unit
     from kernel_lsp.compilation.worker_state import WorkerState
+    from kernel_lsp.model.unchecked import Unchecked
 
     with clock("index"):
         target = _target(snapshot, options)
@@ -97,9 +98,9 @@ def _resolve(
     )
     module = None
     with clock("read"):
-        if unit.readable and unit.language.is_opencl:
-            opencl.AREA.analyze(unit)
-        if unit.readable and not (unit.language.is_opencl and unit.as_written().errors):
+        is_opencl = unit.language.is_opencl and not unit.unreadable
+        read = opencl.AREA.analyze(unit) if is_opencl else general.AREA.analyze(unit)
+        if not unit.unreadable and not (unit.language.is_opencl and unit.as_written().errors):
             module = unit.device_module()
     with clock("find"):
         resolver = None
@@ -108,7 +109,9 @@ def _resolve(
             resolver = Resolver(unit, module, libraries, for_linking=True)
     facts = with_rejected_calls(unit, resolver.facts if resolver else None)
     errors = [finding for rule in builtin.AREA.rules for finding in rule.findings(facts)]
-    errors += [finding for rule in general.AREA.rules for finding in rule.findings(unit.unchecked)]
+    errors += [
+        finding for rule in general.AREA.rules for finding in rule.findings(Unchecked(read.syntax_errors, read.skipped))
+    ]
     return unit, module, resolver, tuple(sorted(errors, key=lambda finding: finding.span.sort_key))
 
 

@@ -3,7 +3,7 @@
 import importlib
 import inspect
 import pkgutil
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import dataclass
 from types import ModuleType
 from typing import Generic, NamedTuple, TypeVar
@@ -24,6 +24,8 @@ class Problem(NamedTuple):
     severity: Severity | None = None
     """Set where this case is milder or graver than the rule's default."""
     anchor: Span | None = None
+    owner: Span | None = None
+    fault: Hashable = None
 
 
 @dataclass(frozen=True)
@@ -44,7 +46,17 @@ class Rule(Generic[Facts]):
     def findings(self, facts: Facts | None) -> Iterator[Finding]:
         for found in () if facts is None else self.check(facts):
             severity = found.severity or self.severity
-            yield Finding(self.code, severity, found.message, found.span, found.fixes, found.related, found.anchor)
+            yield Finding(
+                self.code,
+                severity,
+                found.message,
+                found.span,
+                found.fixes,
+                found.related,
+                found.anchor,
+                found.owner,
+                found.fault,
+            )
 
 
 def rule(code: str, severity: Severity) -> Callable[[Callable[[Facts], Iterable[Problem]]], Rule[Facts]]:

@@ -1,8 +1,8 @@
 """Gets IR for as much of a file as compiles."""
 
-import re
-from typing import TYPE_CHECKING
+from collections.abc import Callable
 
+from kernel_lsp.compilation.translation import Translation
 from kernel_lsp.frontends.clang.arguments import Side
 from kernel_lsp.frontends.clang.compiled import Compiled
 from kernel_lsp.frontends.clang.driver import Outcome
@@ -10,21 +10,35 @@ from kernel_lsp.frontends.clang.recovery import Cut, Extent, cuts_for, missing_h
 from kernel_lsp.frontends.clang.slicing import lost_instances, unneeded
 from kernel_lsp.frontends.llvm_ir.module import Module
 from kernel_lsp.model.text import SourceText
-
-if TYPE_CHECKING:
-    from kernel_lsp.compilation.unit import Unit
+from kernel_lsp.model.unchecked import Cause
 
 _ROUNDS = 4
 _ROUNDS_WITHOUT_A_HEADER = 7
 
 
-def recover(unit: "Unit", side: Side) -> Compiled:
-    if side is Side.DEVICE and (like_host := _as_on_the_host(unit)):
-        return like_host
+def recover(unit: Translation, side: Side, ir_of: Callable[[Side], Compiled]) -> Compiled:
+    is_broken_device_side = side is Side.DEVICE and unit.as_written(side).errors
+    compiled = (_as_on_the_host(unit, ir_of) if is_broken_device_side else None) or _recovered(unit, side)
+    return compiled._replace(skipped=_skipped(unit, compiled))
+
+
+def _skipped(unit: Translation, compiled: Compiled) -> tuple[Cause, ...]:
+    if unit.reports_compile_errors:
+        return ()  # The errors themselves stand where the note would.
+    if compiled.module:
+        # An includer's own faults are told when it is checked, unless they may have changed this file's types.
+        return tuple(cut.cause for cut in compiled.cuts if unit.is_subject(cut.range.path) or not cut.extent.is_body)
+    error = compiled.errors[0]
+    place = next((place for place in error.places if unit.is_own(place.path)), None)
+    message = f"the file does not compile, so only what its source shows was checked: {error.message}"
+    return (Cause(unit.span_at(place) if place else unit.start, message),)
+
+
+def _recovered(unit: Translation, side: Side) -> Compiled:
     outcome = first = unit.as_written(side)
     texts = dict(unit.texts)
     cuts: list[Cut] = []
-    if first.ir is None and not _has_no_sound_kernel(unit, first):
+    if first.ir is None:
         outcome = _cut_down(unit, side, first, texts, cuts)
     if cuts and outcome.ir is not None and unit.language.is_c_family and unit.ast:
         uses = lost_instances(unit.ast, unit.is_own, cuts)
@@ -34,11 +48,11 @@ def recover(unit: "Unit", side: Side) -> Compiled:
     return Compiled(_module(unit, outcome.ir), texts, tuple(cuts), first.errors, unit.context.certainty)
 
 
-def _as_on_the_host(unit: "Unit") -> Compiled | None:
+def _as_on_the_host(unit: Translation, ir_of: Callable[[Side], Compiled]) -> Compiled | None:
     """A header that the host lacks, the device lacks too, and the same cuts usually do."""
     if not (unit.ast and missing_headers(unit.ast, unit.is_own)):
         return None
-    host = unit.ir(Side.HOST)
+    host = ir_of(Side.HOST)
     if host.module is None:
         return host
     if not host.cuts:
@@ -48,11 +62,11 @@ def _as_on_the_host(unit: "Unit") -> Compiled | None:
     return host._replace(module=_module(unit, ir), texts=texts, cuts=tuple(cuts))
 
 
-def _module(unit: "Unit", ir: bytes | None) -> Module | None:
+def _module(unit: Translation, ir: bytes | None) -> Module | None:
     return None if ir is None else Module(SourceText(unit.path, ir))
 
 
-def _cut_down(unit: "Unit", side: Side, outcome: Outcome, texts: dict[str, bytes], cuts: list[Cut]) -> Outcome:
+def _cut_down(unit: Translation, side: Side, outcome: Outcome, texts: dict[str, bytes], cuts: list[Cut]) -> Outcome:
     """Changes `texts`, and adds to `cuts`."""
 
     def without(more: list[Cut]) -> Outcome:
@@ -77,16 +91,3 @@ def _cut_down(unit: "Unit", side: Side, outcome: Outcome, texts: dict[str, bytes
         # Bodies first: a declaration that goes takes the braces of its bodies with it.
         outcome = without(sorted(more, key=lambda cut: not cut.extent.is_body))
     return outcome
-
-
-def _has_no_sound_kernel(unit: "Unit", outcome: Outcome) -> bool:
-    """The usual state of a small OpenCL file while typing: recovering it would only delay its errors."""
-    if not unit.reports_compile_errors or any(map(unit.is_own, outcome.includes)):
-        return False
-    text = SourceText(unit.path, unit.texts[unit.path])
-    kernels = [found.start() for found in re.finditer(r"\b(?:__)?kernel\b", text.text)]
-    lines = [error.places[0].line for error in outcome.errors if error.places]
-    if len(kernels) != 1 or not lines:
-        return False
-    end = text.text.find("\n}", kernels[0]) + 1 or len(text.text)
-    return any(text.position(kernels[0]).line <= line <= text.position(end).line for line in lines)

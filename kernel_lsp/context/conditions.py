@@ -71,6 +71,11 @@ class Conditionals:
         return self._conditions[bisect_right(self._starts, offset) - 1]
 
     @property
+    def regions(self) -> list[tuple[int, int, tuple[Condition, ...]]]:
+        """The stretches of text between conditional directives, where a condition is in force."""
+        return [each for each in zip(self._starts, self._starts[1:], self._conditions, strict=False) if each[2]]
+
+    @property
     def tested(self) -> list[str]:
         """In the order of the text."""
         atoms = (atom for stack in self._conditions for condition in stack[-1:] for each in condition for atom in each)

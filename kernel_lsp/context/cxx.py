@@ -5,25 +5,28 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
+from kernel_lsp.compilation.kernels import declared_kernels
 from kernel_lsp.compilation.unit import Unit
 from kernel_lsp.context.conditions import Macros, macro_of
 from kernel_lsp.context.declared import declared_in
 from kernel_lsp.context.neighbours import Neighbours
 from kernel_lsp.context.reach import reaches
 from kernel_lsp.context.switched_off import WORDS, hidden_annotations, own_texts
-from kernel_lsp.context.trial import amended, listed
+from kernel_lsp.context.trial import amended, listed, noted
 from kernel_lsp.frontends.c.includes import includes_of
 from kernel_lsp.frontends.c.lexer import code_of
+from kernel_lsp.frontends.clang.arguments import Side
 from kernel_lsp.frontends.clang.ast import Diagnostic
 from kernel_lsp.frontends.clang.driver import absent_header
 from kernel_lsp.model.report import Certainty
+from kernel_lsp.model.unchecked import Cause
 from kernel_lsp.project.languages import Language, is_header
 from kernel_lsp.project.proteus import Plugin
 
 _MOST_STEPS = 6
 _MOST_TRIALS = 2
 _MOST_FOLLOWED = 400
-BARRIERS = (b"__syncthreads", b"__builtin_amdgcn_s_barrier", b"this_thread_block")
+_SIGNS_OF_DEVICE_CODE = (b"__global__", b"__device__", b"__shared__", b"__syncthreads", b"threadIdx")
 _DEVICE_CODE = re.compile(rb"\b__(?:global|device)__\b")
 _DEVICE_TEMPLATE = re.compile(rb"\btemplate\s*<[^;{}]{0,1000}\b__(?:global|device)__\b")
 _DEFINITION = rb"(?:define\s+|struct\s+|class\s+|using\s+|typedef[^;]{1,200}\s)NAME\b|\w\s+NAME\s*\([^;{}]*\)\s*\{"
@@ -35,12 +38,16 @@ _UNKNOWN = re.compile(r"(?:use of undeclared identifier|unknown type name|no tem
 
 
 def infer_configuration(unit: Unit, near: Neighbours) -> Unit:
-    if not reaches(unit, (*WORDS, *BARRIERS)):
+    words = (*WORDS, *_SIGNS_OF_DEVICE_CODE)
+    if not (unit.language.is_gpu or reaches(unit, words)):
         return unit
     unit = _in_its_language(unit, near)
     unit = _with_named_guards(unit, near, own_texts(unit, ()))
     if b'"jit"' in unit.snapshot.data and not unit.context.steps:
         unit.begin_compiling(*unit.sides)
+    # Device code needs a compile anyway, and then no parse if that goes well.
+    elif unit.language.is_gpu and not reaches(unit, WORDS) and not unit.as_written(Side.DEVICE).errors:
+        return _where_instantiated(unit, near) or unit
     for _ in range(_MOST_STEPS):
         better = _with_folders(unit, near) or _in_a_later_standard(unit) or next(_improvements(unit, near), None)
         if better is None:
@@ -49,7 +56,7 @@ def infer_configuration(unit: Unit, near: Neighbours) -> Unit:
     unit = _with_named_guards(unit, near, own_texts(unit, unit.ast.includes if unit.ast else ()))
     if unit.context.guess:
         note = f"nothing includes this file, so it was checked only with a guess, {unit.context.guess}"
-        unit.skip(unit.start, f"{note}. Include what it needs, or name that in `compile.prepend`")
+        noted(unit, Cause(unit.start, f"{note}. Include what it needs, or name that in `compile.prepend`"))
     return _where_instantiated(unit, near) or unit
 
 
@@ -185,20 +192,21 @@ def _in_includer(unit: Unit, near: Neighbours, _names: list[str]) -> Iterator[Un
 
 
 def _where_instantiated(unit: Unit, near: Neighbours) -> Unit | None:
-    """A header's templates have no IR of their own, which the barrier rules need."""
+    """A header's templates are best checked with the arguments that the project gives them."""
     data = unit.snapshot.data
-    if not (is_header(unit.path) and any(word in data for word in BARRIERS)) or any(word in data for word in WORDS):
+    if not is_header(unit.path) or any(word in data for word in WORDS) or not _DEVICE_TEMPLATE.search(code_of(data)):
         return None
-    template, broken = _DEVICE_TEMPLATE.search(code_of(data)), None
-    for trial in filter(_reads_it, islice(_in_includer(unit, near, []), _MOST_TRIALS if template else 0)):
-        if not _errors(trial):
-            return trial
-        broken = broken or trial
-    if template and broken:
-        reason = f"{near.shown(broken.main)} includes them, and does not compile: {_errors(broken)[0].message}"
-        span = unit.source.span_of_bytes(template.start(), template.start() + len("template"))
-        unit.skip(span, f"the barriers of this file's templates were not checked. {reason}")
-    return None
+    trials = filter(_reads_it, islice(_in_includer(unit, near, []), _MOST_TRIALS))
+    return next((trial for trial in trials if not _errors(trial)), None)
+
+
+def as_device_code(unit: Unit, near: Neighbours) -> Iterator[Unit]:
+    """For a file that is checked as C++, and has kernels for the builds that compile it as CUDA or HIP."""
+    if unit.language is Language.CPP and b"__global__" in unit.snapshot.data and (kernels := declared_kernels(unit)):
+        language = _language_by_text(near, unit.path, Language.CUDA)
+        step, sites = f"its kernels are checked as {language.name}", tuple(each.span for each in kernels)
+        other = amended(unit, step, language=language, is_for_kernels=True, sites=sites)
+        yield _with_folders(other, near) or other
 
 
 def _with_build_macros(unit: Unit, near: Neighbours, names: list[str]) -> Iterator[Unit]:

@@ -13,6 +13,7 @@ from kernel_lsp.context.trial import amended
 from kernel_lsp.context.wrappers import Piece, only, raw_strings, stringified, text_of
 from kernel_lsp.frontends.c.lexer import KERNEL, code_of, uncommented
 from kernel_lsp.model.span import Span
+from kernel_lsp.model.unchecked import Cause
 from kernel_lsp.project.context import Context
 from kernel_lsp.project.languages import Language
 from kernel_lsp.project.snapshot import Command
@@ -32,22 +33,22 @@ _JOINED_AFTER = re.compile(rb'\)[^\s"]{0,16}"\s*(?:\+|<<)')
 _JOINED_BEFORE = re.compile(rb'(?:\+=?|<<|append\s*\()\s*R"[^\s(]{0,16}\(\Z')
 
 
-def embedded_units(host: Unit, near: Neighbours) -> Iterator[Unit]:
+def embedded_units(host: Unit, near: Neighbours) -> Iterator[Unit | Cause]:
     data = host.snapshot.data
     if not _ANY_KERNEL.search(data):
         return
     wrapped = sorted([*raw_strings(data), *stringified(data)])
     pieces = sorted([*_joined(data, wrapped), *([piece] for piece in _escaped(data, wrapped))])
     programs = [group for group in pieces if _is_program(_text(data, group))]
-    _note_unread(host, near, [piece for group in programs for piece in group])
+    yield from _unread(host, near, [piece for group in programs for piece in group])
     for group in programs[MOST_STRINGS:][:1]:
-        host.skip(_start(host, group), f"only the first {MOST_STRINGS} strings with OpenCL kernels were checked")
+        yield Cause(_start(host, group), f"only the first {MOST_STRINGS} strings with OpenCL kernels were checked")
     for group in programs[:MOST_STRINGS]:
         if group[0].is_escaped and not literals.reads_alike_in_place(data[group[0].start : group[0].end]):
-            host.skip(_start(host, group), f"{_UNREAD}: its lines are not those of this file. {_WAY_OUT}")
+            yield Cause(_start(host, group), f"{_UNREAD}: its lines are not those of this file. {_WAY_OUT}")
             continue
         helpers = [piece for other in pieces if other < group and other not in programs for piece in other]
-        yield _settled(host, near, group, helpers)
+        yield _configured(host, near, group, helpers)
 
 
 def _escaped(data: bytes, wrapped: list[Piece]) -> Iterator[Piece]:
@@ -57,7 +58,7 @@ def _escaped(data: bytes, wrapped: list[Piece]) -> Iterator[Piece]:
             yield Piece(start, end, is_escaped=True)
 
 
-def _note_unread(host: Unit, near: Neighbours, read: list[Piece]) -> None:
+def _unread(host: Unit, near: Neighbours, read: list[Piece]) -> Iterator[Cause]:
     """Of kernels that the program puts together, that stand in a macro of its own, or that are no strings at all."""
     text, code = uncommented(host.snapshot.data), code_of(host.snapshot.data)
     rest = bytearray(text)
@@ -69,7 +70,7 @@ def _note_unread(host: Unit, near: Neighbours, read: list[Piece]) -> None:
             if any(near.is_kernel_file(path) for path, _ in near.includers(host.path)):
                 return
             reason = "the file's name does not say OpenCL. Name it in `languages`"
-        host.skip(host.source.span_of_bytes(start, found.end(1)), f"{_UNREAD}: {reason}")
+        yield Cause(host.source.span_of_bytes(start, found.end(1)), f"{_UNREAD}: {reason}")
 
 
 def _joined(data: bytes, pieces: list[Piece]) -> list[list[Piece]]:
@@ -96,15 +97,14 @@ def _start(host: Unit, group: list[Piece]) -> Span:
     return host.source.span_of_bytes(group[0].start - 1, group[0].start)
 
 
-def _settled(host: Unit, near: Neighbours, group: list[Piece], helpers: list[Piece]) -> Unit:
+def _configured(host: Unit, near: Neighbours, group: list[Piece], helpers: list[Piece]) -> Unit:
     data = host.snapshot.data
     # The build's flags are the host compiler's; only those of the settings can be meant for the kernel.
     flags = tuple(flag for flag in host.settings.compile_flags if flag.startswith(("-D", "-cl-")))
     snapshot = replace(host.snapshot, language=Language.OPENCL, command=Command(flags), other_builds=())
     step = f"the string on line {_start(host, group).line} is checked as OpenCL"
     context = Context({host.path: only(data, group)}, steps=(step,))
-    unit = Unit(snapshot, replace(host.state, interactive=False), context)
-    unit.files = host.files
+    unit = Unit(snapshot, replace(host.state, interactive=False), context, origin=host)
     names = absent.unknown_names(unit.as_written().errors)
     if needed := [each for each in helpers if any(name.encode() in data[each.start : each.end] for name in names)]:
         trial = amended(unit, "earlier strings are read first", texts={host.path: only(data, [*needed, *group])})
@@ -112,10 +112,8 @@ def _settled(host: Unit, near: Neighbours, group: list[Piece], helpers: list[Pie
     unit = Search(unit, near).run()
     errors = unit.as_written().errors
     if errors and (doubt := _why_errors_may_be_meant(near.shown(host.path), data, group)):
-        unit.context = replace(unit.context, excused=frozenset(errors))
         reason = f"this OpenCL text does not compile, and was not checked. {doubt}: {errors[0].message}"
-        unit.unchecked.skipped[:] = []
-        unit.skip(_start(host, group), reason)
+        unit.context = replace(unit.context, excused=frozenset(errors), skipped=(Cause(_start(host, group), reason),))
     return unit
 
 

@@ -13,7 +13,7 @@ from kernel_lsp.context.dependence import Dependence
 from kernel_lsp.context.expected import Expected
 from kernel_lsp.context.host_values import Kind
 from kernel_lsp.context.neighbours import Neighbours
-from kernel_lsp.context.trial import amended, listed, setting_fix
+from kernel_lsp.context.trial import amended, listed, noted, setting_fix
 from kernel_lsp.frontends.c.lexer import words_of
 from kernel_lsp.frontends.clang.driver import CompileError
 from kernel_lsp.model.report import Certainty
@@ -56,14 +56,14 @@ class Guesser:
             unit.context = replace(context, certainty=Certainty.GUESSED, guess=listed(flags))
         for name, span in self._lost.items():
             way_out = "Name its folder in `compile.flags`"
-            unit.skip(span, f"`{name}` was not found, so the code that needs it was not checked. {way_out}")
+            noted(unit, Cause(span, f"`{name}` was not found, so the code that needs it was not checked. {way_out}"))
         if missing := [*guesses, *self._vendors]:
             places = [place for name in missing if name in first for place in first[name].places[:1]]
             span = next((unit.span_at(place) for place in places if place.path == unit.path), unit.start)
             note = _note(guesses, bool(excused)) if guesses else _vendors_note(self._vendors)
-            unit.unchecked.skipped.append(Cause(span, note, (), setting_fix(unit, flags)))
+            noted(unit, Cause(span, note, (), setting_fix(unit, flags)))
         elif excused and not self._lost:
-            unit.skip(*self._blame(excused[0]))
+            noted(unit, Cause(*self._blame(excused[0])))
         return unit
 
     def _guess(self) -> None:

@@ -7,7 +7,7 @@ from functools import cached_property, lru_cache
 from itertools import chain, islice
 
 from kernel_lsp.compilation.files import Files
-from kernel_lsp.compilation.unit import Unit
+from kernel_lsp.compilation.unit import Unit, stage
 from kernel_lsp.frontends.c.includes import Lookup, includes_of
 from kernel_lsp.frontends.c.lexer import ANNOTATION
 from kernel_lsp.model.paths import normalized, relative_name
@@ -146,7 +146,12 @@ class Neighbours:
 
 
 def neighbours_of(unit: Unit) -> Neighbours:
-    return unit.once(Neighbours, lambda: Neighbours(unit.snapshot, unit.files))
+    return _neighbours(unit.origin or unit)
+
+
+@stage
+def _neighbours(unit: Unit) -> Neighbours:
+    return Neighbours(unit.snapshot, unit.files)
 
 
 @lru_cache(maxsize=1)

@@ -21,6 +21,7 @@ from kernel_lsp.frontends.c.lexer import blank
 from kernel_lsp.frontends.clang.driver import absent_header
 from kernel_lsp.model.report import Certainty
 from kernel_lsp.model.span import Span
+from kernel_lsp.model.unchecked import Cause
 from kernel_lsp.project.languages import Language
 
 _MOST_STEPS = 8
@@ -35,9 +36,8 @@ def infer_configuration(unit: Unit, near: Neighbours) -> Unit:
     if texts:
         unit = amended(unit, "the OpenCL was taken out of the string that wraps it", texts=texts)
     if marker := template_marker(unit):
-        unit.skip(marker, "nothing was checked: this is a template, which is not OpenCL until a tool has filled it in")
-        unit.readable = False
-        return unit
+        message = "nothing was checked: this is a template, which is not OpenCL until a tool has filled it in"
+        return amended(unit, "", unreadable=Cause(marker, message))
     return Search(unit, near, is_wrapped=unit.path in texts).run()
 
 

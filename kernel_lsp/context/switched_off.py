@@ -1,9 +1,11 @@
-"""Annotations and kernels that an `#if` hides: they are checked with their macro on, or named in a note."""
+"""Annotations, kernels and barriers that an `#if` hides: they are checked with their macro on, or named in a note."""
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import islice
 from typing import NamedTuple
 
+from kernel_lsp.compilation.kernels import DEVICE_WORDS, declaration_index, declared_kernels, uses_in
 from kernel_lsp.compilation.unit import Unit
 from kernel_lsp.context.conditions import Macros, conditionals_of, macro_of
 from kernel_lsp.context.declared import HostMacros, is_put_together
@@ -11,9 +13,11 @@ from kernel_lsp.context.neighbours import Neighbours
 from kernel_lsp.context.opencl import Search
 from kernel_lsp.context.reach import reaches
 from kernel_lsp.context.trial import VENDORS_EXTENSION, amended, listed, setting_fix, with_extensions
-from kernel_lsp.frontends.c.lexer import ANNOTATION, KERNEL, code_of, uncommented
+from kernel_lsp.frontends.c.lexer import ANNOTATION, DIRECTIVE, WORD, blank, code_of, uncommented
+from kernel_lsp.frontends.c.uses import closure
 from kernel_lsp.frontends.clang.driver import CompileError
 from kernel_lsp.frontends.clang.recovery import missing_headers
+from kernel_lsp.model.finding import Related
 from kernel_lsp.model.report import Certainty
 from kernel_lsp.model.span import Span
 from kernel_lsp.model.text import decode
@@ -22,12 +26,15 @@ from kernel_lsp.model.unchecked import Cause
 MOST_CONFIGURATIONS = 6
 WORDS = (b'"jit"', b"jit_", b"register_lambda")
 _CONDITIONAL = re.compile(rb"#[ \t]*if")
+# This only chooses which other configurations are worth a compile. In each, the IR decides what is a barrier.
+_MAY_SYNCHRONIZE = re.compile(rb"\w*(?:(?<!a)sync(?:threads\w*|warp)?|barrier\w*)|asm|work_group_\w+|Block[A-Z]\w+")
 
 
 class Hidden(NamedTuple):
     span: Span
     what: str
     flags: tuple[str, ...]
+    is_annotation: bool = True
 
 
 def own_texts(unit: Unit, included: Iterable[str]) -> dict[str, bytes]:
@@ -60,21 +67,46 @@ def _hidden(unit: Unit, texts: dict[str, bytes], sites: list[tuple[str, int, int
     ]
 
 
-def switched_on(unit: Unit, near: Neighbours) -> Iterator[Unit]:
-    """The file in each configuration that shows more of it. What none can show is noted in `unit`."""
-    if unit.language.is_opencl:
-        data = unit.texts[unit.path]
-        if not _CONDITIONAL.search(data):
-            return
-        texts = own_texts(unit, unit.as_written().includes)
-        kernels = KERNEL.finditer(code_of(data))
-        sites = [(unit.path, *found.span(1), f"the kernel `{decode(found[1])}`") for found in kernels]
-        hidden = _hidden(unit, texts, sites)
-    elif not reaches(unit, WORDS):
+def _hidden_device_code(unit: Unit) -> list[Hidden]:
+    if not (unit.language.is_opencl or unit.language.is_gpu) or not _CONDITIONAL.search(data := unit.texts[unit.path]):
+        return []
+    texts = own_texts(unit, unit.as_written(unit.sides[-1]).includes)
+    macros, kernels = Macros(unit.snapshot.command.flags, texts.values()), declared_kernels(unit)
+    hidden = []
+    for start, end, conditions in conditionals_of(data).regions:
+        if flags := macros.switches(conditions):
+            inside = [(each.span, f"the kernel `{each.name}`") for each in kernels if start <= each.name_start < end]
+            hidden += [Hidden(*each, flags, False) for each in inside or islice(_synchronizing(unit, start, end), 1)]
+    return hidden
+
+
+def _synchronizing(unit: Unit, start: int, end: int) -> Iterator[tuple[Span, str]]:
+    """The words in a stretch of device code that may lead to a barrier."""
+    index, code = (
+        declaration_index(unit),
+        DIRECTIVE.sub(lambda found: blank(found[0]), code_of(unit.texts[unit.path])[start:end]),
+    )
+    for word, found in {found[0]: found for found in reversed(list(WORD.finditer(code)))}.items():
+        span = unit.source.span_of_bytes(start + found.start(), start + found.end())
+        uses, holder = uses_in(unit), index.at_line(span.line)
+        if holder and (unit.language.is_opencl or not DEVICE_WORDS.isdisjoint(uses.words(holder))):
+            words = uses.macros.expanded(frozenset([word]))
+            reached = words.union(*map(uses.words, closure(uses.definers(words - holder.names), uses.used_by)))
+            if any(map(_MAY_SYNCHRONIZE.fullmatch, reached)):
+                yield span, f"this `{decode(word)}`"
+
+
+def switched_on(unit: Unit, near: Neighbours) -> Iterator[Unit | Cause]:
+    """The file in each configuration that shows more of it, and a cause for what none can show."""
+    hidden = _hidden_device_code(unit)
+    if unit.language.is_c_family and reaches(unit, WORDS):
+        hidden[:0] = hidden_annotations(
+            unit, own_texts(unit, unit.includes.headers if unit.ast is None else unit.ast.includes)
+        )
+    if not hidden:
         return
-    else:
-        texts = own_texts(unit, unit.ast.includes if unit.ast else ())
-        hidden = hidden_annotations(unit, texts)
+    is_parsed = unit.language.is_c_family and any(each.is_annotation for each in hidden)
+    texts = own_texts(unit, unit.ast.includes if is_parsed and unit.ast else unit.as_written(unit.sides[-1]).includes)
     groups: dict[tuple[str, ...], list[Hidden]] = {}
     for each in hidden:
         if each.span.path == unit.path or not unit.context.includer:
@@ -82,11 +114,13 @@ def switched_on(unit: Unit, near: Neighbours) -> Iterator[Unit]:
     macros = Macros(unit.snapshot.command.flags, texts.values() if groups else ())
     for number, (flags, members) in enumerate(groups.items()):
         if fixed := [name for name in map(macro_of, flags) if macros.is_fixed(name)]:
-            _note(unit, members, f"the source itself sets {listed(fixed)}", ())
+            yield from _causes(unit, members, f"the source itself sets {listed(fixed)}", ())
         elif number >= MOST_CONFIGURATIONS:
-            _note(unit, members, f"only {MOST_CONFIGURATIONS} configurations are tried", flags)
-        elif error := _new_error(unit, other := _configured(unit, near, flags)):
-            _note(unit, members, f"with {listed(flags)} the file does not compile: {error.message}", flags)
+            yield from _causes(unit, members, f"only {MOST_CONFIGURATIONS} configurations are tried", flags)
+        elif error := _new_error(unit, other := _configured(unit, near, flags, members)):
+            yield from _causes(
+                unit, members, f"with {listed(flags)} the file does not compile: {error.message}", flags, error
+            )
             # What the compiler says of a kernel is worth showing, at the severity that the configuration allows.
             if unit.language.is_opencl and other.context.certainty is Certainty.EXACT:
                 yield other
@@ -94,14 +128,16 @@ def switched_on(unit: Unit, near: Neighbours) -> Iterator[Unit]:
             yield other
 
 
-def _configured(unit: Unit, near: Neighbours, flags: tuple[str, ...]) -> Unit:
+def _configured(unit: Unit, near: Neighbours, flags: tuple[str, ...], members: list[Hidden]) -> Unit:
     """For C++, a configuration that the build files name has been chosen already, where it could be."""
     step = f"{listed(flags)} switches on more of it"
+    changes: dict[str, object] = {"sites": tuple(each.span for each in members)}
+    changes["is_for_kernels"] = unit.language.is_gpu and not any(each.is_annotation for each in members)
     if unit.language.is_opencl and all(_is_passed(unit, near, flag) for flag in flags):
-        other = amended(unit, f"{step}, and the host program passes that", flags)
+        other = amended(unit, f"{step}, and the host program passes that", flags, None, **changes)
     else:
-        changes: dict[str, object] = {"certainty": Certainty.GUESSED, "guess": listed(flags), "doubted": None}
-        if unit.language.is_c_family and unit.ast and missing_headers(unit.ast, unit.is_own):
+        changes |= {"certainty": Certainty.GUESSED, "guess": listed(flags), "doubted": None}
+        if unit.language.is_c_family and unit.includes.missing and unit.ast and missing_headers(unit.ast, unit.is_own):
             # What had to go for want of a header would have to go again.
             changes["texts"] = unit.ir(unit.sides[-1]).texts
         other = amended(unit, f"{step}: a guess", flags, None, **changes)
@@ -119,12 +155,17 @@ def _is_passed(unit: Unit, near: Neighbours, flag: str) -> bool:
 
 
 def _new_error(unit: Unit, other: Unit) -> CompileError | None:
-    errors = [error for side in other.sides for error in other.as_written(side).errors]
-    known = {error for side in unit.sides for error in unit.as_written(side).errors} if errors else set()
+    sides = other.sides[-1:] if other.context.is_for_kernels else other.sides
+    errors = [error for side in sides for error in other.as_written(side).errors]
+    known = {error for side in sides for error in unit.as_written(side).errors} if errors else set()
     return next((error for error in errors if error not in known), None)
 
 
-def _note(unit: Unit, members: list[Hidden], reason: str, flags: tuple[str, ...]) -> None:
-    for span, what, needed in members:
+def _causes(
+    unit: Unit, members: list[Hidden], reason: str, flags: tuple[str, ...], error: CompileError | None = None
+) -> Iterator[Cause]:
+    places = [place for place in error.places[:1] if unit.is_own(place.path)] if error else []
+    related = tuple(Related(unit.span_at(place), "the error") for place in places)
+    for span, what, needed, _ in members:
         message = f"{what} is switched off, and was not checked. It needs {listed(needed)}, but {reason}"
-        unit.unchecked.skipped.append(Cause(span, message, (), setting_fix(unit, flags)))
+        yield Cause(span, message, related, setting_fix(unit, flags))

@@ -10,33 +10,29 @@ from kernel_lsp.compilation.unit import Unit
 from kernel_lsp.model.finding import Edit, Fix
 from kernel_lsp.model.paths import relative_name
 from kernel_lsp.model.span import Span
+from kernel_lsp.model.unchecked import Cause
 from kernel_lsp.project.globs import is_within
 from kernel_lsp.project.languages import Language
 from kernel_lsp.project.overrides import override
 
 VENDORS_EXTENSION = re.compile(r"cl_[a-z]+_\w+")
-_MOST_KEPT = 6
 _MOST_NAMED = 6
 
 
 def amended(unit: Unit, step: str, flags: Sequence[str] = (), language: Language | None = None, **changes: Any) -> Unit:
     """The same file with more context. `changes` are fields of `Context`. What it reads is recorded in `unit`."""
-    snapshot, context, state = unit.snapshot, unit.context, unit.state
+    snapshot, context = unit.snapshot, unit.context
     command = replace(snapshot.command, flags=(*snapshot.command.flags, *flags))
     snapshot = replace(snapshot, command=command, language=language or snapshot.language)
     steps = (*context.steps, step) if step else context.steps
     context = replace(context, steps=steps, flags=(*context.flags, *flags), **changes)
-    if state.interactive:
-        # Each way keeps a preamble of its own, which goes when the document is closed.
-        kept = state.kept.setdefault(unit.path, {}).setdefault("trials", {})
-        key = (snapshot.language, command.flags, context.includer)
-        kept[key] = kept.pop(key, {})
-        for old in list(kept)[:-_MOST_KEPT]:
-            del kept[old]
-        state = replace(state, kept=kept[key])
-    other = Unit(snapshot, state, context)
-    other.files = unit.files
-    return other
+    return Unit(snapshot, unit.state, context, origin=unit)
+
+
+def noted(unit: Unit, *causes: Cause) -> Unit:
+    """Adds to its configuration what is still missing. Nothing that was compiled depends on that."""
+    unit.context = replace(unit.context, skipped=(*unit.context.skipped, *causes))
+    return unit
 
 
 def with_extensions(unit: Unit, extensions: Sequence[str]) -> Unit:

@@ -1,122 +1,122 @@
 """The centre: a snapshot in, reports out. This runs native code, so it belongs in a worker."""
 
-from collections.abc import Iterable, Iterator
-from typing import Any
+import re
+from collections.abc import Generator, Iterator
+from contextlib import suppress
+from dataclasses import replace
+from typing import TYPE_CHECKING
 
-from kernel_lsp.areas.area import Analysis, Area
-from kernel_lsp.areas.general.table import ContextTable
-from kernel_lsp.areas.registry import analyzing_areas
 from kernel_lsp.compilation.unit import Unit
 from kernel_lsp.compilation.worker_state import WorkerState
-from kernel_lsp.engine.selection import in_context, shown_findings
+from kernel_lsp.engine import merging
+from kernel_lsp.engine.assembly import report_of
+from kernel_lsp.engine.results import Results, all_results, areas_for, results_of
 from kernel_lsp.model.features import Answer, Query
-from kernel_lsp.model.finding import Finding, Severity
-from kernel_lsp.model.report import NOT_CHECKED, Report, Table
-from kernel_lsp.model.unchecked import Unchecked
+from kernel_lsp.model.report import Report
+from kernel_lsp.model.text import encode
 from kernel_lsp.project.snapshot import Snapshot
+
+if TYPE_CHECKING:
+    from kernel_lsp.engine.history import Checkpoint, History, Plan
+
+_QUOTED = re.compile(r"'[^']*'")
 
 
 def analyze(snapshot: Snapshot, state: WorkerState) -> Iterator[Report]:
     """Yields the final report. In an editor, one from the source alone comes first if it says anything."""
-    unit = _opened(snapshot, state)
+    opened, history = Unit(snapshot, state), None
+    if state.interactive and snapshot.language.is_source:
+        from kernel_lsp.engine.history import History
+
+        history = state.document(snapshot.path).memory(History)
+        if (yield from _from_checkpoints(opened, history)):
+            return
+    unit = _configured(opened)
     if state.interactive:
-        early = _report(unit, final=False)
+        early = report_of(unit, [results_of(unit, final=False)], final=False)
         if early.findings or early.tables:
             yield early
-    yield _report(unit, final=True)
+    results = tuple(map(merging.in_order, all_results(unit)))
+    report = report_of(unit, results)
+    if history:
+        _remember(history, unit, results)
+    yield report
 
 
 def query(snapshot: Snapshot, question: Query, state: WorkerState) -> Answer:
-    unit = _opened(snapshot, state)
-    answers = [area.answer(unit, question) for area in _areas_for(unit)]
+    unit = _configured(Unit(snapshot, state))
+    answers = [area.answer(unit, question) for area in areas_for(unit)]
     return Answer._make(sum(parts, ()) for parts in zip(Answer(), *answers, strict=True))
 
 
-def _opened(snapshot: Snapshot, state: WorkerState) -> Unit:
-    """Only source files have a context, and IR and MLIR are spared its imports."""
-    if not snapshot.language.is_source:
-        return Unit(snapshot, state)
-    from kernel_lsp.context.opening import open_unit
+def _configured(unit: Unit) -> Unit:
+    """Only source files have a configuration to infer, and IR and MLIR are spared its imports."""
+    if not unit.language.is_source:
+        return unit
+    from kernel_lsp.context.opening import configured
 
-    return open_unit(snapshot, state)
-
-
-def _areas_for(unit: Unit) -> list[Area[Any]]:
-    return [
-        area
-        for area in analyzing_areas()
-        if unit.language in area.languages and (unit.readable or area.name == "general")
-    ]
+    return configured(unit)
 
 
-def _early_analysis(area: Area[Any], unit: Unit) -> Analysis[Any] | None:
-    if area.name == "general":
-        # Syntax errors need not wait until the rest of the file has been recovered and checked.
-        return Analysis(Unchecked(unit.unchecked.syntax_errors))
-    return area.analyze_source(unit)
+def _remember(history: "History", unit: Unit, results: tuple[Results, ...]) -> None:
+    from kernel_lsp.engine.history import Checkpoint, can_be_sliced
+
+    # Most C and C++ has nothing to check, and is done sooner than its declarations are indexed.
+    if unit.compiled and can_be_sliced(unit):
+        history.add(Checkpoint(unit, results))
 
 
-def _analyzed(unit: Unit, areas: Iterable[Area[Any]], *, final: bool = True) -> tuple[list[Finding], list[Table]]:
-    findings: list[Finding] = []
-    tables: list[Table] = []
-    for area in areas:
-        unit.stop_if_cancelled()
-        analysis = area.analyze(unit) if final else _early_analysis(area, unit)
-        if analysis is None:
-            continue
-        findings += area.findings(analysis)
-        if analysis.table is not None:
-            tables.append(analysis.table)
-    return findings, tables
+def _from_checkpoints(opened: Unit, history: "History") -> Generator[Report, None, bool]:
+    """Checks only the slice that the edit can affect. False if that does not do."""
+    tried: dict[object, tuple[Unit, tuple[Results, ...]]] = {}
+    for checkpoint in [each for each in history.checkpoints if each.holds_for(opened)]:
+        if (plan := checkpoint.plan(opened.snapshot)) is None:
+            return False
+        with suppress(merging.Mismatch):
+            kept = [merging.unaffected(each, plan.roles, opened.path) for each in checkpoint.results]
+            if (key := (plan.slice.text, checkpoint.context.flags)) not in tried:
+                unit = _sliced(opened, checkpoint, plan)
+                if not tried and (early := _early(opened, unit, kept[0], plan)):
+                    yield early
+                tried[key] = unit, all_results(unit)
+            unit, fresh = tried[key]
+            if len(fresh) != len(kept) or not _stands_for_the_file(unit, plan):
+                continue
+            results = tuple(merging.merged(*pair, plan.roles) for pair in zip(kept, fresh, strict=True))
+            opened.files.inputs |= checkpoint.inputs | unit.files.inputs
+            report = report_of(opened, results)
+            checkpoint.advance(plan, results, dict(report.inputs))
+            history.add(checkpoint)
+            yield report
+            return True
+    return False
 
 
-def _add_further(unit: Unit, findings: list[Finding], tables: list[Table]) -> None:
-    """What is only found in switched-off code, or in kernels in strings. Their gaps join those of `unit`."""
-    from kernel_lsp.context.opening import further_units
-    from kernel_lsp.engine.joining import joined, only_new
-
-    steps, count = list(unit.context.steps), len(tables)
-    known = {(finding.code, finding.span) for finding in findings}
-    others = []
-    switched_off: list[Table] = []
-    for other in further_units(unit):
-        others.append(other)
-        found, made = _analyzed(other, _areas_for(other))
-        new = [each for each in found if each.code != NOT_CHECKED and (each.code, each.span) not in known]
-        known |= {(finding.code, finding.span) for finding in new}
-        findings += in_context(new, other)
-        added = list(filter(None, [only_new(table, tables) for table in made]))
-        tables += added
-        switched_off += added if other.context.doubted is None else []
-        steps += other.context.steps
-    unit.unchecked.skipped += [gap for other in others for gap in other.unchecked.skipped]
-    if len(tables) > count:
-        tables.append(joined(tables, switched_off))
-    if steps:
-        tables.append(ContextTable(tuple(dict.fromkeys(steps)), unit.context.flags))
+def _sliced(opened: Unit, checkpoint: "Checkpoint", plan: "Plan") -> Unit:
+    """Inference starts from the kept configuration. If it adds anything, the results will not match."""
+    snapshot = replace(checkpoint.configured, data=plan.slice.text, overlays=opened.snapshot.overlays)
+    return _configured(Unit(snapshot, opened.state, replace(checkpoint.context, skipped=())))
 
 
-def _report(unit: Unit, *, final: bool) -> Report:
-    findings: list[Finding] = []
-    tables: list[Table] = []
-    if final and unit.other_builds:
-        from kernel_lsp.areas.jit.builds import analyze_builds
+def _early(opened: Unit, unit: Unit, kept: Results, plan: "Plan") -> Report | None:
+    early = merging.affected(results_of(unit, final=False), plan.roles)
+    is_news = early.findings or early.tables
+    if not is_news or (unit.language.is_opencl and _misses_a_name(unit, plan)):
+        return None
+    both = kept._replace(findings=kept.findings + early.findings, tables=kept.tables + early.tables)
+    return report_of(opened, [both], final=False)
 
-        findings, tables = analyze_builds(unit)
-    *areas, general = _areas_for(unit)
-    found, made = _analyzed(unit, areas, final=final)
-    findings, tables = list(in_context([*findings, *found], unit)), [*tables, *made]
-    if final:
-        findings += in_context(general.findings(Analysis(Unchecked(unit.unchecked.syntax_errors))), unit)
-        if unit.language.is_source:
-            _add_further(unit, findings, tables)
-    findings += in_context(_analyzed(unit, [general], final=final)[0], unit)
-    return Report(
-        unit.path,
-        shown_findings(findings, unit),
-        tuple(tables),
-        dict(unit.files.inputs),
-        final=final,
-        buildable=not any(finding.severity is Severity.ERROR for finding in findings),
-        complete=unit.is_complete,
-    )
+
+def _stands_for_the_file(unit: Unit, plan: "Plan") -> bool:
+    sides = unit.compiled.values()
+    if not any(each.errors for each in sides):
+        return True
+    is_recovered = all(each.module and each.types_intact and not each.is_restructured for each in sides)
+    return is_recovered and not unit.context.steps and not _misses_a_name(unit, plan)
+
+
+def _misses_a_name(unit: Unit, plan: "Plan") -> bool:
+    """An error may be the slice's own: a library or a pasting macro can ask for what no text names."""
+    errors = [error for side in unit.compiled or unit.sides for error in unit.as_written(side).errors]
+    quoted = (word for error in errors for each in _QUOTED.findall(error.message) for word in re.findall(r"\w+", each))
+    return bool(errors) and not plan.dropped_names().isdisjoint(map(encode, quoted))

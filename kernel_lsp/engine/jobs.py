@@ -13,7 +13,8 @@ _COMMON_MODULES = (
     "engine.analyze",
     "context.opening",
     "compilation.error_recovery",
-    "engine.joining",
+    "engine.history",
+    "areas.general.coverage",
     *(f"areas.{name}.analysis" for name in ("jit", "gain", "workitem", "builtin")),
 )
 

@@ -5,11 +5,11 @@ from collections.abc import Iterable, Iterator
 
 from kernel_lsp.compilation.unit import Unit
 from kernel_lsp.model.finding import Finding, Severity
-from kernel_lsp.model.report import NOT_CHECKED
 from kernel_lsp.model.span import Span
 from kernel_lsp.project.context import Context
 from kernel_lsp.project.settings import Settings
 
+_GRAVITY = {severity: rank for rank, severity in enumerate(Severity)}
 _GUESS = "on a guess, with "
 _SUPPRESSION = re.compile(r"(?://|/\*|;).*?\bkernel-lsp:\s*ignore\[([^\]]*)\]")
 
@@ -17,21 +17,31 @@ _SUPPRESSION = re.compile(r"(?://|/\*|;).*?\bkernel-lsp:\s*ignore\[([^\]]*)\]")
 def shown_findings(findings: Iterable[Finding], unit: Unit) -> tuple[Finding, ...]:
     # Instantiations, and the host and device sides, repeat each other's findings.
     distinct: dict[object, Finding] = {}
-    for finding in findings:
-        if _is_selected(finding.code, unit.settings) and not _is_suppressed(finding, unit):
-            distinct.setdefault((finding.code, finding.span, finding.message), _adjusted(finding, unit))
-    return tuple(sorted(distinct.values(), key=lambda finding: (finding.span.sort_key, finding.code, finding.message)))
+    for finding in sorted(
+        findings, key=lambda each: (_GRAVITY[each.severity], each.span.path != unit.path, each.span[:3])
+    ):
+        distinct.setdefault(finding.fault or (finding.code, finding.span, finding.message), finding)
+    shown = (
+        each for each in distinct.values() if _is_selected(each.code, unit.settings) and not _is_suppressed(each, unit)
+    )
+    return tuple(
+        sorted(
+            (_adjusted(each, unit) for each in shown),
+            key=lambda finding: (finding.span.sort_key, finding.code, finding.message),
+        )
+    )
 
 
 def in_context(findings: Iterable[Finding], unit: Unit) -> Iterator[Finding]:
     """Leaves an includer's findings to the includer, and lets no guess accuse."""
     context = unit.context
     for finding in findings:
-        is_note = finding.code == NOT_CHECKED
         spans = (finding.span, *(related.span for related in finding.related))
-        if context.includer and not is_note and all(span.path != unit.path for span in spans):
+        if context.includer and all(span.path != unit.path for span in spans):
             continue
-        if context.guess and not is_note and _depends_on_the_guess(finding, spans, context):
+        if finding.span.path != unit.path and finding.anchor is None:
+            finding = finding._replace(anchor=unit.place_that_includes(finding.span.path))
+        if context.guess and _depends_on_the_guess(finding, spans, context):
             message = f"{_GUESS}{context.guess}: {finding.message}"
             fixes = tuple(fix._replace(safe=False) for fix in finding.fixes)
             yield finding._replace(severity=Severity.INFO, message=message, fixes=fixes)
@@ -74,6 +84,6 @@ def _adjusted(finding: Finding, unit: Unit) -> Finding:
         ((_match([name], finding.code), severity) for name, severity in unit.settings.severity),
         default=(0, finding.severity),
     )
-    anchor = None if finding.span.path == unit.path else finding.anchor or unit.place_that_includes(finding.span.path)
+    anchor = None if finding.span.path == unit.path else finding.anchor or unit.start
     is_set = closeness and not finding.message.startswith(_GUESS)
-    return finding._replace(severity=severity if is_set else finding.severity, anchor=anchor)
+    return finding._replace(severity=severity if is_set else finding.severity, anchor=anchor, owner=None, fault=None)

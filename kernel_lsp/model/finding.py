@@ -1,5 +1,6 @@
 """What a check reports, and the edits that would mend it."""
 
+from collections.abc import Hashable
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -42,3 +43,7 @@ class Finding(NamedTuple):
     related: tuple[Related, ...] = ()
     anchor: Span | None = None
     """Where the checked file leads to `span`, if that lies in another file. Editors show the finding there."""
+    owner: Span | None = None
+    """A place in the function whose check found it, if `span` may lie in another."""
+    fault: Hashable = None
+    """Findings with the same value, other than None, are one fault that several functions show."""

@@ -1,10 +1,11 @@
 """The result of analysing one file."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import Any
+from typing import Any, ClassVar
 
+from kernel_lsp.model.coverage import Coverage
 from kernel_lsp.model.features import Hover, InlayHint, Lens, Query, Symbol
 from kernel_lsp.model.finding import Finding, Severity
 from kernel_lsp.model.span import Span
@@ -26,6 +27,10 @@ class Table:
     Tables travel from the workers to the front doors and into the cache, so a subclass is plain data in a module
     that imports no native code. `at` is always a place in the checked file.
     """
+
+    OWNERS: ClassVar[Mapping[str, Callable[[Any], Span]]] = {}
+    """For each field that is a tuple of rows: a place in the function that a row belongs to. An edit keeps the rows of
+    the functions that it cannot affect, provided that all other fields stay the same."""
 
     def inspect(self) -> dict[str, Any]:
         """This area's keys of `inspect --output-format json`."""
@@ -78,6 +83,8 @@ class Report:
     """Nothing was left unchecked, whether or not the settings show the note."""
     transient: bool = False
     """Made by a crash or a limit, not by the file's text alone, so it is never cached."""
+    coverage: tuple[Coverage, ...] = ()
+    """One for each kernel in the file."""
 
     @property
     def has_errors(self) -> bool:

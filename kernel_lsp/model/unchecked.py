@@ -1,6 +1,5 @@
 """What stood in the way of an analysis."""
 
-from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from kernel_lsp.model.finding import Fix, Related
@@ -12,11 +11,13 @@ class Cause(NamedTuple):
     message: str
     related: tuple[Related, ...] = ()
     fixes: tuple[Fix, ...] = ()
+    owner: Span | None = None
+    """The name of the function whose check it cut short. None if it concerns the file."""
+    anchor: Span | None = None
 
 
-@dataclass
-class Unchecked:
-    syntax_errors: list[Cause] = field(default_factory=list)
+class Unchecked(NamedTuple):
+    syntax_errors: tuple[Cause, ...] = ()
     """Mistakes in a language for which no other tool reports them."""
-    skipped: list[Cause] = field(default_factory=list)
+    skipped: tuple[Cause, ...] = ()
     """Each says what was not checked, and why."""

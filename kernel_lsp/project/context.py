@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from kernel_lsp.model.report import Certainty
 from kernel_lsp.model.span import Span
+from kernel_lsp.model.unchecked import Cause
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,14 @@ class Context:
     """The certainty outside the doubted code, if it differs."""
     excused: frozenset[object] = frozenset()
     """The compiler's errors that come of missing context, and so are not the file's."""
+    skipped: tuple[Cause, ...] = ()
+    """What is still missing."""
+    unreadable: Cause | None = None
+    """Set for a file that no configuration makes valid, such as a generator's template."""
+    is_for_kernels: bool = False
+    """The configuration only brings more device code to light, and says nothing about Proteus."""
+    sites: tuple[Span, ...] = ()
+    """The switched-off code that it was chosen for."""
     steps: tuple[str, ...] = ()
     """How it was found, for `doctor`."""
     flags: tuple[str, ...] = ()

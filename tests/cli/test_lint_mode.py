@@ -82,7 +82,7 @@ def test_what_is_left_unchecked_is_counted_and_fails_only_on_request(run):
     write("a.cpp", UNCHECKED)
     write("b.cpp", GOOD)
     status, _, err = run("check", "--strict")
-    assert (status, err) == (0, "1 note in 2 files. 1 file was not fully checked, and 1 was.\n")
+    assert (status, err) == (0, "1 note in 2 files. 1 file was not fully checked.\n")
     assert run("check", "--fail-unchecked").status == 1
     assert run("check", "--fail-unchecked", "--config", "ignore=not-checked").status == 1
     assert run("check", "--fail-unchecked", "b.cpp").status == 0

@@ -126,8 +126,8 @@ def test_a_headers_template_is_checked_where_it_is_instantiated(checker, tmp_pat
     (finding,) = checker.report("sum.cuh", text + "  __syncthreads();\n}\n").findings
     assert (finding.code, finding.span.line) == ("workitem-barrier-divergent", 2)
     write(tmp_path / "main.cu", '#include <gtest/gtest.h>\n#include "sum.cuh"\n')
-    (note,) = checker.report("sum.cuh").findings
-    assert (note.code, "gtest" in note.message) == ("not-checked", True)
+    (finding,) = checker.report("sum.cuh").findings
+    assert (finding.severity, finding.message[:35]) == ("warning", "with the trial arguments `<float>`,")
 
 
 def test_the_note_on_a_guessed_header_outlasts_later_steps(checker, tmp_path):

@@ -14,6 +14,7 @@ from kernel_lsp.context.opening import open_unit
 from kernel_lsp.frontends.clang.arguments import Side
 from kernel_lsp.frontends.clang.driver import CompileError, compile_to_ir
 from kernel_lsp.frontends.llvm_ir import native
+from kernel_lsp.frontends.llvm_ir.loading import Loaded
 from kernel_lsp.frontends.llvm_ir.module import Module
 from kernel_lsp.model.errors import UserError
 from kernel_lsp.model.finding import Finding, Severity
@@ -32,8 +33,8 @@ class Build:
         self.unit = unit = Unit(snapshot, WorkerState(records_inputs=False))
         if not (unit.language.is_c_family or unit.language.is_llvm):
             raise UserError("Proteus specializes only C, C++, CUDA, HIP and LLVM IR, so this file has no preview")
-        if not unit.readable:
-            raise UserError(unit.unchecked.skipped[0].message)
+        if unit.unreadable:
+            raise UserError(unit.unreadable.message)
         self._build()
         # Finding a context takes a parse, which a file that builds as it stands can do without.
         if (self.errors or not self.targets) and (found := open_unit(snapshot, unit.state)).context.steps:
@@ -50,8 +51,8 @@ class Build:
     def _load(self) -> list[Finding]:
         if module := self.unit.module:
             self.modules[Side.DEVICE if module.triple.startswith(("nvptx", "amdgcn")) else Side.HOST] = module
-        errors = self.unit.unchecked.syntax_errors
-        return [Finding("syntax-error", Severity.ERROR, error.message, error.span) for error in errors]
+        error = self.unit.loaded.error
+        return [Finding("syntax-error", Severity.ERROR, error.message, error.span)] if error else []
 
     def _compile(self) -> list[Finding]:
         unit = self.unit
@@ -89,7 +90,7 @@ class Build:
             return self.source_facts
         snapshot = replace(self.unit.snapshot, data=module.source.data, language=Language.LLVM_IR)
         as_ir = Unit(snapshot, self.unit.state)
-        as_ir.module = module
+        as_ir.loaded = Loaded(module, None)
         found = analyze(as_ir)
         return found.facts if found else None
 

@@ -42,10 +42,10 @@ def _table(unit: Unit, module: Module, resolver: Resolver) -> BuiltinTable:
     if unit.language.is_llvm and not unit.language.is_binary:
         supplies = [each._replace(spans=(*each.spans, _name_span(module, each.symbol))) for each in supplies]
         supplies += _defined(unit, module)
-    standard = [supply.symbol for supply in supplies if supply.origin is Origin.STANDARD]
-    needed = sorted({*standard, *(each.symbol for each in resolver.definitions if each.library.exports(each.symbol))})
+    elif unit.language.is_source:
+        supplies = [each._replace(spans=(span,)) for each in supplies for span in each.spans]
     certainty = Certainty.EXACT if unit.language.is_llvm else unit.ir().certainty
-    return BuiltinTable(tuple(supplies), tuple(needed), tuple(sorted(resolver.unresolved)), certainty)
+    return BuiltinTable(tuple(supplies), certainty)
 
 
 def _defined(unit: Unit, module: Module) -> Iterator[Supply]:

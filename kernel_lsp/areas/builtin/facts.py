@@ -30,6 +30,8 @@ class Supply(NamedTuple):
     pulls_in: tuple[str, ...] = ()
     lacks: tuple[str, ...] = ()
     """What it needs in turn, and nothing supplies."""
+    needs: tuple[str, ...] = ()
+    """The built-ins that must be linked for it."""
 
 
 @dataclass

@@ -4,6 +4,7 @@ import re
 
 from kernel_lsp.compilation.unit import Unit
 from kernel_lsp.frontends.llvm_ir.module import Function, Module
+from kernel_lsp.model.unchecked import Cause
 
 BODY_PREFIX = "__clang_ocl_kern_imp_"
 """clang emits each kernel twice: as itself, and under this prefix for other kernels to call."""
@@ -26,17 +27,8 @@ def is_opencl_kernel(module: Module, function: Function) -> bool:
     return any(mark in header for mark in _KERNEL_MARKS) and not function.name.startswith(BODY_PREFIX)
 
 
-def hollow_functions(unit: Unit, module: Module) -> set[str]:
+def hollow_functions(unit: Unit, module: Module) -> dict[str, Cause]:
     """Those whose bodies were taken out because they do not compile."""
-    defined = (function for function in module.functions.values() if function.is_definition)
-    places = [(place, each.name) for each in defined if (place := module.location(each.signature.metadata))]
-    hollow = set()
-    for cut in unit.ir().cuts:
-        if cut.extent.is_body:
-            line = unit.files.text(cut.range.path).position_of_byte(cut.range.start).line
-            above = [
-                (place.line, name) for place, name in places if place.path == cut.range.path and place.line <= line
-            ]
-            nearest = max(above, default=(0, ""))[0]
-            hollow |= {name for at, name in above if at == nearest}
-    return hollow
+    causes = {cut.function[:2]: cut.cause for cut in unit.ir(unit.sides[-1]).cuts if cut.function}
+    places = ((name, module.location(each.signature.metadata)) for name, each in module.functions.items())
+    return {name: causes[place[:2]] for name, place in places if place and place[:2] in causes}

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from kernel_lsp.areas.builtin.catalogue import builtins, overloads_of
 from kernel_lsp.areas.builtin.nearest import nearest_name, nearest_overloads
 from kernel_lsp.areas.rule import Problem
-from kernel_lsp.compilation.unit import Unit
+from kernel_lsp.compilation.unit import Unit, stage
 from kernel_lsp.frontends.clang.driver import CompileError
 from kernel_lsp.frontends.clang.opencl_arguments import standard_of, version_of
 from kernel_lsp.model.finding import Edit, Fix
@@ -26,15 +26,12 @@ class Rejected(NamedTuple):
     is_mistyped: bool
 
 
+@stage
 def rejected_calls(unit: Unit) -> dict[CompileError, Rejected]:
     """With clangd in charge of errors, there are none."""
-
-    def find() -> dict[CompileError, Rejected]:
-        errors = unit.as_written().errors if unit.reports_compile_errors else ()
-        own = (error for error in errors if error.places and not _is_from_missing_context(unit, error))
-        return {error: rejected for error in own if (rejected := _explain(unit, error))}
-
-    return unit.once(Rejected, find)
+    errors = unit.as_written().errors if unit.reports_compile_errors else ()
+    own = (error for error in errors if error.places and not _is_from_missing_context(unit, error))
+    return {error: rejected for error in own if (rejected := _explain(unit, error))}
 
 
 def _is_from_missing_context(unit: Unit, error: CompileError) -> bool:

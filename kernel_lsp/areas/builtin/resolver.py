@@ -70,7 +70,7 @@ class Resolver:
         origin = self._judge(symbol)
         if origin is Origin.NOWHERE:
             self.unresolved[symbol] = None
-        return supply._replace(origin=origin)
+        return supply._replace(origin=origin, needs=(symbol,) if origin is Origin.STANDARD else ())
 
     def _from_a_library(self, supply: Supply, definition: Definition) -> Supply:
         symbol, (library, own_symbol) = supply.symbol, definition
@@ -92,7 +92,10 @@ class Resolver:
         if is_comparable and (own_symbol == symbol or (not self._is_lenient and "event" not in symbol)):
             self._compare(symbol, library.type_of(own_symbol), f"`{title}` defines it")
         pulled = tuple(each.symbol for each in closure.definitions if each != definition)
-        return supply._replace(origin=Origin.LIBRARY, library=title, pulls_in=pulled, lacks=tuple(closure.lacks))
+        needs = tuple(each.symbol for each in closure.definitions if each.library.exports(each.symbol))
+        return supply._replace(
+            origin=Origin.LIBRARY, library=title, pulls_in=pulled, lacks=tuple(closure.lacks), needs=needs
+        )
 
     def _judge(self, symbol: str) -> Origin:
         """For a symbol that no library defines."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, ClassVar
 
 from kernel_lsp.areas.builtin.facts import Origin, Supply
 from kernel_lsp.areas.builtin.mangling import spelled
@@ -29,9 +29,10 @@ _DOUBTS = {
 
 @dataclass(frozen=True)
 class BuiltinTable(Table):
+    OWNERS: ClassVar = {"supplies": lambda supply: supply.spans[0]}
+
     supplies: tuple[Supply, ...]
-    needed: tuple[str, ...]
-    unresolved: tuple[str, ...]
+    """In source, one for each use."""
     certainty: Certainty
 
     def inspect(self) -> dict[str, Any]:
@@ -39,16 +40,20 @@ class BuiltinTable(Table):
         return {"builtins": {**self._lists, "libraries": libraries, "certainty": self.certainty}}
 
     def manifest(self) -> dict[str, Any]:
-        return {"builtins": self._lists} if self.certainty is Certainty.EXACT and self.needed else {}
+        return {"builtins": self._lists} if self.certainty is Certainty.EXACT and self._lists["needed"] else {}
 
     @property
     def _lists(self) -> dict[str, list[str]]:
-        return {"needed": list(self.needed), "unresolved": list(self.unresolved)}
+        needed = {symbol for each in self.supplies for symbol in each.needs}
+        unresolved = {each.symbol for each in self.supplies if each.origin is Origin.NOWHERE}
+        return {
+            "needed": sorted(needed),
+            "unresolved": sorted(unresolved.union(*(each.lacks for each in self.supplies))),
+        }
 
     def describe(self) -> Iterator[str]:
-        for supply in self.supplies:
-            if supply.origin is not Origin.MODULE:
-                yield _sentence(supply).replace("`", "")
+        shown = (supply for supply in self.supplies if supply.origin is not Origin.MODULE)
+        yield from dict.fromkeys(_sentence(supply).replace("`", "") for supply in shown)
 
     def hover(self, at: Span) -> Hover | None:
         found = [(span, supply) for supply in self.supplies for span in supply.spans if span.touches(at)]

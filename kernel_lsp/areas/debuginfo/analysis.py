@@ -25,7 +25,6 @@ def analyze(unit: Unit) -> Analysis[Facts] | None:
 
             return analyze_bytecode(unit)
     except TooLarge as limit:
-        unit.skip(unit.start, f"nothing was checked: {limit}")
+        return Analysis(None, skipped=(Cause(unit.start, f"nothing was checked: {limit}"),))
     except Malformed as error:
-        unit.unchecked.syntax_errors.append(Cause(Span.at_offset(unit.path, error.start), error.message))
-    return None
+        return Analysis(None, syntax_errors=(Cause(Span.at_offset(unit.path, error.start), error.message),))

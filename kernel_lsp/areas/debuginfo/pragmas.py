@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, ClassVar
 
 from kernel_lsp.frontends.c.lexer import code_of, uncommented
 from kernel_lsp.model.features import Answer, Hover, Query, QueryKind
@@ -29,6 +29,8 @@ _FARTHEST_LOOP = 2000
 @dataclass(frozen=True)
 class PragmaTable(Table):
     """Only where they are: the file is compiled for them when one is hovered."""
+
+    OWNERS: ClassVar = {"spans": lambda span: span}
 
     spans: tuple[Span, ...]
 

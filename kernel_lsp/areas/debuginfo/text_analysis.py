@@ -2,7 +2,6 @@
 
 import re
 from functools import partial
-from typing import cast
 
 from kernel_lsp.areas.area import Analysis
 from kernel_lsp.areas.debuginfo.facts import Facts, Subject
@@ -17,22 +16,26 @@ from kernel_lsp.model.unchecked import Cause
 _FIRST_TOKEN = re.compile(r'"[^"\r\n]*"|#?[\w$.]+|.?')
 
 
-def text_document(unit: Unit) -> TextDocument:
+class _LastRead:
     """Kept for the questions that follow a check."""
-    kept = unit.state.kept.setdefault(unit.path, {}) if unit.state.interactive else {}
-    data, document = kept.get("mlir", (None, None))
-    if data != unit.snapshot.data:
-        document = read_text(unit.source.text)
-        kept["mlir"] = unit.snapshot.data, document
-    return cast(TextDocument, document)
+
+    data: bytes | None = None
+    document: TextDocument
+
+
+def text_document(unit: Unit) -> TextDocument:
+    last = unit.state.document(unit.path).memory(_LastRead)
+    if last.data != unit.snapshot.data:
+        last.document, last.data = read_text(unit.source.text), unit.snapshot.data
+    return last.document
 
 
 def analyze_text(unit: Unit) -> Analysis[Facts]:
     source = unit.source
     document = text_document(unit)
-    unit.unchecked.syntax_errors += [Cause(source.span(each.start, each.end), each.message) for each in document.errors]
+    errors = tuple(Cause(source.span(each.start, each.end), each.message) for each in document.errors)
     facts = Facts(document, partial(span_in_text, source, document))
-    return Analysis(facts, DebugInfoTable(None, None, None, *summary_of(facts)))
+    return Analysis(facts, DebugInfoTable(None, None, None, *summary_of(facts)), syntax_errors=errors)
 
 
 def span_in_text(source: SourceText, document: TextDocument, subject: Subject, field: str | None = None) -> Span:

@@ -22,10 +22,9 @@ class DecorationArea(Area["Facts"]):
 
     def analyze(self, unit: "Unit") -> "Analysis[Facts] | None":
         if unit.language is Language.CPP:
-            from kernel_lsp.areas.decoration.sycl import note_sycl_source
+            from kernel_lsp.areas.decoration.sycl import unchecked_source
 
-            note_sycl_source(unit)
-            return None
+            return Analysis(None, skipped=(cause,)) if (cause := unchecked_source(unit)) else None
         from kernel_lsp.areas.decoration.analysis import analyze
 
         return analyze(unit)

@@ -8,12 +8,13 @@ from kernel_lsp.areas.decoration.facts import Facts
 from kernel_lsp.areas.decoration.flow import follow
 from kernel_lsp.areas.decoration.from_llvm import LlvmProgram
 from kernel_lsp.areas.decoration.program import Program
-from kernel_lsp.areas.decoration.sycl import note_unlowered_properties
+from kernel_lsp.areas.decoration.sycl import unlowered_properties
 from kernel_lsp.areas.decoration.table import DecorationTable
 from kernel_lsp.areas.garbage_collection import without_collection
-from kernel_lsp.compilation.unit import Unit
+from kernel_lsp.compilation.unit import Unit, stage
 from kernel_lsp.frontends.llvm_ir.model import Location
 from kernel_lsp.frontends.spirv.model import Module
+from kernel_lsp.model.coverage import Coverage, State
 from kernel_lsp.model.report import Certainty
 from kernel_lsp.model.span import Span
 
@@ -31,10 +32,11 @@ def analyze(unit: Unit) -> Analysis[Facts] | None:
             facts.blocks.append((site, consumer))
         elif call := direct_call(site, platform):
             facts.direct.append(call)
+    is_broken = spirv_of(unit).errors if unit.language.is_spirv else unit.loaded.error
     table = DecorationTable(
         unit.path,
         platform,
-        Certainty.RECOVERED if unit.unchecked.syntax_errors else Certainty.EXACT,
+        Certainty.RECOVERED if is_broken else Certainty.EXACT,
         tabulate.access_rows(facts),
         tabulate.direct_rows(facts),
         tabulate.host_rows(facts),
@@ -42,28 +44,35 @@ def analyze(unit: Unit) -> Analysis[Facts] | None:
         unit.snapshot.data if unit.state.interactive and not program.is_binary else b"",
         unit.language.is_spirv,
     )
-    return Analysis(facts, table if table.text or table.accesses or table.inspect() else None)
+    shown = table if table.text or table.accesses or table.inspect() else None
+    if unit.language.is_spirv:
+        module = spirv_of(unit)
+        return Analysis(facts, shown, tuple(module.gaps), tuple(module.errors), _entry_points(module))
+    cause = unit.module and unlowered_properties(unit, unit.module)
+    return Analysis(facts, shown, (cause,) if cause else ())
 
 
+@stage
 def spirv_of(unit: Unit) -> Module:
     from kernel_lsp.frontends.spirv.assembly import read_assembly
     from kernel_lsp.frontends.spirv.binary import read_binary
 
-    return unit.once(Module, lambda: (read_binary if unit.language.is_binary else read_assembly)(unit.source))
+    return (read_binary if unit.language.is_binary else read_assembly)(unit.source)
 
 
 def _program(unit: Unit) -> Program | None:
     if unit.language.is_spirv:
         from kernel_lsp.areas.decoration.from_spirv import SpirvProgram
 
-        module = spirv_of(unit)
-        unit.unchecked.syntax_errors += module.errors
-        unit.unchecked.skipped += module.gaps
-        return SpirvProgram(module)
-    if unit.module is None:
-        return None
-    note_unlowered_properties(unit, unit.module)
-    return LlvmProgram(unit.module, is_binary=unit.language.is_binary)
+        return SpirvProgram(spirv_of(unit))
+    return LlvmProgram(unit.module, is_binary=unit.language.is_binary) if unit.module else None
+
+
+def _entry_points(module: Module) -> tuple[Coverage, ...]:
+    causes = (*module.errors, *module.gaps)
+    state, reason = (State.NOT_CHECKED, causes[0].message) if causes else (State.CHECKED, "")
+    entries = (op for op in module.ops if op.name == "OpEntryPoint")
+    return tuple(Coverage(op.text(2), module.span(op.start, op.end), state, reason) for op in entries)
 
 
 def _source_span(unit: Unit, location: Location) -> Span | None:

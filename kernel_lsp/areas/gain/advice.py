@@ -3,6 +3,7 @@
 from enum import StrEnum
 from typing import NamedTuple
 
+from kernel_lsp.frontends.llvm_ir.model import Location
 from kernel_lsp.model.span import Span
 
 
@@ -18,7 +19,11 @@ class Verdict(StrEnum):
 class Control(NamedTuple):
     role: str
     """A key of `PHRASES`."""
-    lines: tuple[int, ...]
+    places: tuple[Location, ...]
+
+    @property
+    def lines(self) -> tuple[int, ...]:
+        return tuple(place.line for place in self.places)
 
 
 PHRASES = {
@@ -55,7 +60,7 @@ class Advice(NamedTuple):
         if not self.controls:
             how = "is only an operand, or is stored or printed" if self.is_read else "is never read"
             return f"`{self.name}` controls nothing: it {how}"
-        return f"`{self.name}` controls " + ", ".join(PHRASES[role] + _where(lines) for role, lines in self.controls)
+        return f"`{self.name}` controls " + ", ".join(PHRASES[each.role] + _where(each.lines) for each in self.controls)
 
 
 class FunctionAdvice(NamedTuple):

@@ -15,11 +15,12 @@ from kernel_lsp.frontends.llvm_ir.module import Module
 from kernel_lsp.frontends.llvm_ir.slicing import sliced
 from kernel_lsp.model.span import Span
 from kernel_lsp.model.text import SourceText, encode
+from kernel_lsp.model.unchecked import Cause
 
 _MINOR = frozenset({Role.BOUND, Role.OFFSET, Role.ARITHMETIC})
 
 
-def advise(unit: Unit, module: Module, targets: list[Target]) -> Iterator[tuple[Target, FunctionAdvice]]:
+def advise(unit: Unit, module: Module, targets: list[Target]) -> Iterator[tuple[Target, FunctionAdvice] | Cause]:
     """`targets` are functions of `module`."""
     targets = [target for target in targets if target.symbol in module.functions]
     targets = [target for target in targets if any(is_number(slot.type) for slot in target.layout.slots)]
@@ -30,7 +31,7 @@ def advise(unit: Unit, module: Module, targets: list[Target]) -> Iterator[tuple[
         flat = flatten(CallGraph(Module(SourceText(unit.path, encode(sliced(module, roots))))), roots, ())
     except (TooLarge, native.InvalidModule) as error:
         reason = "it is too large with its callees" if isinstance(error, TooLarge) else f"LLVM rejects it: {error}"
-        unit.skip(targets[0].declaration.span, f"what the parameters control was not worked out: {reason}")
+        yield Cause(targets[0].declaration.span, f"what the parameters control was not worked out: {reason}")
         return
     for target in targets:
         adviser = _Adviser(unit, flat, target)
@@ -91,10 +92,10 @@ class _Adviser:
         return self._unit.span_at(place) if place else self._target.declaration.span
 
     def _controls(self, uses: list[Use]) -> tuple[Control, ...]:
-        lines: dict[Role, set[int]] = defaultdict(set)
+        lines: dict[Role, set[Location]] = defaultdict(set)
         for use in uses:
             place = self._place_of(use.instruction)
-            lines[use.role].update([place.line] if place else [])
+            lines[use.role].update([Location(place.path, place.line)] if place else [])
         return tuple(Control(role.name.lower().replace("_", "-"), tuple(sorted(at))) for role, at in lines.items())
 
 

@@ -8,6 +8,7 @@ from kernel_lsp.areas.jit.analysis import analyze as analyze_annotations
 from kernel_lsp.areas.jit.targets import Target
 from kernel_lsp.compilation.unit import Unit
 from kernel_lsp.frontends.clang.arguments import Side
+from kernel_lsp.model.unchecked import Cause
 from kernel_lsp.project.settings import Settings
 
 _ASKS_FOR_ADVICE = frozenset({"gain", "gain-nothing", "gain-hot-loop"})
@@ -30,13 +31,15 @@ def analyze(unit: Unit, *, with_advice: bool) -> Analysis[Facts] | None:
         return Analysis(Facts(unit.files.text, fed, []), GainTable(entries))
     from kernel_lsp.areas.gain.adviser import advise
 
-    advised = [
+    outcomes = [
         each
         for side, program in jit.programs.items()
         for each in advise(unit, program.module, [target for target in targets if target.side is side])
     ]
+    advised = [each for each in outcomes if not isinstance(each, Cause)]
+    skipped = tuple(each for each in outcomes if isinstance(each, Cause))
     table = GainTable(entries, tuple(advice for _, advice in advised), jit.is_exact)
-    return Analysis(Facts(unit.files.text, fed, advised if jit.is_exact else []), table)
+    return Analysis(Facts(unit.files.text, fed, advised if jit.is_exact else []), table, skipped)
 
 
 def _entry(target: Target) -> Entry:

@@ -3,7 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from operator import attrgetter
+from typing import Any, ClassVar, NamedTuple
 
 from kernel_lsp.areas.gain.advice import Advice, FunctionAdvice, Verdict
 from kernel_lsp.model import markdown
@@ -32,6 +33,8 @@ class Entry(NamedTuple):
 
 @dataclass(frozen=True)
 class GainTable(Table):
+    OWNERS: ClassVar = {"entries": attrgetter("span"), "functions": attrgetter("span")}
+
     entries: tuple[Entry, ...]
     functions: tuple[FunctionAdvice, ...] | None = None
     """None until the advice is asked for."""
@@ -89,7 +92,7 @@ def _as_json(advice: Advice) -> dict[str, Any]:
         "name": advice.name,
         "index": advice.number,
         "specialized": advice.is_specialized,
-        "controls": {role: list(lines) for role, lines in advice.controls},
+        "controls": {each.role: list(each.lines) for each in advice.controls},
         "verdict": advice.verdict,
         "hot_loop": advice.hot_loop.line if advice.hot_loop else None,
     }

@@ -15,7 +15,11 @@ class GeneralArea(Area[Unchecked]):
     languages = frozenset(Language)
 
     def analyze(self, unit: "Unit") -> Analysis[Unchecked]:
-        return Analysis(unit.unchecked)
+        """The engine gathers what all areas skipped, and then runs this area's rules on it."""
+        if unit.unreadable:
+            return Analysis(None, skipped=(unit.unreadable,))
+        error = unit.loaded.error if unit.language.is_llvm else None
+        return Analysis(None, skipped=unit.context.skipped, syntax_errors=(error,) if error else ())
 
 
 AREA = GeneralArea()

@@ -18,7 +18,8 @@ from kernel_lsp.areas.jit.sites import Declaration, Stray
 from kernel_lsp.areas.jit.table import JitTable
 from kernel_lsp.areas.jit.targets import Target
 from kernel_lsp.areas.jit.words import OWN_WORDS
-from kernel_lsp.compilation.unit import Unit
+from kernel_lsp.compilation.instances import marked_used
+from kernel_lsp.compilation.unit import Unit, stage
 from kernel_lsp.context.reach import reaches, unread_headers
 from kernel_lsp.frontends.clang.arguments import HEADERS, Side
 from kernel_lsp.frontends.clang.ast import Ast
@@ -26,11 +27,11 @@ from kernel_lsp.frontends.llvm_ir.demangle import qualified_name
 from kernel_lsp.frontends.llvm_ir.model import Location
 from kernel_lsp.frontends.llvm_ir.module import Module
 from kernel_lsp.frontends.proteus_trace import Run, Trace
-from kernel_lsp.model.finding import Edit
 from kernel_lsp.model.paths import normalized
 from kernel_lsp.model.report import Certainty
 from kernel_lsp.model.span import Span
-from kernel_lsp.model.text import SourceText, encode
+from kernel_lsp.model.text import SourceText
+from kernel_lsp.model.unchecked import Cause
 from kernel_lsp.project.flag_values import values
 from kernel_lsp.project.globs import is_within
 from kernel_lsp.project.proteus import Plugin
@@ -47,21 +48,23 @@ def analyze_source(unit: Unit) -> Analysis[Facts] | None:
     return Analysis(facts, JitTable(unit.path, tuple(facts.targets), is_early=True))
 
 
+@stage
 def analyze(unit: Unit) -> Analysis[Facts] | None:
-    return unit.once(Facts, lambda: _analyze_module(unit) if unit.language.is_llvm else _analyze_compiled(unit))
+    return _analyze_module(unit) if unit.language.is_llvm else _analyze_compiled(unit)
 
 
 def _is_worth_a_parse(unit: Unit) -> bool:
     """Where a compile is sure to follow, it starts now."""
     if any(word in unit.snapshot.data for word in (b'"jit"', b"proteus::")):
-        unit.once(_is_worth_a_parse, lambda: unit.begin_compiling(*unit.sides))
+        unit.begin_compiling(*unit.sides)
         return True
     is_forced = unit.snapshot.command.plugin is Plugin.ANNOTATES_ALL
     return is_forced or reaches(unit, tuple(OWN_WORDS))
 
 
+@stage
 def scan_of(unit: Unit) -> Scan | None:
-    return unit.once(Scan, lambda: _scan(unit, unit.ast) if unit.ast else None)
+    return _scan(unit, unit.ast) if unit.ast else None
 
 
 def _scan(unit: Unit, ast: Ast) -> Scan:
@@ -73,7 +76,7 @@ def _analyze_module(unit: Unit) -> Analysis[Facts] | None:
         return None
     program = Program(unit.module, lambda _location, start, end: unit.span_in_module(start, end))
     facts = _source_facts(unit, None)
-    facts.is_exact = not unit.unchecked.syntax_errors
+    facts.is_exact = not unit.loaded.error
     matcher = Matcher(program, [], unit.start)
     _add_ir_facts(facts, [matcher], list(matcher.targets()), unit.start)
     if not (facts.targets or facts.annotated or facts.variable_calls):
@@ -97,8 +100,7 @@ def _analyze_compiled(unit: Unit) -> Analysis[Facts] | None:
     is_forced = unit.snapshot.command.plugin is Plugin.ANNOTATES_ALL
     if scan and not (scan.words.any or (is_forced and unit.language.is_gpu)):
         # Nothing to compile for, unless a header that was not found has an annotation.
-        unit.unchecked.skipped += unread_headers(unit, scan.ast)
-        return None
+        return Analysis(None, skipped=tuple(unread_headers(unit, scan.ast)))
     compiled = [unit.ir(side) for side in unit.sides]
     if compiled[0].is_restructured and (repaired := unit.parse(compiled[0].texts)):
         scan = _scan(unit, repaired)
@@ -122,12 +124,13 @@ def _analyze_compiled(unit: Unit) -> Analysis[Facts] | None:
         _drop_proteus_own(facts, scan)
     host = unit.invocation()
     certainty = next((side.certainty for side in compiled if side.errors), unit.context.certainty)
+    skipped = [cause for side in compiled for cause in side.skipped]
     if unsure := _named_by_a_stand_in(unit, everything):
         certainty = Certainty.RECOVERED if certainty is Certainty.EXACT else certainty
         message = "its symbol names a type of Thrust, and so depends on Thrust's release: install it, or its SDK"
-        unit.skip(unsure.declaration.span, f"this function is in no manifest, since {message}")
+        skipped.append(Cause(unsure.declaration.span, f"this function is in no manifest, since {message}"))
     table = JitTable(unit.path, everything, tuple(facts.closures), certainty, host.target, host.cxx_library)
-    return Analysis(facts, replace(table, plugin=facts.plugin, runs=facts.runs))
+    return Analysis(facts, replace(table, plugin=facts.plugin, runs=facts.runs), tuple(skipped))
 
 
 def _named_by_a_stand_in(unit: Unit, targets: tuple[Target, ...]) -> Target | None:
@@ -216,7 +219,9 @@ def _needs_code(declaration: Declaration) -> bool:
 def _force(unit: Unit, declarations: list[Declaration]) -> list[Target]:
     if not declarations:
         return []
-    data = unit.source.edited(_mark_used(unit.source, declaration) for declaration in declarations)
+    data = unit.source.edited(
+        marked_used(unit.source, each.extent.start, each.location.line - each.span.line) for each in declarations
+    )
     wanted = {declaration.location for declaration in declarations}
     targets = []
     for side in unit.sides:
@@ -226,14 +231,6 @@ def _force(unit: Unit, declarations: list[Declaration]) -> list[Target]:
             targets += [target._replace(symbol=None) for target in found]
             wanted -= {target.declaration.location for target in found}
     return targets
-
-
-def _mark_used(source: SourceText, declaration: Declaration) -> Edit:
-    """`#line` and the padding put what follows back in its place."""
-    start = declaration.extent.start
-    line = declaration.location.line - (declaration.span.line - start.line)
-    padding = " " * len(encode(source.line(start.line)[: start.column - 1]))
-    return Edit(Span.at(source.path, start), f"__attribute__((used))\n#line {line}\n{padding}")
 
 
 def _drop_proteus_own(facts: Facts, scan: Scan) -> None:

@@ -73,10 +73,9 @@ class Facts:
     is_library: Callable[[str], bool] = lambda _path: False
 
     @property
-    def first_annotation(self) -> Span | None:
-        """Where a note on all of them stands."""
-        spans = [each.declaration.span for each in self.targets] + [each.declaration.span for each in self.closures]
-        return min(spans, key=lambda span: (span.path != self.path, span.sort_key), default=None)
+    def annotations(self) -> list[Span]:
+        """Each annotated function. A note on all of them is one fault, which is shown on the first."""
+        return [each.declaration.span for each in self.targets] + [each.declaration.span for each in self.closures]
 
     def abort_on(self, call: VariableCall) -> Abort | None:
         unoptimized, optimized = call.unoptimized.aborts(self.api), call.optimized.aborts(self.api)

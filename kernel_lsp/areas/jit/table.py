@@ -3,7 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from operator import attrgetter
+from typing import Any, ClassVar
 
 from kernel_lsp.areas.jit import explain
 from kernel_lsp.areas.jit.layout import Role
@@ -29,6 +30,8 @@ _BUILD_NOTES = {
 
 @dataclass(frozen=True)
 class JitTable(Table):
+    OWNERS: ClassVar = {"targets": attrgetter("declaration.span"), "closures": attrgetter("declaration.span")}
+
     path: str
     targets: tuple[Target, ...]
     closures: tuple[Closure, ...] = ()

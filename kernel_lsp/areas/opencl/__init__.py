@@ -6,7 +6,7 @@ of built-ins, and from the text itself where half-typed code does not parse.
 
 from typing import TYPE_CHECKING
 
-from kernel_lsp.areas.area import Area
+from kernel_lsp.areas.area import Analysis, Area
 from kernel_lsp.model.features import Answer, Query
 from kernel_lsp.project.languages import Language
 
@@ -21,13 +21,13 @@ class OpenclArea(Area[None]):
     languages = frozenset(language for language in Language if language.is_opencl)
     rules = ()
 
-    def analyze_source(self, unit: "Unit") -> None:
-        self.analyze(unit)
+    def analyze_source(self, unit: "Unit") -> Analysis[None]:
+        return self.analyze(unit)
 
-    def analyze(self, unit: "Unit") -> None:
-        from kernel_lsp.areas.opencl.errors import note_errors
+    def analyze(self, unit: "Unit") -> Analysis[None]:
+        from kernel_lsp.areas.opencl.errors import compile_errors
 
-        unit.once(note_errors, lambda: note_errors(unit))
+        return compile_errors(unit)
 
     def answer(self, unit: "Unit", query: Query) -> Answer:
         from kernel_lsp.areas.opencl.assist import answer

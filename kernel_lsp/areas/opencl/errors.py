@@ -2,6 +2,7 @@
 
 import re
 
+from kernel_lsp.areas.area import Analysis
 from kernel_lsp.areas.builtin.rejected import rejected_calls, where_written
 from kernel_lsp.compilation.unit import Unit
 from kernel_lsp.frontends.clang.driver import CompileError
@@ -13,15 +14,15 @@ _MOST_NOTES = 8
 _MISSING_SEMICOLON = re.compile(r"expected ';' (after|at end of) (?!top level)")
 
 
-def note_errors(unit: Unit) -> None:
-    if not unit.reports_compile_errors:
-        return
-    explained = rejected_calls(unit)
-    for error in unit.as_written().errors:
-        if error.message.startswith("clang crashed"):
-            unit.skip(unit.start, f"nothing was checked: {error.message}")
-        elif error not in explained and error not in unit.context.excused:
-            unit.unchecked.syntax_errors.append(_cause(unit, error))
+def compile_errors(unit: Unit) -> Analysis[None]:
+    errors = unit.as_written().errors if unit.reports_compile_errors else ()
+    crashes = [error for error in errors if error.message.startswith("clang crashed")]
+    told = {*crashes, *rejected_calls(unit), *unit.context.excused}
+    return Analysis(
+        None,
+        skipped=tuple(Cause(unit.start, f"nothing was checked: {error.message}") for error in crashes),
+        syntax_errors=tuple(_cause(unit, error) for error in errors if error not in told),
+    )
 
 
 def _cause(unit: Unit, error: CompileError) -> Cause:

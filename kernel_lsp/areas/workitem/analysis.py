@@ -1,62 +1,76 @@
-"""Puts the facts of one file together, from the result of each root."""
+"""Checks each root of a file's device code, and says of each kernel whether that could be done."""
 
-from collections.abc import Iterable
-
-from kernel_lsp.areas.area import Analysis
+from kernel_lsp.areas.area import Analysis, FunctionFacts
 from kernel_lsp.areas.builtin.program import BODY_PREFIX, hollow_functions, is_opencl_kernel
-from kernel_lsp.areas.workitem.facts import Divergence, Facts, Kernel
+from kernel_lsp.areas.workitem.facts import Facts, Kernel
 from kernel_lsp.areas.workitem.program import Program
-from kernel_lsp.areas.workitem.root import RootResult, check_root
+from kernel_lsp.areas.workitem.root import check_root
 from kernel_lsp.areas.workitem.table import WorkitemTable
+from kernel_lsp.compilation.instances import device_code
 from kernel_lsp.compilation.unit import Unit
+from kernel_lsp.model.coverage import Coverage, State
 from kernel_lsp.model.report import Certainty
 from kernel_lsp.model.span import Span
+from kernel_lsp.model.unchecked import Cause
 
 
-def analyze(unit: Unit) -> Analysis[Facts] | None:
-    module = unit.device_module()
+def analyze(unit: Unit) -> Analysis[Facts]:
+    module, skipped, trials = device_code(unit)
     if module is None:
-        return None
+        return Analysis(None, skipped=skipped)
     program = Program(unit, module)
-    results = {name: _checked(program, name) for name in program.roots}
-    facts = Facts(divergences=_distinct(each for result in results.values() for each in result.divergences))
-    if not program.is_opencl:
-        return Analysis(facts)
-    certainty = Certainty.EXACT if unit.language.is_llvm else unit.ir().certainty
-    # What a kernel would do with the parts that do not compile cannot be told.
-    unknown = set() if certainty is Certainty.EXACT else program.calls.reaching(hollow_functions(unit, module))
-    others = []
-    for name, function in module.functions.items():
-        if not function.is_definition or name.startswith(BODY_PREFIX) or not program.is_subject(function):
-            continue
-        if not is_opencl_kernel(module, function):
-            others += [] if unit.language.is_binary else [program.name_span(function)]
-        elif name not in unknown and (kernel := (results.get(name) or _checked(program, name)).kernel):
-            facts.kernels.append(_with_certainty(unit, kernel, certainty))
-    others = [span for span in others if span != unit.start]
-    return Analysis(facts, WorkitemTable(tuple(facts.kernels), tuple(others), certainty))
+    own = [
+        each
+        for each in module.functions.values()
+        if each.is_definition and not each.name.startswith(BODY_PREFIX) and program.is_own(each)
+    ]
+    kernels = {each.name for each in own if program.is_kernel(each) and program.is_subject(each)}
+    broken = _reaching_cut_bodies(unit, program)
+    functions, coverage, handled, causes = [], [], [], list(skipped)
+    for name in sorted(kernels.union(program.roots), key=lambda name: module.functions[name].start):
+        unit.stop_if_cancelled()
+        function, result = module.functions[name], check_root(program, name)
+        span = program.name_span(function)
+        trial = trials.get(span.line, "") if span.path == unit.path else ""
+        if result.divergences:
+            functions.append(FunctionFacts(span, Facts(divergences=list(result.divergences)), trial))
+        causes += (cause._replace(owner=span) for cause in result.skipped)
+        if name in kernels:
+            cause = broken.get(name) or next(iter(result.skipped), None)
+            coverage.append(_coverage(unit, Coverage(program.title(function), span), cause, trial))
+        # What a kernel would do with the parts that do not compile cannot be told.
+        if result.kernel and name in kernels and name not in broken:
+            handled.append(_with_certainty(unit, result.kernel))
+    table = None
+    if program.is_opencl:
+        others = (each for each in own if program.is_subject(each) and not is_opencl_kernel(module, each))
+        spans = () if unit.language.is_binary else map(program.name_span, others)
+        table = WorkitemTable(tuple(handled), tuple(span for span in spans if span != unit.start), _certainty(unit))
+    return Analysis(Facts(kernels=handled), table, tuple(causes), kernels=tuple(coverage), functions=tuple(functions))
 
 
-def _checked(program: Program, name: str) -> RootResult:
-    program.unit.stop_if_cancelled()
-    result = check_root(program, name)
-    program.unit.unchecked.skipped += result.skipped
-    return result
+def _reaching_cut_bodies(unit: Unit, program: Program) -> dict[str, Cause]:
+    hollow = hollow_functions(unit, program.module) if unit.language.is_source and unit.ir(unit.sides[-1]).cuts else {}
+    return {caller: cause for name, cause in hollow.items() for caller in program.calls.reaching([name])}
 
 
-def _distinct(divergences: Iterable[Divergence]) -> list[Divergence]:
-    """Kernels that share a callee, and instances of a template, repeat each other."""
-    found: dict[tuple[Span, Span, str], Divergence] = {}
-    for divergence in divergences:
-        key = divergence.span, divergence.condition, "" if divergence.span.line else divergence.subject
-        if key not in found or divergence.is_certain > found[key].is_certain:
-            found[key] = divergence
-    return list(found.values())
+def _coverage(unit: Unit, kernel: Coverage, cause: Cause | None, trial: str) -> Coverage:
+    if cause:
+        return kernel._replace(state=State.NOT_CHECKED, reason=cause.message)
+    if unit.context.guess and _is_doubted(unit, kernel.span):
+        return kernel._replace(state=State.GUESSED, reason=f"checked only on a guess, with {unit.context.guess}")
+    return kernel._replace(reason=f"checked with the trial arguments {trial}") if trial else kernel
 
 
-def _with_certainty(unit: Unit, kernel: Kernel, certainty: Certainty) -> Kernel:
-    context = unit.context
-    is_apart = context.doubted is not None and not any(each.touches(kernel.span) for each in context.doubted)
-    if context.elsewhere and is_apart:
-        certainty = unit.ir()._replace(of_context=context.elsewhere).certainty
-    return kernel._replace(certainty=certainty)
+def _is_doubted(unit: Unit, span: Span) -> bool:
+    return unit.context.doubted is None or any(each.touches(span) for each in unit.context.doubted)
+
+
+def _certainty(unit: Unit) -> Certainty:
+    return Certainty.EXACT if unit.language.is_llvm else unit.ir().certainty
+
+
+def _with_certainty(unit: Unit, kernel: Kernel) -> Kernel:
+    if unit.context.elsewhere and not _is_doubted(unit, kernel.span):
+        return kernel._replace(certainty=unit.ir()._replace(of_context=unit.context.elsewhere).certainty)
+    return kernel._replace(certainty=_certainty(unit))

@@ -4,7 +4,8 @@ import os
 from collections.abc import Iterator
 from dataclasses import dataclass
 from math import prod
-from typing import Any
+from operator import attrgetter
+from typing import Any, ClassVar
 
 from kernel_lsp.areas.workitem.facts import Kernel, Region, Saved
 from kernel_lsp.areas.workitem.handler import Handler
@@ -23,6 +24,8 @@ _METHOD = {
 
 @dataclass(frozen=True)
 class WorkitemTable(Table):
+    OWNERS: ClassVar = {"kernels": attrgetter("span"), "other_functions": lambda span: span}
+
     kernels: tuple[Kernel, ...]
     other_functions: tuple[Span, ...]
     certainty: Certainty

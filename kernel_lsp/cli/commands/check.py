@@ -13,6 +13,7 @@ from kernel_lsp.cli.options import add_analysis_options
 from kernel_lsp.cli.sources import Sources
 from kernel_lsp.cli.status import Exit
 from kernel_lsp.cli.terminal import count, short_path, tell
+from kernel_lsp.model.coverage import State
 from kernel_lsp.model.errors import UserError
 from kernel_lsp.model.finding import Finding, Severity
 from kernel_lsp.model.report import NOT_CHECKED, Report
@@ -129,6 +130,9 @@ def _summary(reports: Sequence[Report], findings: Sequence[Finding], *, only_new
     new = "new " * only_new
     found = ", ".join(count(severities[each], new + noun) for each, noun in nouns.items() if severities[each])
     yield f"{found or f'No {new}findings'} in {count(len(reports), 'file')}."
+    if states := Counter(kernel.state for report in reports for kernel in report.coverage):
+        words = {State.CHECKED: "checked", State.GUESSED: "checked only on a guess", State.NOT_CHECKED: "not checked"}
+        parts = ", ".join(f"{states[state]} {words[state]}" for state in State if states[state])
+        yield f"{count(states.total(), 'kernel')}: {parts}."
     if incomplete := sum(not report.complete for report in reports):
-        complete = count(len(reports) - incomplete, "was", "were")
-        yield f"{count(incomplete, 'file was', 'files were')} not fully checked, and {complete}."
+        yield f"{count(incomplete, 'file was', 'files were')} not fully checked."

@@ -7,6 +7,7 @@ from kernel_lsp.frontends.clang.driver import CompileError
 from kernel_lsp.frontends.clang.recovery import Cut, Extent
 from kernel_lsp.frontends.llvm_ir.module import Module
 from kernel_lsp.model.report import Certainty
+from kernel_lsp.model.unchecked import Cause
 
 
 class Compiled(NamedTuple):
@@ -17,6 +18,8 @@ class Compiled(NamedTuple):
     errors: tuple[CompileError, ...] = ()
     """Of the text as written."""
     of_context: Certainty = Certainty.EXACT
+    skipped: tuple[Cause, ...] = ()
+    """What had to be left out."""
 
     @property
     def certainty(self) -> Certainty:

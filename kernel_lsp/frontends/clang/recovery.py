@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from kernel_lsp.frontends.clang.ast import CLASSES, FUNCTIONS, Ast, Cursor, Range, body_of, kind_of, spelling
 from kernel_lsp.frontends.clang.driver import CompileError
+from kernel_lsp.frontends.llvm_ir.model import Location
 from kernel_lsp.model.span import Span
 from kernel_lsp.model.text import SourceText
 from kernel_lsp.model.unchecked import Cause
@@ -37,6 +38,8 @@ class Cut(NamedTuple):
     range: Range
     extent: Extent
     cause: Cause
+    function: Location | None = None
+    """Of the name of the function whose body it is, as debug info gives it."""
 
     def applied(self, data: bytes) -> bytes:
         _, start, end = self.range
@@ -141,8 +144,10 @@ class _Cutter(NamedTuple):
         # With a brace missing, indentation is the only sign of where the function was meant to end.
         margin = _AT_MARGIN.search(data, where.start + 2) if is_unclosed else None
         if is_unclosed and (margin is None or margin.end() < where.end):
-            return self._cut(where.start, margin.end() if margin else len(data), Extent.UNCLOSED_BODY, what)
-        return self._cut(where.start, where.end, Extent.BODY, what)
+            cut = self._cut(where.start, margin.end() if margin else len(data), Extent.UNCLOSED_BODY, what)
+        else:
+            cut = self._cut(where.start, where.end, Extent.BODY, what)
+        return cut._replace(function=self.ast.presumed(cursor.location))
 
     def _between(self, declared: list[Range]) -> Cut:
         """Text that libclang made nothing of: the paragraph around the error, up to its neighbours."""

@@ -24,8 +24,7 @@ _WORD = re.compile(rb"\w+")
 _NOT_CODE = re.compile(rb'R"(\w*)\(.*?\)\1"|//[^\r\n]*|/\*.*?\*/|"(?:\\.|[^"\\\r\n])*"', re.DOTALL)
 _DEFINE = re.compile(rb"#[ \t]*define[ \t]+(\w+)((?:\\\r?\n|[^\r\n])*)")
 _CHECKED = frozenset(
-    b"annotate __annotate__ jit_arg jit_array jit_object jit_variable register_lambda "
-    b"__syncthreads __builtin_amdgcn_s_barrier this_thread_block".split()
+    b"annotate __annotate__ jit_arg jit_array jit_object jit_variable register_lambda __global__ __device__".split()
 )
 _SIDE_MACROS = frozenset({b"__CUDA_ARCH__", b"__HIP_DEVICE_COMPILE__"})
 _NAMED = FUNCTIONS | CLASSES | {Kind.TYPEDEF_DECL.value, Kind.TYPE_ALIAS_DECL.value, Kind.VAR_DECL.value}

@@ -38,5 +38,5 @@ def check(unchecked: Unchecked) -> Iterator[Problem]:
         return
     first, *others = dict.fromkeys(unchecked.skipped)
     message = first.message + (f" (and {len(others)} more)" if others else "")
-    related = (*first.related, *(Related(gap.span, gap.message) for gap in others))
-    yield Problem(first.span, message, first.fixes, related[:_MOST_RELATED])
+    related = (*first.related, *(Related(cause.span, cause.message) for cause in others))
+    yield Problem(first.span, message, first.fixes, related[:_MOST_RELATED], anchor=first.anchor)

@@ -14,9 +14,10 @@ def check(facts: Facts) -> Iterator[Problem]:
     where the compilation database has an entry for it. The annotations are still checked, for a build that has the
     pass.
     """
-    if facts.plugin is Plugin.ABSENT and (span := facts.first_annotation):
+    for span in facts.annotations if facts.plugin is Plugin.ABSENT else ():
         yield Problem(
             span,
             "this file's compile command does not load Proteus's pass, so its annotations do nothing. "
             "Add `add_proteus` for its target, or `-fpass-plugin=` with the path of libProteusPass",
+            fault="no plugin",
         )

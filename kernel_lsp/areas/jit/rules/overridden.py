@@ -37,12 +37,12 @@ def check(facts: Facts) -> Iterator[Problem]:
     ignored = [
         each for each in facts.overridden if any(request.item for request in each.requests) or each.side is Side.HOST
     ]
-    if ignored:
-        first = next((each for each in ignored if each.declaration.span.path == facts.path), ignored[0])
+    for target in ignored:
         yield Problem(
-            first.declaration.span,
+            target.declaration.span,
             "under `-force-proteus-jit-annotate-all` this file's annotations are ignored: "
             "every kernel is compiled at run time, and no argument becomes a constant",
+            fault="overridden",
         )
     for request in (request for each in facts.overridden if each.symbol for request in each.requests):
         if request.call:

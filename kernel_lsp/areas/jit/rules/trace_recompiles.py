@@ -13,8 +13,8 @@ def check(facts: Facts) -> Iterator[Problem]:
     so the parameter whose value keeps changing is better left alone. A log that cannot be used, or is cut short, gets a
     note.
     """
-    if facts.trace_problem and (span := facts.first_annotation):
-        yield Problem(span, f"`proteus.trace`: {facts.trace_problem}", severity=Severity.INFO)
+    for span in facts.annotations if facts.trace_problem else ():
+        yield Problem(span, f"`proteus.trace`: {facts.trace_problem}", severity=Severity.INFO, fault="trace")
     for target in facts.targets:
         run = facts.runs.get(target.symbol or "")
         if run is None or not run.compiles_anew:

@@ -1,0 +1,171 @@
+"""Gets IR for the device code that clang does not emit because nothing uses it.
+
+A function that is `inline` or `static` is marked as used. A template gets *trial arguments*: the first of a few common
+choices that compiles. This IR is only for the checks of kernels, since the real build has no such instances.
+"""
+
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from kernel_lsp.compilation.kernels import DEVICE_WORDS, declaration_index, macro_words
+from kernel_lsp.compilation.unit import Unit, stage
+from kernel_lsp.frontends.c.declarations import Declaration
+from kernel_lsp.frontends.c.heads import Kind
+from kernel_lsp.frontends.c.lexer import WORD
+from kernel_lsp.frontends.clang.driver import CompileError
+from kernel_lsp.frontends.clang.trial_arguments import Definition, device_definitions
+from kernel_lsp.frontends.llvm_ir.module import Module
+from kernel_lsp.model.finding import Edit
+from kernel_lsp.model.paths import normalized
+from kernel_lsp.model.span import Position, Span
+from kernel_lsp.model.text import SourceText, encode
+from kernel_lsp.model.unchecked import Cause
+
+_MOST_COMPILES = 10
+_TRIALS_FILE = "<trial arguments>"
+
+
+class DeviceCode(NamedTuple):
+    module: Module | None
+    skipped: tuple[Cause, ...] = ()
+    trials: Mapping[int, str] = {}
+    """The trial arguments of each template that got some, by the line of its name."""
+
+
+@dataclass
+class _Attempt:
+    definition: Definition
+    choice: int = 0
+    first_error: str = ""
+
+    @property
+    def is_given_up(self) -> bool:
+        return self.choice >= (len(self.definition.trials) if self.definition.is_template else 1)
+
+
+def marked_used(source: SourceText, start: Position, line_shift: int) -> Edit:
+    """`#line` and the padding put what follows back in its place. `line_shift` is what earlier `#line`s add."""
+    padding = " " * len(encode(source.line(start.line)[: start.column - 1]))
+    return Edit(Span.at(source.path, start), f"__attribute__((used))\n#line {start.line + line_shift}\n{padding}")
+
+
+@stage
+def device_code(unit: Unit) -> DeviceCode:
+    if unit.language.is_llvm:
+        return DeviceCode(unit.device_module())
+    side = unit.sides[-1]
+    compiled = unit.ir(side)
+    lines = _lines_with_code(unit, compiled.module) if compiled.module else []
+    if compiled.module is None or not (suspects := list(_may_lack_code(unit, lines))):
+        return DeviceCode(compiled.module, compiled.skipped)
+    ast = unit.parse(compiled.texts, side) if compiled.cuts else unit.tree(side)
+    found = device_definitions(ast, unit.path, is_opencl=unit.language.is_opencl) if ast else ()
+    attempts = [
+        _Attempt(each)
+        for each in found
+        if not _any_within(lines, each.line, each.line)
+        and any(first <= each.span.line <= last for first, last in suspects)
+    ]
+    module = _compile_until_sound(unit, compiled.texts, attempts) if attempts else None
+    failed = [each for each in attempts if each.is_given_up or module is None]
+    trials = {
+        each.definition.span.line: each.definition.trials[each.choice].arguments
+        for each in attempts
+        if each.definition.is_template and each not in failed
+    }
+    return DeviceCode(module or compiled.module, (*compiled.skipped, *map(_cause, failed)), trials)
+
+
+def _lines_with_code(unit: Unit, module: Module) -> list[int]:
+    places = (module.location(each.signature.metadata) for each in module.functions.values() if each.is_definition)
+    return sorted(place.line for place in places if place and normalized(place.path) == unit.path)
+
+
+def _any_within(lines: list[int], first: int, last: int) -> int:
+    return len(set(lines[bisect_left(lines, first) : bisect_left(lines, last + 1)]))
+
+
+def _may_lack_code(unit: Unit, lines: list[int]) -> Iterator[tuple[int, int]]:
+    """The first and last lines of such declarations. Most files have none, and are spared a parse."""
+    index, macros = declaration_index(unit), macro_words(unit)
+    users: Counter[bytes] = Counter()
+    for first, declaration in zip(index.first_lines, index.declarations, strict=False):
+        last = first + declaration.line_count - declaration.text.endswith((b"\n", b"\r"))
+        if _any_within(lines, first, last) >= _count_of_bodies(unit, declaration):
+            continue
+        is_helper = b"__global__" not in macros.expanded(declaration.head_words)
+        if is_helper and declaration.kind is Kind.FUNCTION and declaration.heads[0].is_template:
+            users = users or Counter(
+                word for each in index.declarations for word in macros.expanded(each.words) - each.names
+            )
+            if any(users[name] for name in declaration.names):
+                continue  # Its callers give it the arguments that are meant.
+        yield first, last
+
+
+def _count_of_bodies(unit: Unit, declaration: Declaration) -> int:
+    """At most this many device functions with some code in them."""
+    code, macros = declaration.code, macro_words(unit)
+    parts = [
+        (part, head)
+        for part, head in zip(declaration.parts, declaration.heads, strict=True)
+        if part.body is not None and code[part.body + 1 : part.end - 1].strip()
+    ]
+    if unit.language.is_opencl:
+        return sum(head.name is not None for _, head in parts)
+    stretches = (WORD.findall(code, part.start, part.body or 0 if head.name else part.end) for part, head in parts)
+    return sum(not DEVICE_WORDS.isdisjoint(macros.expanded(frozenset([word]))) for each in stretches for word in each)
+
+
+def _compile_until_sound(unit: Unit, texts: Mapping[str, bytes], attempts: list[_Attempt]) -> Module | None:
+    """Each attempt that an error leads back to goes on to its next choice."""
+    for _ in range(_MOST_COMPILES):
+        if not (live := [each for each in attempts if not each.is_given_up]):
+            break
+        outcome = unit.compile(_with_attempts(unit, texts, live), unit.sides[-1])
+        if outcome.ir is not None:
+            return Module(SourceText(unit.path, outcome.ir))
+        blamed = {at: error for error in reversed(outcome.errors) for at in _blamed(unit, error, live)}
+        for at, error in (blamed or dict.fromkeys(range(len(live)), outcome.errors[0])).items():
+            live[at].first_error = live[at].first_error or error.message
+            live[at].choice += 1
+    return None
+
+
+def _with_attempts(unit: Unit, texts: Mapping[str, bytes], live: list[_Attempt]) -> dict[str, bytes]:
+    """Attempt N asks for its instances on line N + 1 of a file that does not exist."""
+    source = SourceText(unit.path, texts[unit.path])
+    plain = (each.definition for each in live if not each.definition.is_template)
+    changed = {
+        **texts,
+        unit.path: source.edited(marked_used(source, each.start, each.line - each.span.line) for each in plain),
+    }
+    uses = [each.definition.trials[each.choice].text if each.definition.is_template else "" for each in live]
+    if any(uses):
+        changed[unit.main] += encode(f'\n\n#line 1 "{_TRIALS_FILE}"\n' + "\n".join(uses) + "\n")
+    return changed
+
+
+def _blamed(unit: Unit, error: CompileError, live: list[_Attempt]) -> list[int]:
+    asked = [place.line - 1 for place in error.places if place.path == _TRIALS_FILE and place.line <= len(live)]
+    lines = [place.line for place in error.places if place.path == unit.path]
+    holders = (
+        at
+        for at, each in enumerate(live)
+        if any(each.definition.start.line <= n <= each.definition.last_line for n in lines)
+    )
+    return asked[:1] or list(holders)
+
+
+def _cause(attempt: _Attempt) -> Cause:
+    name, span = attempt.definition.name, attempt.definition.span
+    error = f": {attempt.first_error}" if attempt.first_error else ""
+    if attempt.definition.is_template:
+        message = (
+            f"the template `{name}` was not checked, since nothing here instantiates it and no trial arguments compile"
+        )
+        return Cause(span, f"{message}{error}. Add an explicit instantiation", owner=span)
+    return Cause(span, f"`{name}` was not checked, since it does not compile for the device{error}", owner=span)

@@ -1,0 +1,157 @@
+"""Keeps the results of the functions that an edit left alone, and takes the others from a slice.
+
+Every finding, skipped check and row of a table has an *owner*: a place in the function that it belongs to.
+"""
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from operator import attrgetter
+from typing import Any, NamedTuple, TypeVar
+
+from kernel_lsp.engine.results import Results
+from kernel_lsp.frontends.llvm_ir.model import Location
+from kernel_lsp.model.finding import Finding
+from kernel_lsp.model.report import Table
+from kernel_lsp.model.span import Span
+from kernel_lsp.model.unchecked import Cause
+
+Row = TypeVar("Row")
+Test = Callable[[Span], bool]
+_NAMES_A_LINE = re.compile(r"\blines? \d")
+_SPAN = attrgetter("span")
+
+
+class Mismatch(Exception):
+    """The kept results and those of the slice do not fit together, so the whole file must be checked."""
+
+
+class Roles(NamedTuple):
+    """What an edit means for each owner."""
+
+    was_affected: Test
+    """In the lines before the edit."""
+    is_affected: Test
+    is_complete: Test
+    """The slice has the function with all that it reaches, so its findings must come out as they were."""
+    moved_line: Callable[[int], int] | None
+    """Raises Mismatch for a line that changed. None if no line has moved."""
+
+
+def owner_of(item: Finding | Cause) -> Span:
+    return item.owner or item.span
+
+
+def in_order(results: Results) -> Results:
+    """By their owners, so that the order does not tell which functions were checked last."""
+    return results._replace(
+        findings=_sorted(results.findings, owner_of),
+        skipped=(*(each for each in results.skipped if not each.owner), *_sorted(_owned(results.skipped), owner_of)),
+        kernels=_sorted(results.kernels, _SPAN),
+        tables=tuple(_with_rows(table, _sorted) for table in results.tables),
+    )
+
+
+def naming_lines(results: Results) -> Iterable[Span]:
+    """The owners of messages that go stale when lines move."""
+    items: tuple[Finding | Cause, ...] = (*results.findings, *results.skipped)
+    return (owner_of(each) for each in items if _NAMES_A_LINE.search(each.message))
+
+
+def unaffected(kept: Results, roles: Roles, path: str) -> Results:
+    """At their new lines."""
+
+    def rows(each: Iterable[Row], owner: Callable[[Row], Span]) -> tuple[Row, ...]:
+        left = tuple(row for row in each if not roles.was_affected(owner(row)))
+        return _moved(left, path, roles.moved_line) if roles.moved_line else left
+
+    return kept._replace(
+        findings=rows(kept.findings, owner_of),
+        skipped=rows(kept.skipped, owner_of),
+        kernels=rows(kept.kernels, _SPAN),
+        tables=tuple(_with_rows(table, rows) for table in kept.tables),
+    )
+
+
+def affected(fresh: Results, roles: Roles) -> Results:
+    def rows(each: Iterable[Row], owner: Callable[[Row], Span]) -> tuple[Row, ...]:
+        return tuple(row for row in each if roles.is_affected(owner(row)))
+
+    return fresh._replace(
+        findings=rows(fresh.findings, owner_of),
+        skipped=rows(fresh.skipped, owner_of),
+        kernels=rows(fresh.kernels, _SPAN),
+        tables=tuple(_with_rows(table, rows) for table in fresh.tables),
+    )
+
+
+def merged(kept: Results, fresh: Results, roles: Roles) -> Results:
+    """`kept` has only what is unaffected. Raises Mismatch."""
+    if kept.configuration != fresh.configuration or _checks(kept, roles) != _checks(fresh, roles):
+        raise Mismatch
+    new = affected(fresh, roles)
+    both = new._replace(
+        findings=kept.findings + new.findings,
+        skipped=(*(each for each in fresh.skipped if not each.owner), *_owned(kept.skipped + new.skipped)),
+        kernels=kept.kernels + new.kernels,
+        tables=_merged_tables(kept.tables, new.tables),
+    )
+    return in_order(both)
+
+
+def _checks(results: Results, roles: Roles) -> set[object]:
+    """What both the whole file and the slice show, of functions that should not have changed."""
+    items: tuple[Finding | Cause, ...] = (*results.findings, *results.skipped)
+    shown = (
+        each for each in items if roles.is_complete(owner_of(each)) or (isinstance(each, Cause) and not each.owner)
+    )
+    return {each for each in shown if not roles.is_affected(owner_of(each))}
+
+
+def _merged_tables(kept: Sequence[Table], new: Sequence[Table]) -> tuple[Table, ...]:
+    others = {type(table): table for table in new}
+    tables = []
+    for table in kept:
+        other = others.pop(type(table), None)
+        rows = {name: getattr(table, name) for name in table.OWNERS if getattr(table, name) is not None}
+        if other is None:
+            # Only the whole file tells whether a table with no rows should be there.
+            if not any(rows.values()):
+                raise Mismatch
+            tables.append(table)
+        elif _replaced(other, rows) == table:
+            tables.append(_replaced(other, {name: each + getattr(other, name) for name, each in rows.items()}))
+        else:
+            raise Mismatch
+    # A table's place among the others is the order of the hovers.
+    if others and kept:
+        raise Mismatch
+    return (*tables, *others.values())
+
+
+def _with_rows(table: Table, rows: Callable[[Iterable[Any], Callable[[Any], Span]], tuple[Any, ...]]) -> Table:
+    listed = ((name, getattr(table, name), owner) for name, owner in table.OWNERS.items())
+    return _replaced(table, {name: rows(each, owner) for name, each, owner in listed if each})
+
+
+def _replaced(table: Any, fields: dict[str, Any]) -> Table:
+    return replace(table, **fields) if fields else table  # type: ignore[no-any-return]
+
+
+def _owned(causes: Iterable[Cause]) -> list[Cause]:
+    return [each for each in causes if each.owner]
+
+
+def _sorted(rows: Iterable[Row], owner: Callable[[Row], Span]) -> tuple[Row, ...]:
+    return tuple(sorted(rows, key=lambda row: owner(row)[:3]))
+
+
+def _moved(value: Any, path: str, moved_line: Callable[[int], int]) -> Any:
+    """Results are tuples all the way down, and hold their places as `Span` and `Location`."""
+    kind = type(value)
+    if kind is Span or kind is Location:
+        if value.path != path or not value.line or not (shift := moved_line(value.line) - value.line):
+            return value
+        ends = {"end_line": value.end_line + shift} if kind is Span else {}
+        return value._replace(line=value.line + shift, **ends)
+    return tuple.__new__(kind, [_moved(each, path, moved_line) if isinstance(each, tuple) else each for each in value])

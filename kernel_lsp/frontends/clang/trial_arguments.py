@@ -1,0 +1,151 @@
+"""The device functions that a file defines, and for each template some C++ that asks for an instance of it."""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from kernel_lsp.frontends.clang.ast import (
+    CLASSES,
+    FUNCTIONS,
+    Ast,
+    Cursor,
+    Kind,
+    TypeKind,
+    body_of,
+    children,
+    kind_of,
+    qualified_name,
+    spelling,
+)
+from kernel_lsp.model.span import Position, Span
+
+# A type and a number, for all parameters alike. Sizes are mostly multiples of a warp, and widths and factors small.
+_CHOICES = (("float", 32), ("int", 32), ("float", 4), ("float", 128), ("float", 1), ("int", 1))
+_PARAMETERS = (Kind.TEMPLATE_TYPE_PARAMETER, Kind.TEMPLATE_NON_TYPE_PARAMETER, Kind.TEMPLATE_TEMPLATE_PARAMETER)
+_WITHOUT_AN_ADDRESS = frozenset(kind.value for kind in (Kind.CONSTRUCTOR, Kind.DESTRUCTOR, Kind.CONVERSION_FUNCTION))
+
+
+class Trial(NamedTuple):
+    arguments: str
+    """As a message shows them."""
+    text: str
+    """One line, for the end of the file."""
+
+
+class Definition(NamedTuple):
+    name: str
+    span: Span
+    start: Position
+    line: int
+    """Of its name in debug info, which follows `#line`."""
+    last_line: int
+    is_template: bool
+    trials: tuple[Trial, ...]
+
+
+def device_definitions(ast: Ast, path: str, *, is_opencl: bool) -> Iterator[Definition]:
+    functions = [each for cursor in ast.declarations(lambda other: other == path) for each in _functions_in(cursor)]
+    overloads = Counter(qualified_name(each) for each in functions if kind_of(each) == Kind.FUNCTION_TEMPLATE.value)
+    source = ast.text_of(path)
+    for number, cursor in enumerate(functions):
+        is_kernel = bool(children(cursor, Kind.CUDAGLOBAL_ATTR))
+        if body_of(cursor) is None or not (is_opencl or is_kernel or children(cursor, Kind.CUDADEVICE_ATTR)):
+            continue
+        scopes, name = _scopes(cursor), qualified_name(cursor)
+        is_template = any(map(_parameters, scopes))
+        if is_template and (kind_of(cursor) in _WITHOUT_AN_ADDRESS or _is_partly_specialized(scopes)):
+            continue
+        asker = _Asker(ast, scopes, f"__klsp_trial_{number}", is_kernel, overloads[name] > 1)
+        trials = tuple(dict.fromkeys(asker.trial(*choice) for choice in _CHOICES)) if is_template else ()
+        _, start, end = ast.expanded_range(cursor)
+        first, last = source.position_of_byte(start), source.position_of_byte(end).line
+        yield Definition(
+            name, ast.name_span(cursor), first, ast.presumed(cursor.location).line, last, is_template, trials
+        )
+
+
+def _functions_in(cursor: Cursor) -> Iterator[Cursor]:
+    if kind_of(cursor) in FUNCTIONS:
+        yield cursor
+    elif kind_of(cursor) in CLASSES:
+        yield from (each for member in cursor.get_children() for each in _functions_in(member))
+
+
+def _scopes(cursor: Cursor) -> list[Cursor]:
+    """From the outermost namespace to the function itself."""
+    scopes = []
+    while cursor is not None and kind_of(cursor) != Kind.TRANSLATION_UNIT.value:
+        if kind_of(cursor) != Kind.LINKAGE_SPEC.value:
+            scopes.append(cursor)
+        cursor = cursor.semantic_parent
+    return scopes[::-1]
+
+
+def _parameters(scope: Cursor) -> list[Cursor]:
+    return [] if kind_of(scope) == Kind.NAMESPACE.value else children(scope, *_PARAMETERS)
+
+
+def _is_partly_specialized(scopes: list[Cursor]) -> bool:
+    """Its arguments are a pattern, not a list that could be filled in."""
+    return any(kind_of(each) == Kind.CLASS_TEMPLATE_PARTIAL_SPECIALIZATION.value for each in scopes)
+
+
+class _Asker(NamedTuple):
+    """Declares each argument under its parameter's name, in a namespace of its own, and then takes the address."""
+
+    ast: Ast
+    scopes: list[Cursor]
+    label: str
+    is_kernel: bool
+    is_overloaded: bool
+
+    def trial(self, type_name: str, number: int) -> Trial:
+        """A switch is tried both ways."""
+        ways = dict.fromkeys(self._instance(type_name, number, switch) for switch in ("true", "false"))
+        namespaces = [spelling(each) for each in self.scopes if kind_of(each) == Kind.NAMESPACE.value]
+        opening = "".join(f"namespace {name} {{ " for name in namespaces if name.isidentifier())
+        bodies = "".join(f"namespace {self.label}_{at} {{ {each.text} }} " for at, each in enumerate(ways))
+        return Trial(" and ".join(each.arguments for each in ways), opening + bodies + "}" * opening.count("{"))
+
+    def _instance(self, type_name: str, number: int, switch: str) -> Trial:
+        declarations: list[str] = []
+        shown: list[str] = []
+        path = []
+        for scope in self.scopes:
+            if kind_of(scope) == Kind.NAMESPACE.value:
+                continue
+            arguments = []
+            for parameter in self._to_fill(scope):
+                name = spelling(parameter) or f"__klsp_{len(shown)}"
+                if kind_of(parameter) == Kind.TEMPLATE_NON_TYPE_PARAMETER.value:
+                    shown.append(_value(parameter, number, switch))
+                    declarations.append(f"constexpr auto {name} = ({parameter.type.spelling}){shown[-1]};")
+                else:
+                    shown.append(type_name)
+                    declarations.append(f"using {name} = {type_name};")
+                arguments.append(name)
+            own = spelling(scope) if spelling(scope).startswith("operator") else spelling(scope).partition("<")[0]
+            path.append(f"{own} <{', '.join(arguments)}>" if _parameters(scope) else own)
+        return Trial(f"`<{', '.join(shown)}>`", " ".join((*declarations, self._address(f"&{'::'.join(path)}"))))
+
+    def _to_fill(self, scope: Cursor) -> Iterator[Cursor]:
+        """A default says more than a trial would, and a pack may be empty."""
+        for parameter in _parameters(scope):
+            path, start, end = self.ast.expanded_range(parameter)
+            written = self.ast.text_of(path).data[start:end]
+            if b"=" in written or b"..." in written:
+                return
+            yield parameter
+
+    def _address(self, address: str) -> str:
+        side = "" if self.is_kernel else "__device__ "
+        if not self.is_overloaded:
+            return f"{side}auto instance = {address};"
+        types = ", ".join(each.type.spelling for each in children(self.scopes[-1], Kind.PARM_DECL))
+        pick = f"template <class __R> constexpr auto pick(__R (*function)({types})) {{ return function; }}"
+        return f"{pick} {side}auto instance = pick({address});"
+
+
+def _value(parameter: Cursor, number: int, switch: str) -> str:
+    kind = parameter.type.get_canonical()._kind_id
+    return switch if kind == TypeKind.BOOL.value else "0" if kind == TypeKind.ENUM.value else str(number)
