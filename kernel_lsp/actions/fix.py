@@ -31,7 +31,7 @@ class Outcome(NamedTuple):
     """How many fixes each rewritten file took."""
     rolled_back: dict[str, str]
     failures: dict[str, str]
-    """Why a file could not be written."""
+    """Why a file could not be written, or its result could not be checked."""
 
 
 class _Trial(NamedTuple):
@@ -44,16 +44,14 @@ def apply_safe_fixes(snapshots: Mapping[str, Snapshot], reports: Mapping[str, Re
     """Changes only the files in `snapshots`."""
     done = Outcome({}, {}, {})
     while True:
-        trial = _fix_in_memory(snapshots, reports, check, spared=done.rolled_back)
-        blamed = {
-            changed: harm
-            for path, report in trial.reports.items()
-            if (harm := regression(reports[path], report))
-            for changed in trial.texts.keys() & {path, *reports[path].inputs, *report.inputs}
-        }
-        if not blamed:
+        spared = {*done.rolled_back, *done.failures}
+        trial = _fix_in_memory(snapshots, reports, check, spared)
+        for path, report in trial.reports.items():
+            if harm := regression(reports[path], report):
+                blamed = trial.texts.keys() & {path, *reports[path].inputs, *report.inputs}
+                (done.failures if report.transient else done.rolled_back).update(dict.fromkeys(blamed, harm))
+        if spared == {*done.rolled_back, *done.failures}:
             break
-        done.rolled_back.update(blamed)
     for path, data in trial.texts.items():
         try:
             _save(snapshots[path], data)
@@ -110,7 +108,7 @@ def _with_the_news(reason: str, before: list[Finding], after: list[Finding]) -> 
 
 
 def _fix_in_memory(
-    snapshots: Mapping[str, Snapshot], reports: Mapping[str, Report], check: Check, spared: Mapping[str, str]
+    snapshots: Mapping[str, Snapshot], reports: Mapping[str, Report], check: Check, spared: set[str]
 ) -> _Trial:
     trial = _Trial({}, Counter(), dict(reports))
     texts = {path: snapshot.data for path, snapshot in snapshots.items() if path not in spared}
