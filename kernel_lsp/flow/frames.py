@@ -5,6 +5,7 @@ LLVM has just printed the module, so a field of a debug node is found by a searc
 
 import os
 import re
+from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
@@ -34,14 +35,13 @@ class DebugInfo:
     def _read_fields(self, reference: str) -> dict[str, str]:
         return dict(_FIELD.findall(self.module.text, *self.module.ranges.get(reference, (0, 0))))
 
-    def frames(self, instruction: Instruction) -> list[Frame]:
+    def frames(self, instruction: Instruction) -> Iterator[Frame]:
         """Where it stands, then the call that it was inlined at, and so on outward."""
         attached = instruction.metadata.get("dbg")
-        frames, reference = [], attached.text if attached else ""
+        reference = attached.text if attached else ""
         while fields := self._fields(reference):
-            frames.append(self._frame(reference))
+            yield self._frame(reference)
             reference = fields.get("inlinedAt", "")
-        return frames
 
     def variables(self, function: Function) -> dict[str, str]:
         """The node of each value's variable. An inlined callee's parameter comes after the argument's, and loses."""

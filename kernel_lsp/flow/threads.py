@@ -6,6 +6,7 @@ which skip one `if` cannot enter the next. A set of threads is a bit mask, by li
 
 from collections.abc import Callable, Collection, Hashable, Mapping
 from enum import Enum, auto
+from functools import cached_property
 
 from kernel_lsp.flow import integers
 from kernel_lsp.flow.graph import Graph
@@ -58,6 +59,11 @@ class Threads:
         for thread, number in enumerate(numbers):
             ways[targets.get(number % (1 << bits), branch.labels[0])] |= 1 << thread
         return ways
+
+    @cached_property
+    def arriving(self) -> dict[str, int]:
+        """The threads that may get to each block."""
+        return self.reaching(self._graph.entry, self.everyone)
 
     def reaching(
         self, start: str, threads: int, stops: Collection[str] = (), outcomes: Mapping[int, int] | None = None

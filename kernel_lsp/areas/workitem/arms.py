@@ -1,10 +1,12 @@
-"""Branches that are divergent, and whose barriers work all the same on a GPU, which runs whole warps."""
+"""Barriers on a GPU, which runs whole warps and counts their arrivals: when a divergent branch does harm there."""
 
 from collections import Counter
 from math import inf
 
 from kernel_lsp.areas.workitem.body import Body, View
+from kernel_lsp.areas.workitem.queries import Query
 from kernel_lsp.areas.workitem.synchronizers import Scope
+from kernel_lsp.flow.threads import Row
 from kernel_lsp.frontends.llvm_ir.model import Instruction
 
 
@@ -35,6 +37,23 @@ def parts_whole_warps(body: Body, label: str) -> bool:
     return not body.view(Scope.SUB_GROUP).uniformity.is_varying(body.graph.terminator(label))
 
 
+def lacks_arrivals(body: Body, call: Instruction) -> bool:
+    """Whether too few warps can get to any barrier with this id to make up its count, in a block with one row."""
+    barrier, launch = body.synchronizations[call], body.view(Scope.GROUP).launch
+    if barrier.expected is None or barrier.barrier_id is None or not body.program.is_kernel(body.original):
+        return False
+    made = body.graph.function.definitions.get(barrier.expected.text)
+    is_whole_block = made is not None and launch.query(made) is Query.LOCAL_SIZE
+    expected = launch.thread_count if is_whole_block else barrier.expected.integer
+    if expected is None or any(isinstance(launch.numbers(each), Row) for each in body.graph.instructions):
+        return False
+    reaching, arriving = body.threads.arriving, 0
+    for other, found in body.synchronizations.items():
+        arriving |= reaching.get(other.block, 0) if found.barrier_id in (barrier.barrier_id, None) else 0
+    warps = {thread // body.warp_size for thread in range(launch.thread_count) if arriving >> thread & 1}
+    return len(warps) * body.warp_size < expected
+
+
 def member_masks(body: Body, call: Instruction) -> list[int] | None:
     """For each thread, the lanes that a warp's barrier waits for. None if they are up to the data."""
     everyone, mask = (1 << body.warp_size) - 1, body.synchronizations[call].mask
@@ -48,8 +67,7 @@ def parts_members(body: Body, label: str, call: Instruction) -> bool | None:
     masks, ways = member_masks(body, call), threads.ways(label)
     if masks is None or ways is None:
         return None
-    reaching = threads.reaching(body.graph.entry, threads.everyone)
-    at_branch, at_call = reaching.get(label, 0), reaching.get(call.block, 0)
+    at_branch, at_call = threads.arriving.get(label, 0), threads.arriving.get(call.block, 0)
     for thread, mask in enumerate(masks):
         if (at_branch & at_call) >> thread & 1:
             together = next(way for way in ways.values() if way >> thread & 1)

@@ -30,6 +30,9 @@ def judge_barriers(body: Body) -> Iterator[Divergence | Cause]:
             yield Cause(body.span(call), f"this `{found.name}` was not checked: it has a predicate in the assembly")
         elif found.waits:
             by_view.setdefault(body.view(found.scope, _tile_width(body, call)), []).append(call)
+            # Then the warps that went another way are missed, if they stay for a barrier of the block.
+            if found.expected and arms.lacks_arrivals(body, call):
+                by_view.setdefault(body.view(Scope.GROUP), []).append(call)
     for view, calls in by_view.items():
         if view.graph.is_reducible:
             yield from _Judge(view).judge(calls)
@@ -90,6 +93,8 @@ class _Judge:
         if not self._is_the_users(label):
             return None
         barrier, is_proved = body.synchronizations[call], True
+        if barrier.scope is not self._view.scope:
+            return suspect._replace(is_certain=False)
         if body.program.is_simt and barrier.scope is Scope.SUB_GROUP:
             # Code that gives warps different jobs knows more of its launch than we do, so it takes a witness.
             parts = arms.parts_members(body, label, call)

@@ -58,11 +58,14 @@ class Body:
 
     def sites(self, instruction: Instruction) -> list[Site]:
         """Where an instruction stands in the user's code, then the calls that lead there, outward."""
-        return self.program.sites(self.debug_info.frames(instruction))
+        return self.program.sites(list(self.debug_info.frames(instruction)))
 
     def span(self, instruction: Instruction, debug_info: DebugInfo | None = None) -> Span:
-        sites = self.program.sites((debug_info or self.debug_info).frames(instruction))
-        return sites[0].span if sites else self.program.name_span(self.original)
+        return self.own_span(instruction, debug_info) or self.program.name_span(self.original)
+
+    def own_span(self, instruction: Instruction, debug_info: DebugInfo | None = None) -> Span | None:
+        """The first of its sites, at a cost that does not grow with the calls around it."""
+        return next(filter(None, map(self.program.span_of, (debug_info or self.debug_info).frames(instruction))), None)
 
     def library_call(self, instruction: Instruction) -> Frame | None:
         """The library's function that the user's code calls, if the instruction stands in one."""

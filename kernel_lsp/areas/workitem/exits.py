@@ -31,19 +31,35 @@ def skips_to_shared_memory(view: View, calls: list[Instruction]) -> Iterator[Ski
         (each for each in body.shared_accesses if each.block not in graph.blocks), key=whole.index.__getitem__
     )
     toward = whole.leading_to(each.block for each in late)
-    for label, target in ways_out:
-        if target not in toward or not (branch := _cause(view, label)):
-            continue
-        ahead = reached(graph.successors[label], graph.successors.__getitem__)
-        threads, skipping, outcomes = body.threads, _taking(view, label, target), _outcomes(view, label, target)
-        met = threads.reaching(target, skipping, (), outcomes)
-        for call in (call for call in calls if call.block in ahead):
-            after = reached([call.block], whole.successors.__getitem__)
-            if accesses := [each for each in late if each.block in after and met.get(each.block)]:
-                stops, escaping = {each.block for each in accesses}, 0
-                for end, some in threads.reaching(target, skipping, stops, outcomes).items():
-                    escaping |= some if end not in stops and whole.terminator(end).opcode == "ret" else 0
-                yield Skip(branch, call, accesses[0], branch == label and escaping != skipping)
+    causes = {label: _cause(view, label) for label, target in ways_out if target in toward}
+    ways_out = [(label, target) for label, target in ways_out if target in toward and causes[label]]
+    for call in calls if ways_out else ():
+        before = graph.leading_to(graph.predecessors[call.block])
+        after = reached([call.block], whole.successors.__getitem__)
+        accesses, is_found = [each for each in late if each.block in after], False
+        for label, target in ways_out if accesses else ():
+            # After the first, only a condition on ids can be graver.
+            if label not in before or (is_found and not body.threads.ways(label)):
+                continue
+            if met := _first_met(view, label, target, accesses):
+                is_found, is_sure = True, met[1] and causes[label] == label
+                yield Skip(causes[label] or label, call, met[0], is_sure)
+                if is_sure and body.threads.ways(label):
+                    break
+
+
+def _first_met(view: View, label: str, target: str, accesses: list[Instruction]) -> tuple[Instruction, bool] | None:
+    """The first access that the threads on an edge may get to, and whether some of them cannot avoid all."""
+    whole, threads = view.body.graph, view.body.threads
+    ways = threads.ways(label)
+    skipping = threads.arriving.get(label, 0) & (ways[target] if ways else -1)
+    # A later test of the same condition comes out as this one did.
+    outcomes = {threads.test_of(label): whole.terminator(label).labels.index(target)}
+    stops = {each.block for each in accesses}
+    met, escaping = threads.reaching(target, skipping, stops, outcomes), 0
+    for end in met.keys() - stops:
+        escaping |= met[end] if whole.terminator(end).opcode == "ret" else 0
+    return next(((each, escaping != skipping) for each in accesses if met.get(each.block)), None)
 
 
 def _cause(view: View, label: str) -> str | None:
@@ -51,14 +67,3 @@ def _cause(view: View, label: str) -> str | None:
     if view.uniformity.is_varying(view.graph.terminator(label)):
         return label
     return next((other for other, found in view.uniformity.divergent.items() if found.controls(label)), None)
-
-
-def _taking(view: View, label: str, target: str) -> int:
-    threads = view.body.threads
-    arriving, ways = threads.reaching(view.graph.entry, threads.everyone).get(label, 0), threads.ways(label)
-    return arriving & ways[target] if ways else arriving
-
-
-def _outcomes(view: View, label: str, target: str) -> dict[int, int]:
-    """A later test of the same condition comes out as this one did."""
-    return {view.body.threads.test_of(label): view.graph.terminator(label).labels.index(target)}

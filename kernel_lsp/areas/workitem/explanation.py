@@ -48,7 +48,7 @@ def explain(view: View, suspect: Suspect, calls: list[Instruction]) -> Divergenc
     sites, depth = _seen_from(body, branch, call)
     is_in_callee = depth and sites[0].function
     source = view.launch.name_of(path[0])
-    condition = body.span(path[-2] if body.sites(path[-2]) and path[-2].block == label else branch)
+    condition = body.span(path[-2] if body.own_span(path[-2]) and path[-2].block == label else branch)
     other_spans = [span for span in dict.fromkeys(map(body.span, others[: _MOST_OTHERS * 4])) if span != sites[0].span]
     related = [
         *_steps(view, path, source, condition),
@@ -93,7 +93,7 @@ def _steps(view: View, path: list[Instruction], source: str, condition: Span) ->
     def some(steps: list[Instruction]) -> list[Related]:
         found: list[Related] = []
         for step in steps:
-            span = next((site.span for site in body.sites(step)), None)
+            span = body.own_span(step)
             if span and (span.path, span.line) not in told:
                 told.add((span.path, span.line))
                 found.append(Related(span, _role(view, step)))

@@ -140,9 +140,9 @@ class Program:
         # clang makes each OpenCL kernel a call to its own body.
         if len(frames) > 1 and frames[-1].function and frames[-1].function == frames[-2].function:
             frames = frames[:-1]
-        return [Site(frame.function, span) for frame in frames if (span := self._span(frame))]
+        return [Site(frame.function, span) for frame in frames if (span := self.span_of(frame))]
 
-    def _span(self, frame: Frame) -> Span | None:
+    def span_of(self, frame: Frame) -> Span | None:
         unit, location = self.unit, frame.location
         if not location.line:
             return None

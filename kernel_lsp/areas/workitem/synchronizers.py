@@ -41,6 +41,8 @@ class Synchronizer(NamedTuple):
     waits: bool = True
     mask: Value | None = None
     """The lanes of the warp that take part, if not all do."""
+    expected: Value | None = None
+    """Its count of threads, if it has one."""
     is_predicated: bool = False
 
 
@@ -124,7 +126,9 @@ def at_call(synchronizer: Synchronizer, call: Instruction) -> Synchronizer | Non
         return synchronizer._replace(mask=first)
     if first and (call.callee_name or "").startswith("llvm.nvvm.barrier.cta."):
         is_named = first.integer != 0 and synchronizer.name == "__syncthreads"
-        return synchronizer._replace(barrier_id=first.integer, name="bar.sync" if is_named else synchronizer.name)
+        expected = call.operands[1] if synchronizer.scope is Scope.SUB_GROUP else None
+        name = "bar.sync" if is_named else synchronizer.name
+        return synchronizer._replace(name=name, barrier_id=first.integer, expected=expected)
     return synchronizer
 
 
@@ -155,6 +159,7 @@ def _statement(statement: re.Match[str], call: Instruction | None) -> Synchroniz
         barrier_id=value.integer,
         is_aligned=stem == "bar" or "aligned" in words,
         waits=kind != "arrive",
+        expected=_operand(count[0], call) if count else None,
         is_predicated=bool(guard),
     )
     return None if kind is None else _counted(found) if count else found
