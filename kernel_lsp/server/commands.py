@@ -19,7 +19,7 @@ from kernel_lsp.project import manifests
 from kernel_lsp.project.languages import Language
 from kernel_lsp.project.setting_kinds import suggestion
 from kernel_lsp.project.snapshot import Snapshot
-from kernel_lsp.server import command_worker, preview, uris, views
+from kernel_lsp.server import command_worker, uris, views
 from kernel_lsp.server.code_actions import APPLY_EDIT
 from kernel_lsp.server.document import Document
 from kernel_lsp.server.session import Session
@@ -115,6 +115,8 @@ async def show_preview(
     context: Context, file: str, function: str, answer: str | None = None, second_answer: str | None = None
 ) -> View:
     answers = [each for each in (answer, second_answer) if each is not None]
+    from kernel_lsp.server import preview  # Its imports would slow the start.
+
     return await preview.view(context.session.client, context.snapshot(file), function, answers)
 
 

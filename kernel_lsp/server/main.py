@@ -10,7 +10,7 @@ from kernel_lsp.engine.worker import Worker
 
 def serve() -> int:
     """Speaks LSP on standard input and output until the client leaves. Returns the exit status."""
-    gc.set_threshold(20_000, 20, 20)  # The default spends a tenth of the start on searching new classes for garbage.
+    gc.disable()  # A tenth of the start would go to searching new classes for garbage.
     with Worker(log=True) as worker:
         worker.start()
         # From here on a stray `print` goes to the log, not into the protocol's stream.
@@ -23,4 +23,7 @@ def serve() -> int:
         # pygls is slow to import, and the worker is doing its own imports meanwhile.
         from kernel_lsp.server.lifecycle import run
 
+        gc.freeze()
+        gc.set_threshold(20_000, 20, 20)
+        gc.enable()
         return run(worker, requests, responses)
