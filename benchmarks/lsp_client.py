@@ -25,6 +25,7 @@ class Client:
             while self.process.stdout.readline().strip():
                 pass
             self.inbox.put((json.loads(self.process.stdout.read(int(header.split()[1]))), time.perf_counter()))
+        self.inbox.put((None, 0))
 
     def send(self, method, params, **more):
         body = json.dumps({"jsonrpc": "2.0", "method": method, "params": params, **more}).encode()
@@ -34,6 +35,7 @@ class Client:
     def until(self, wanted):
         while True:
             message, when = self.inbox.get(timeout=180)
+            assert message, "the server has ended"
             if message.get("method") == "kernel-lsp/status":
                 self.is_compiling = message["params"]["state"] == "compiling"
                 self.unchecked = message["params"]["message"]

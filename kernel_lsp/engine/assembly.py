@@ -62,7 +62,7 @@ def _coverage(results: Sequence[Results], skipped: list[Cause]) -> tuple[Coverag
 def _worst_instances(kernels: Iterable[Coverage]) -> dict[object, Coverage]:
     worst: dict[object, Coverage] = {}
     for kernel in kernels:
-        place = kernel.span.line, kernel.name.rpartition("::")[2]
+        place = kernel.span.line, kernel.span.offset, kernel.name.rpartition("::")[2]
         if place not in worst or kernel.state.rank > worst[place].state.rank:
             worst[place] = kernel
     return worst

@@ -18,6 +18,8 @@ from kernel_lsp.frontends.mlir.container import Container
 from kernel_lsp.frontends.mlir.layouts import KIND_OF_CODE
 from kernel_lsp.frontends.mlir.model import Attribute, reachable
 from kernel_lsp.frontends.mlir.schema import SCHEMA
+from kernel_lsp.frontends.mlir.stored_kernels import stored_kernels
+from kernel_lsp.model.coverage import Coverage
 from kernel_lsp.model.span import Span
 from kernel_lsp.model.text import printable
 from kernel_lsp.project.disk import MEGABYTE
@@ -37,9 +39,9 @@ def analyze_bytecode(unit: Unit) -> Analysis[Facts]:
     if len(container.data) > MEGABYTE:
         unit.state.leftover = facts, bytecode
         take_as_old()
-    return Analysis(
-        facts, DebugInfoTable(printable(container.producer), container.version, bytecode.layout_name, *summary)
-    )
+    table = DebugInfoTable(printable(container.producer), container.version, bytecode.layout_name, *summary)
+    kernels = tuple(Coverage(name, Span.at_offset(unit.path, at)) for name, at in stored_kernels(bytecode))
+    return Analysis(facts, table, kernels=kernels)
 
 
 def _counts(bytecode: Bytecode, store: ColumnStore) -> dict[str, int]:

@@ -9,6 +9,7 @@ from kernel_lsp.areas.debuginfo.table import DebugInfoTable, summary_of
 from kernel_lsp.compilation.unit import Unit
 from kernel_lsp.frontends.mlir.model import Attribute
 from kernel_lsp.frontends.mlir.text_reader import TextDocument, read_text
+from kernel_lsp.model.coverage import Coverage, State
 from kernel_lsp.model.span import Span
 from kernel_lsp.model.text import SourceText
 from kernel_lsp.model.unchecked import Cause
@@ -35,11 +36,20 @@ def analyze_text(unit: Unit) -> Analysis[Facts]:
     document = text_document(unit)
     errors = tuple(Cause(source.span(each.start, each.end), each.message) for each in document.errors)
     facts = Facts(document, partial(span_in_text, source, document))
-    return Analysis(facts, DebugInfoTable(None, None, None, *summary_of(facts)), syntax_errors=errors)
+    state, reason = (
+        (State.NOT_CHECKED, f"the file has an error: {errors[0].message}") if errors else (State.CHECKED, "")
+    )
+    kernels = tuple(Coverage(name, _token_at(source, at), state, reason) for name, at in document.kernels)
+    table = DebugInfoTable(None, None, None, *summary_of(facts))
+    return Analysis(facts, table, syntax_errors=errors, kernels=kernels)
 
 
 def span_in_text(source: SourceText, document: TextDocument, subject: Subject, field: str | None = None) -> Span:
     if field and isinstance(subject, Attribute) and (place := document.field_places.get((subject, field))):
         return source.span(*place)
-    token = _FIRST_TOKEN.match(source.text, subject.at)
-    return source.span(subject.at, token.end() if token else subject.at)
+    return _token_at(source, subject.at)
+
+
+def _token_at(source: SourceText, at: int) -> Span:
+    token = _FIRST_TOKEN.match(source.text, at)
+    return source.span(at, token.end() if token else at)

@@ -17,7 +17,7 @@ from kernel_lsp.model.unchecked import Cause
 def analyze(unit: Unit) -> Analysis[Facts]:
     module, skipped, trials = device_code(unit)
     if module is None:
-        return Analysis(None, skipped=skipped)
+        return Analysis(None, skipped=skipped, kernels=_kernels_of_invalid_ir(unit))
     program = Program(unit, module)
     own = [
         each
@@ -47,6 +47,14 @@ def analyze(unit: Unit) -> Analysis[Facts]:
         spans = () if unit.language.is_binary else map(program.name_span, others)
         table = WorkitemTable(tuple(handled), tuple(span for span in spans if span != unit.start), _certainty(unit))
     return Analysis(Facts(kernels=handled), table, tuple(causes), kernels=tuple(coverage), functions=tuple(functions))
+
+
+def _kernels_of_invalid_ir(unit: Unit) -> tuple[Coverage, ...]:
+    if not (unit.language.is_llvm and unit.module and unit.loaded.error):
+        return ()
+    program, reason = Program(unit, unit.module), f"LLVM rejects the file: {unit.loaded.error.message}"
+    kernels = (each for each in unit.module.functions.values() if each.is_definition and program.is_kernel(each))
+    return tuple(Coverage(program.title(each), program.name_span(each), State.NOT_CHECKED, reason) for each in kernels)
 
 
 def _reaching_cut_bodies(unit: Unit, program: Program) -> dict[str, Cause]:

@@ -14,7 +14,7 @@ from kernel_lsp.frontends.mlir.entries import Attributes
 from kernel_lsp.frontends.mlir.layouts import CODE_OF_KIND, LAYOUTS, VARYING_KINDS, Layout
 from kernel_lsp.frontends.mlir.model import Attribute, Value, deep_nesting
 from kernel_lsp.frontends.mlir.operations import Operations, Stored
-from kernel_lsp.frontends.mlir.wire import Malformed
+from kernel_lsp.frontends.mlir.wire import VARINT_LENGTH, Malformed
 
 _Form = tuple[properties.Property, ...]
 """The properties of `llvm.func` in some release."""
@@ -117,7 +117,7 @@ class Bytecode:
         if isinstance(name := self.dictionary_of(stored).get("sym_name"), str):
             return name
         names: dict[_Form, tuple[bool, str]] = {}
-        for form in _function_forms() if stored[4] >= 0 else ():
+        for form in self._forms_of_length(stored[4]) if stored[4] >= 0 else ():
             try:
                 index = properties.read(self.container.properties(stored[4]), form, 6)["sym_name"]
                 name = self.attributes.get(index) if type(index) is int and index < self.attributes.count else None
@@ -129,6 +129,14 @@ class Bytecode:
         if len(names) > 1:
             return names[max(names, key=lambda form: (form in self._fitting_forms, names[form][0]))][1]
         return "".join(name for _, name in names.values())
+
+    def _forms_of_length(self, index: int) -> list[_Form]:
+        """Each property of a function is one varint."""
+        cursor, count = self.container.properties(index), 0
+        data, at = cursor.data, cursor.at
+        while at < cursor.end:
+            at, count = at + VARINT_LENGTH[data[at]], count + 1
+        return [form for form in _function_forms() if len(form) == count]
 
     @cached_property
     def _fitting_forms(self) -> set[_Form]:

@@ -37,7 +37,7 @@ def attributes_of(bytecode: Bytecode, positions: Numbers) -> list[_Found]:
         attributes = found[row] = bytecode.dictionary_of(stored)
         if isinstance(callee := attributes.get("callee"), Attribute):
             attributes["callee"] = callee.get("name")
-    rows = _with_properties(bytecode, CALLS, positions)
+    rows = with_properties(bytecode, CALLS, positions)
     for row, index in zip(rows.tolist(), operations.properties[positions[rows]].tolist(), strict=True):
         found[row]["callee"] = _callee(table, bytecode.container.properties(index))
     for key, rows, indexes in leading_properties(bytecode, positions):
@@ -46,14 +46,14 @@ def attributes_of(bytecode: Bytecode, positions: Numbers) -> list[_Found]:
     return found
 
 
-def _with_properties(bytecode: Bytecode, names: Collection[str], positions: Numbers) -> Numbers:
+def with_properties(bytecode: Bytecode, names: Collection[str], positions: Numbers) -> Numbers:
     operations, stored = bytecode.operations, bytecode.container.operation_names
     is_alike = [name in names and each.is_registered for name, each in zip(operations.spellings, stored, strict=True)]
     rows = np.flatnonzero(np.array(is_alike, np.bool_).take(operations.names.take(positions)))
     return rows.compress(operations.properties.take(positions.take(rows)) >= 0)
 
 
-def _property_cursors(container: Container, indexes: Numbers) -> Cursors:
+def property_cursors(container: Container, indexes: Numbers) -> Cursors:
     starts, ends = np.asarray(container.property_starts), np.asarray(container.property_ends)
     return container.words.cursors(starts.take(indexes), ends.take(indexes))
 
@@ -62,9 +62,9 @@ def leading_properties(bytecode: Bytecode, positions: Numbers) -> Iterator[tuple
     """A property's name, the rows of `positions` that have it, and their attributes. A name may come twice."""
     container, table = bytecode.container, bytecode.attributes
     for name, words in _LEADING.items():
-        rows = _with_properties(bytecode, [name], positions)
+        rows = with_properties(bytecode, [name], positions)
         indexes = bytecode.operations.properties.take(positions.take(rows))
-        cursors = _property_cursors(container, indexes)
+        cursors = property_cursors(container, indexes)
         for word in words.split() if len(rows) else ():
             is_optional, places, stored = word.endswith("?"), cursors.at, cursors.varint()
             is_wrong = (cursors.at > cursors.end) | (stored >> is_optional >= table.count)
@@ -80,7 +80,7 @@ def property_numbers(bytecode: Bytecode, positions: Numbers) -> list[Lists]:
     """All that stands in the properties of some operations, in parts. Raises `Irregular` unless it is all varints."""
     parts: list[Lists] = []
     rows = np.flatnonzero(bytecode.operations.properties[positions] >= 0)
-    cursors = _property_cursors(bytecode.container, bytecode.operations.properties[positions[rows]])
+    cursors = property_cursors(bytecode.container, bytecode.operations.properties[positions[rows]])
     while (is_left := cursors.at < cursors.end).any() and len(parts) < _MOST_PROPERTIES:
         parts.append(Lists(rows[is_left], cursors.varint(is_left)[is_left]))
     if (cursors.at != cursors.end).any():

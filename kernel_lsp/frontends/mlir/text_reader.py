@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, field
 
 from kernel_lsp.frontends.mlir.attribute_parser import AttributeParser, Mention, Poisoned
+from kernel_lsp.frontends.mlir.kernels import CONVENTIONS, FUNCTIONS, Kernel, has_kernel_attribute
 from kernel_lsp.frontends.mlir.model import (
     SOMEWHERE,
     Attribute,
@@ -33,6 +34,7 @@ _ALIAS_ALONE = re.compile(r"\(\s*#([\w$-]+)\s*\)")
 _LINE_END = re.compile(r"[\r\n]|\Z")
 _UNQUALIFIED_NAMES = frozenset({"module", "return", "call", "call_indirect", "constant", "yield"})
 _MODULES = frozenset({"module", "builtin.module", "gpu.module"})
+_KERNEL_KEYWORDS = frozenset({("gpu.func", "kernel"), *(("llvm.func", name) for name in CONVENTIONS)})
 _ROLE_OF_KIND = {"di_local_variable": "varInfo", "di_expression": "locationExpr", "di_label": "label"}
 
 
@@ -42,6 +44,7 @@ class TextDocument(Document):
     definitions: list[Mention] = field(default_factory=list)
     field_places: dict[tuple[Attribute, str], tuple[int, int]] = field(default_factory=dict)
     ends: dict[Function, int] = field(default_factory=dict)
+    kernels: list[Kernel] = field(default_factory=list)
 
 
 @dataclass
@@ -72,6 +75,8 @@ class _Reader:
         self.defined: set[str] = set()
         self.headers: dict[Operation, Function] = {}
         self.broken: set[Operation] = set()
+        self.callables: list[Operation] = []
+        self.with_kernel_keyword: set[Operation] = set()
         self.previous = ""
 
     def read(self) -> TextDocument:
@@ -118,9 +123,19 @@ class _Reader:
             function.operations = [each for each in function.operations if each not in self.broken]
         document.functions = [function for header, function in self.headers.items() if header not in self.broken]
         document.others = [each for each in document.others if each not in self.broken]
+        document.kernels = [
+            Kernel(str(each.attributes.get("sym_name", "")), each.at)
+            for each in self.callables
+            if self._is_kernel(each)
+        ]
         used = reachable([root for root in self.roots if isinstance(root, Attribute)])
         document.used = [attribute for attribute in used if attribute.kind in SCHEMA]
         return document
+
+    def _is_kernel(self, header: Operation) -> bool:
+        # After an error, a body may have been passed over.
+        is_declaration = header in self.headers and not self.headers[header].has_body and header not in self.broken
+        return not is_declaration and (header in self.with_kernel_keyword or has_kernel_attribute(header.attributes))
 
     def _on_split(self, token: re.Match[str], _region: _Region) -> None:
         """What follows is a file of its own to `--split-input-file`."""
@@ -193,7 +208,7 @@ class _Reader:
         self.parser.at = token.start()
         name = self.parser.symbol()
         if region.operation and not region.brackets:
-            region.operation.attributes.setdefault("sym_name" if region.defines else "callee", name)
+            region.operation.attributes.setdefault("sym_name" if region.operation.name in FUNCTIONS else "callee", name)
 
     def _on_typed(self, _token: re.Match[str], _region: _Region) -> None:
         self.parser.skip(one_group=True)
@@ -204,7 +219,9 @@ class _Reader:
             self._begin(token[0][1:-1], token.start(), region, is_generic=True)
 
     def _on_word(self, token: re.Match[str], region: _Region) -> None:
-        if not region.brackets and ("." in token[0] or token[0] in _UNQUALIFIED_NAMES):
+        if region.operation and (region.operation.name, token[0]) in _KERNEL_KEYWORDS:
+            self.with_kernel_keyword.add(region.operation)
+        elif not region.brackets and ("." in token[0] or token[0] in _UNQUALIFIED_NAMES):
             follows_name = region.operation and token[0] in ("constant", "call") and region.operation.name != token[0]
             if not (follows_name and self.previous[:1] != "%"):
                 self._begin(token[0], token.start(), region, is_generic=False)
@@ -212,6 +229,8 @@ class _Reader:
     def _begin(self, name: str, at: int, region: _Region, *, is_generic: bool) -> None:
         region.operation, region.is_generic = Operation(name, at, SOMEWHERE, {}), is_generic
         region.defines = Function(at, region.module) if name == "llvm.func" else None
+        if name in FUNCTIONS:
+            self.callables.append(region.operation)
         if region.defines:
             self.headers[region.operation] = region.defines
         elif region.function:
