@@ -52,7 +52,9 @@ def test_a_gigabyte_is_refused_unread(tmp_path, name):
     assert (done.returncode, "64 MB" in done.stderr) == (2, True), done.stderr
 
 
-def test_a_full_disk_keeps_the_source_and_the_manifest_and_says_so(run, tmp_path):
+def test_a_full_disk_keeps_the_source_and_the_manifest_and_says_so(run, tmp_path, monkeypatch):
+    monkeypatch.setenv("PYTHONDONTWRITEBYTECODE", "1")  # Python would leave its own files cut short.
+
     def fill_the_disk():
         signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
         resource.setrlimit(resource.RLIMIT_FSIZE, (32, 32))
