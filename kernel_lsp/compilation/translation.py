@@ -124,7 +124,7 @@ class Translation:
     def _reparse(self, side: Side) -> Ast | None:
         from kernel_lsp.frontends.clang import ast as libclang
 
-        document, key = self.state.document(self.path), (self.main, self.invocation(side).libclang)
+        document, key = self.state.document(self.path), (self.main, self.invocation(side).libclang, self._is_alone)
         last = document.parses.pop(key, None)
         changed = [path for path, known in last.inputs.items() if self.files.state(path) != known] if last else []
         head = including_head(self.texts[self.main])
@@ -147,6 +147,12 @@ class Translation:
             document.keep_parse(key, KeptParse(ast, dict(self.files.inputs), head))
         return ast
 
+    @property
+    def _is_alone(self) -> bool:
+        """Whether no declaration of the preamble is the project's, so that a walk of the tree can leave them out."""
+        includes = self.includes
+        return self.language.is_c_family and includes.is_complete and not includes.headers and self.main == self.path
+
     def _parse_in_a_batch(self, side: Side) -> Ast | None:
         from kernel_lsp.frontends.clang.shared_parse import SharedParses
 
@@ -167,7 +173,14 @@ class Translation:
         self.stop_if_cancelled()
         try:
             arguments, macros = self.invocation(side).libclang, self.language.is_opencl
-            translation_unit = libclang.parse(self.main, arguments, texts, preamble=preamble, macros=macros)
+            translation_unit = libclang.parse(
+                self.main,
+                arguments,
+                texts,
+                preamble=preamble,
+                macros=macros,
+                own_declarations=preamble and self._is_alone,
+            )
         except libclang.Unparsable:
             return None
         return self._noted(libclang.Ast(translation_unit, self.files.text), side)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from kernel_lsp.compilation.unit import Unit
 from kernel_lsp.compilation.worker_state import WorkerState
 from kernel_lsp.engine import merging
-from kernel_lsp.engine.assembly import report_of
+from kernel_lsp.engine.assembly import report_of, tables_of
 from kernel_lsp.engine.results import Results, all_results, areas_for, results_of
 from kernel_lsp.model.features import Answer, Query
 from kernel_lsp.model.report import Report
@@ -85,9 +85,14 @@ def _from_checkpoints(opened: Unit, history: "History") -> Generator[Report, Non
             results = tuple(merging.merged(*pair, plan.roles) for pair in zip(kept, fresh, strict=True))
             opened.files.inputs |= checkpoint.inputs | unit.files.inputs
             report = report_of(opened, results)
+            yield replace(report, tables=(), inputs={}, coverage=(), final=False, awaits_tables=True)
+            results = tuple(
+                each._replace(tables=merging.merged_tables(old, new, plan.roles, opened.path))
+                for each, old, new in zip(results, checkpoint.results, fresh, strict=True)
+            )
             checkpoint.advance(plan, results, dict(report.inputs))
             history.add(checkpoint)
-            yield report
+            yield replace(report, tables=tables_of(results))
             return True
     return False
 
@@ -103,7 +108,7 @@ def _early(opened: Unit, unit: Unit, kept: Results, plan: "Plan") -> Report | No
     is_news = early.findings or early.tables
     if not is_news or (unit.language.is_opencl and _misses_a_name(unit, plan)):
         return None
-    both = kept._replace(findings=kept.findings + early.findings, tables=kept.tables + early.tables)
+    both = kept._replace(findings=kept.findings + early.findings, kernels=(), tables=early.tables)
     return report_of(opened, [both], final=False)
 
 

@@ -24,7 +24,7 @@ def report_of(unit: Unit, results: Sequence[Results], *, final: bool = True) -> 
     return Report(
         unit.path,
         shown_findings(findings, unit),
-        _tables(results),
+        tables_of(results),
         dict(unit.files.inputs),
         final=final,
         buildable=not any(finding.severity is Severity.ERROR for finding in findings),
@@ -83,7 +83,7 @@ def _is_about(cause: Cause, span: Span) -> bool:
     return (cause.owner or cause.span).touches(span)
 
 
-def _tables(results: Sequence[Results]) -> tuple[Table, ...]:
+def tables_of(results: Sequence[Results]) -> tuple[Table, ...]:
     own, *others = results
     tables = list(own.tables)
     if others:

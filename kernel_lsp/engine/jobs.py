@@ -7,6 +7,7 @@ from kernel_lsp.compilation.preamble_store import PreambleStore
 from kernel_lsp.compilation.worker_state import WorkerState
 from kernel_lsp.model.features import Answer, Query
 from kernel_lsp.model.report import Report
+from kernel_lsp.project.fingerprint import one_look_at_each_file
 from kernel_lsp.project.snapshot import Snapshot
 
 _COMMON_MODULES = (
@@ -44,9 +45,9 @@ def analyze(snapshot: Snapshot, interactive: bool, use_cache: bool) -> Iterator[
     STATE.interactive = STATE.in_editor = interactive
     STATE.compiler.store = _PREAMBLES if use_cache else None
     try:
-        yield from analyze(snapshot, STATE)
+        with one_look_at_each_file():
+            yield from analyze(snapshot, STATE)
     finally:
-        STATE.compiler.finish(expects_edit=interactive)
         if interactive:
             STATE.keep_recent(snapshot.path)
         else:
@@ -57,10 +58,13 @@ def query(snapshot: Snapshot, question: Query) -> Answer:
     from kernel_lsp.engine.analyze import query
 
     STATE.interactive = STATE.in_editor = True
-    try:
-        return query(snapshot, question, STATE)
-    finally:
-        STATE.compiler.finish(expects_edit=True)
+    return query(snapshot, question, STATE)
+
+
+def after_reply() -> None:
+    """What nobody should wait for: freeing memory, and starting a compiler for the next edit."""
+    STATE.leftover = None
+    STATE.compiler.finish(expects_edit=STATE.interactive)
 
 
 def forget(path: str) -> None:

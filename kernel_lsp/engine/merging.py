@@ -18,6 +18,8 @@ from kernel_lsp.model.unchecked import Cause
 
 Row = TypeVar("Row")
 Test = Callable[[Span], bool]
+Rows = Callable[[Iterable[Any], Callable[[Any], Span]], tuple[Any, ...]]
+"""Takes rows and the way to their owners, and gives other rows."""
 _NAMES_A_LINE = re.compile(r"\blines? \d")
 _SPAN = attrgetter("span")
 
@@ -59,34 +61,19 @@ def naming_lines(results: Results) -> Iterable[Span]:
 
 
 def unaffected(kept: Results, roles: Roles, path: str) -> Results:
-    """At their new lines."""
-
-    def rows(each: Iterable[Row], owner: Callable[[Row], Span]) -> tuple[Row, ...]:
-        left = tuple(row for row in each if not roles.was_affected(owner(row)))
-        return _moved(left, path, roles.moved_line) if roles.moved_line else left
-
-    return kept._replace(
-        findings=rows(kept.findings, owner_of),
-        skipped=rows(kept.skipped, owner_of),
-        kernels=rows(kept.kernels, _SPAN),
-        tables=tuple(_with_rows(table, rows) for table in kept.tables),
-    )
+    """At their new lines, and without the tables."""
+    return _with_items(kept, _keeper(roles, path))._replace(tables=())
 
 
 def affected(fresh: Results, roles: Roles) -> Results:
     def rows(each: Iterable[Row], owner: Callable[[Row], Span]) -> tuple[Row, ...]:
         return tuple(row for row in each if roles.is_affected(owner(row)))
 
-    return fresh._replace(
-        findings=rows(fresh.findings, owner_of),
-        skipped=rows(fresh.skipped, owner_of),
-        kernels=rows(fresh.kernels, _SPAN),
-        tables=tuple(_with_rows(table, rows) for table in fresh.tables),
-    )
+    return _with_items(fresh, rows)._replace(tables=tuple(_with_rows(table, rows) for table in fresh.tables))
 
 
 def merged(kept: Results, fresh: Results, roles: Roles) -> Results:
-    """`kept` has only what is unaffected. Raises Mismatch."""
+    """Without the tables. `kept` has only what is unaffected. Raises Mismatch."""
     if kept.configuration != fresh.configuration or _checks(kept, roles) != _checks(fresh, roles):
         raise Mismatch
     new = affected(fresh, roles)
@@ -94,9 +81,31 @@ def merged(kept: Results, fresh: Results, roles: Roles) -> Results:
         findings=kept.findings + new.findings,
         skipped=(*(each for each in fresh.skipped if not each.owner), *_owned(kept.skipped + new.skipped)),
         kernels=kept.kernels + new.kernels,
-        tables=_merged_tables(kept.tables, new.tables),
+        tables=(),
     )
     return in_order(both)
+
+
+def merged_tables(kept: Results, fresh: Results, roles: Roles, path: str) -> tuple[Table, ...]:
+    """`kept` is as before the edit. Raises Mismatch."""
+    left = [_with_rows(table, _keeper(roles, path)) for table in kept.tables]
+    return tuple(_with_rows(table, _sorted) for table in _joined(left, affected(fresh, roles).tables))
+
+
+def _keeper(roles: Roles, path: str) -> Rows:
+    def rows(each: Iterable[Row], owner: Callable[[Row], Span]) -> tuple[Row, ...]:
+        left = tuple(row for row in each if not roles.was_affected(owner(row)))
+        return _moved(left, path, roles.moved_line) if roles.moved_line else left
+
+    return rows
+
+
+def _with_items(results: Results, rows: Rows) -> Results:
+    return results._replace(
+        findings=rows(results.findings, owner_of),
+        skipped=rows(results.skipped, owner_of),
+        kernels=rows(results.kernels, _SPAN),
+    )
 
 
 def _checks(results: Results, roles: Roles) -> set[object]:
@@ -108,7 +117,7 @@ def _checks(results: Results, roles: Roles) -> set[object]:
     return {each for each in shown if not roles.is_affected(owner_of(each))}
 
 
-def _merged_tables(kept: Sequence[Table], new: Sequence[Table]) -> tuple[Table, ...]:
+def _joined(kept: Sequence[Table], new: Sequence[Table]) -> tuple[Table, ...]:
     others = {type(table): table for table in new}
     tables = []
     for table in kept:
@@ -129,7 +138,7 @@ def _merged_tables(kept: Sequence[Table], new: Sequence[Table]) -> tuple[Table, 
     return (*tables, *others.values())
 
 
-def _with_rows(table: Table, rows: Callable[[Iterable[Any], Callable[[Any], Span]], tuple[Any, ...]]) -> Table:
+def _with_rows(table: Table, rows: Rows) -> Table:
     listed = ((name, getattr(table, name), owner) for name, owner in table.OWNERS.items())
     return _replaced(table, {name: rows(each, owner) for name, each, owner in listed if each})
 
@@ -149,9 +158,13 @@ def _sorted(rows: Iterable[Row], owner: Callable[[Row], Span]) -> tuple[Row, ...
 def _moved(value: Any, path: str, moved_line: Callable[[int], int]) -> Any:
     """Results are tuples all the way down, and hold their places as `Span` and `Location`."""
     kind = type(value)
-    if kind is Span or kind is Location:
-        if value.path != path or not value.line or not (shift := moved_line(value.line) - value.line):
-            return value
-        ends = {"end_line": value.end_line + shift} if kind is Span else {}
-        return value._replace(line=value.line + shift, **ends)
-    return tuple.__new__(kind, [_moved(each, path, moved_line) if isinstance(each, tuple) else each for each in value])
+    if kind is not Span and kind is not Location:
+        items = [_moved(each, path, moved_line) if each and isinstance(each, tuple) else each for each in value]
+    elif value.path != path or not value.line or not (shift := moved_line(value.line) - value.line):
+        return value
+    else:
+        items = list(value)
+        items[1] += shift
+        if kind is Span:
+            items[3] += shift
+    return tuple.__new__(kind, items)

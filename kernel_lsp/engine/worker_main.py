@@ -1,6 +1,7 @@
 """The inside of a worker process: it runs one job at a time, and ends with its parent."""
 
 import faulthandler
+import gc
 import importlib
 import os
 import pickle
@@ -27,6 +28,7 @@ def main(scratch: str, modules: list[str]) -> NoReturn:
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
     faulthandler.enable()
+    gc.set_threshold(20_000, 20, 20)  # What is kept of large files would be searched for garbage at every edit.
     loop = _Loop(replies)
     threading.Thread(target=loop.listen, args=(orders, scratch), daemon=True).start()
     threading.Thread(target=_guard_memory, args=(loop.busy,), daemon=True).start()
@@ -72,7 +74,7 @@ class _Loop:
             for reply in _replies_to(job):
                 self._replies.write(reply)
                 self._replies.flush()
-            jobs.STATE.leftover = None
+            jobs.after_reply()
             faulthandler.cancel_dump_traceback_later()
             self.busy.clear()
 

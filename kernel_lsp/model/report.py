@@ -77,6 +77,8 @@ class Report:
     """The `digest` of each other file that was read; None for a path that was looked for and is absent."""
     final: bool = True
     """False for the early report, which has only what the source shows."""
+    awaits_tables: bool = False
+    """It is not final only for lack of the tables, which take longer to put together than the findings."""
     buildable: bool = True
     """No rule found an error, whether or not the settings show it."""
     complete: bool = True

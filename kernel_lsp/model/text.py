@@ -5,6 +5,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterable
 from functools import cached_property
+from itertools import accumulate
 
 from kernel_lsp.model.finding import Edit
 from kernel_lsp.model.span import Position, Span
@@ -12,7 +13,6 @@ from kernel_lsp.model.span import Position, Span
 # The line ends of LSP and of clang. `str.splitlines` also splits at form feeds.
 _LINE_END = re.compile(r"\r\n?|\n")
 _WORD = re.compile(r"~?[\w$]+|\S")
-_BYTE_LINE_END = re.compile(rb"\r\n?|\n")
 
 
 def decode(data: bytes, encoding: str = "utf-8") -> str:
@@ -45,11 +45,15 @@ class SourceText:
 
     @cached_property
     def _starts(self) -> list[int]:
+        if self.data.isascii():
+            return self._byte_starts
         return [0, *(end.end() for end in _LINE_END.finditer(self.text))]
 
     @cached_property
     def _byte_starts(self) -> list[int]:
-        return [len(self._mark), *(end.end() for end in _BYTE_LINE_END.finditer(self.data))]
+        lines = self.data[len(self._mark) :].splitlines(keepends=True)
+        ended = lines if self.data.endswith((b"\n", b"\r")) else lines[:-1]
+        return list(accumulate(map(len, ended), initial=len(self._mark)))
 
     @property
     def line_count(self) -> int:

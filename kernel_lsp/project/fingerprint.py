@@ -2,6 +2,9 @@
 
 import os
 import stat
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import lru_cache
 
 from kernel_lsp.model.digest import digest
@@ -12,6 +15,7 @@ from kernel_lsp.project.tree import Trees, is_question
 UNREADABLE = "unreadable"
 _LARGEST_DIGESTED = 64 * MEGABYTE
 _LARGEST_KEPT = MEGABYTE // 4
+_VERSIONS: ContextVar[dict[str, tuple[int, ...] | None] | None] = ContextVar("versions", default=None)
 
 
 def fingerprint(path: str, trees: Trees | None = None) -> str | None:
@@ -44,7 +48,31 @@ def contents(path: str) -> tuple[str | None, bytes | None]:
         return None, None
 
 
+@contextmanager
+def one_look_at_each_file() -> Iterator[None]:
+    """For one check, in which preambles, parses and kept results all ask about the same headers.
+
+    A file that changes meanwhile is recorded as it was, so the next check notices.
+    """
+    token = _VERSIONS.set({})
+    try:
+        yield
+    finally:
+        _VERSIONS.reset(token)
+
+
 def _version(path: str) -> tuple[int, ...] | None:
+    if (known := _VERSIONS.get()) is None:
+        return _look_at(path)
+    if path not in known:
+        try:
+            known[path] = _look_at(path)
+        except FileNotFoundError:
+            known[path] = None
+    return known[path]
+
+
+def _look_at(path: str) -> tuple[int, ...] | None:
     """None for a device or a pipe, which would never end."""
     status = os.stat(path)
     return version_of(status) if stat.S_ISREG(status.st_mode) else None

@@ -94,15 +94,17 @@ class Diagnostics:
 
     def _update(self, document: Document) -> None:
         view = self._views.setdefault(document, _View())
-        view.ready = None
+        before, view.ready = view.ready, None
         if view.timer:
             view.timer.cancel()
         if document.closed:
             del self._views[document]
             if self._pushes:
                 self._publish(document, [])
-        elif document.final:
-            self._show(document, view, document.final)
+        elif document.final and before and before.awaits_tables and before.findings == document.final.findings:
+            view.ready = document.final
+        elif document.judged:
+            self._show(document, view, document.judged)
         elif document.report and (document.report.findings or view.sent):
             loop = asyncio.get_running_loop()
             shown = {each.message for each in view.sent or ()}

@@ -51,6 +51,11 @@ class Document:
     def final(self) -> Report | None:
         return self.report if self.report and self.report.final else None
 
+    @property
+    def judged(self) -> Report | None:
+        """The report, once its findings are final."""
+        return self.report if self.report and (self.report.final or self.report.awaits_tables) else None
+
     def apply(self, change: types.TextDocumentContentChangeEvent, encoding: str) -> None:
         if isinstance(change, types.TextDocumentContentChangePartial):
             span = Ruler(self.text, encoding).span(change.range)

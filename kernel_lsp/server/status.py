@@ -30,7 +30,7 @@ def why_incomplete(report: Report) -> str:
 
 
 def _status(document: Document) -> tuple[str, str]:
-    if (report := document.final) is None:
+    if (report := document.judged) is None:
         return "compiling", ""
     if not report.complete:
         return "not-checked", why_incomplete(report)

@@ -160,7 +160,16 @@ def is_invalid(cursor: Cursor) -> bool:
 
 def children(cursor: Cursor, *kinds: Any) -> list[Cursor]:
     wanted = {kind.value for kind in kinds}
-    return [child for child in cursor.get_children() if not wanted or kind_of(child) in wanted]
+    found = []
+
+    def visit(child: Cursor, _parent: Cursor, _data: object) -> int:
+        if not wanted or child._kind_id in wanted:
+            child._tu = cursor._tu
+            found.append(child)
+        return _SKIP_CHILDREN
+
+    cindex.conf.lib.clang_visitChildren(cursor, cindex.callbacks["cursor_visit"](visit), None)
+    return found
 
 
 def first_overload(reference: Cursor) -> Cursor | None:
@@ -292,7 +301,7 @@ class Ast:
 
     def declarations(self, wanted: Callable[[str], bool], scope: Cursor | None = None) -> Iterator[Cursor]:
         """What is declared outside classes and functions, in the files that are `wanted`."""
-        for cursor in (scope or self.translation_unit.cursor).get_children():
+        for cursor in children(scope or self.translation_unit.cursor):
             if kind_of(cursor) in _PREPROCESSING or not wanted(self.path(cursor)):
                 continue
             if kind_of(cursor) in NAMESPACES:

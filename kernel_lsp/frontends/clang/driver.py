@@ -8,6 +8,7 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from typing import NamedTuple, Self
 
@@ -24,6 +25,7 @@ _MESSAGE = re.compile(r"^(?:(.+?):(\d+):(\d+): |[\w.-]+: )?(?:fatal )?(error|not
 _NOT_FOUND = re.compile(r"'(.+)' file not found")
 _POLL_SECONDS = 0.005
 _OUTPUTS = ("out.ll", "messages", "includes")
+_JANITOR = ThreadPoolExecutor(1)
 _STANDARD_INPUT = "/dev/stdin" if os.path.exists("/dev/stdin") else None
 
 
@@ -101,7 +103,8 @@ class Job:
             self._process.kill()
             with suppress(OSError), self._process:
                 self._process = None
-        self._scratch.cleanup()
+        # Removing a folder can take as long as the compile did.
+        _JANITOR.submit(self._scratch.cleanup)
 
 
 def compile_to_ir(
