@@ -8,6 +8,7 @@ These are integers without a width; `arithmetic` builds LLVM's operations from t
 value varies in no known way.
 """
 
+from itertools import permutations
 from math import gcd, inf
 from typing import NamedTuple
 
@@ -22,6 +23,8 @@ class Atom(NamedTuple):
     high: float = inf
     sizes: frozenset[str] = _NONE
     """If there are any, it is an id: at least 0, and less than their product."""
+    stride: frozenset[str] = _NONE
+    """The sizes that it is a multiple of, while it is only the upper part of a linear id."""
 
 
 Terms = frozenset[tuple[Atom, int]]
@@ -37,6 +40,8 @@ class Affine(NamedTuple):
     sizes: frozenset[str] = _NONE
     least: float = -inf
     """A lower bound of the shared part."""
+    capacity: float = 0
+    """Set only for the product of `sizes` itself, where `k` is 1: the most threads that a group can have."""
 
     @property
     def constant(self) -> int | None:
@@ -95,9 +100,32 @@ def add(one: Affine, other: Affine) -> Affine:
         factors = dict(one.terms)
         for atom, factor in other.terms:
             factors[atom] = factors.get(atom, 0) + factor
-        terms = frozenset(term for term in factors.items() if term[1])
+        terms = _with_linear_id(frozenset(term for term in factors.items() if term[1]))
     modulus = gcd(one.modulus, other.modulus)
     return normalized(one.residue + other.residue, modulus, terms, _common_sizes(one, other), one.least + other.least)
+
+
+def _with_linear_id(terms: Terms) -> Terms:
+    """`y * size_x` and `x` make one id, which is less than `size_x * size_y`."""
+    for upper, lower in permutations([atom for atom, factor in terms if factor == 1 and atom.sizes], 2):
+        if upper.stride == lower.sizes:
+            merged = upper._replace(name=f"{upper.name} + {lower.name}", stride=lower.stride)
+            return terms - {(upper, 1), (lower, 1)} | {(merged, 1)}
+    return terms
+
+
+def _times_size(value: Affine, size: Affine) -> Affine | None:
+    """Of an id or a size along other axes."""
+    if value.capacity and value.sizes.isdisjoint(size.sizes):
+        return size._replace(sizes=value.sizes | size.sizes)
+    if value.modulus or value.residue or len(value.terms) != 1:
+        return None
+    ((atom, factor),) = value.terms
+    if factor != 1 or not atom.sizes or not atom.sizes.isdisjoint(size.sizes):
+        return None
+    name = f"({atom.name}) * {sorted(size.sizes)}"
+    upper = Atom(name, 0, size.capacity - 1, atom.sizes | size.sizes, atom.stride | size.sizes)
+    return value._replace(terms=frozenset({(upper, 1)}))
 
 
 def scale(value: Affine, by: int) -> Affine:
@@ -115,6 +143,9 @@ def multiply(one: Affine, other: Affine) -> Affine | None:
         return scale(one, other.constant)
     if one.constant is not None:
         return scale(other, one.constant)
+    for value, size in ((one, other), (other, one)):
+        if size.capacity and (product := _times_size(value, size)):
+            return product
     if one.terms or other.terms:
         return None
     modulus = gcd(one.modulus * other.modulus, one.modulus * other.residue, other.modulus * one.residue)

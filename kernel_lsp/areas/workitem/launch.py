@@ -146,8 +146,9 @@ class Launch:
         if self.geometry.required:
             return affine.exactly(self.geometry.required[axis])
         # Sub-groups are filled along the first axis, which is taken to hold whole ones.
-        step = self._width if self.scope is Scope.SUB_GROUP and axis == 0 else 1
-        return Affine(0, step, sizes=frozenset(_AXES[axis]), least=step)
+        if self.scope is Scope.SUB_GROUP and axis == 0:
+            return Affine(0, self._width, sizes=frozenset(_AXES[axis]), least=self._width)
+        return Affine(sizes=frozenset(_AXES[axis]), least=1, capacity=max(self.geometry.most))
 
     def _local_id(self, axis: int) -> Affine:
         required = self.geometry.required
