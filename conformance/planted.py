@@ -1,67 +1,117 @@
-"""Plants faults in a checkout's kernels, in memory, and counts those that are found.
+"""Plants a divergent twin before each barrier of a checkout, in memory, and counts the files in which one is found.
 
-Usage: python conformance/planted.py CHECKOUT [PATTERN]
-Each kind goes into a few files that a seed picks. A fault may fall in code that no build compiles, so read the misses.
+Only files that hold a barrier count, and no settings are given. A file is *found* if a twin gets an error or a warning,
+*noted* if it gets less than that but a note, and *silent* otherwise. The errors and warnings of the file as it is
+shipped are printed, to be read. Its CPU time is that of a fresh worker and its compilers.
 """
 
+import argparse
 import os
-import random
 import re
-import sys
+import resource
+import statistics
 from collections import Counter
 
 from kernel_lsp.engine.worker import Worker
-from kernel_lsp.frontends.c.lexer import uncommented
+from kernel_lsp.frontends.c.lexer import DIRECTIVE, blank, code_of
 from kernel_lsp.project.discovery import files_under
 from kernel_lsp.project.loader import Project
 
-FILES_FOR_A_KIND = 5
-# What is replaced, with what, and the start of the code that must then appear.
-FAULTS = {
-    "wrong index": (rb'(annotate\s*\(\s*"jit",\s*)\d+', rb"\g<1>99", "jit-index"),
-    "divergent barrier": (
-        rb"(?m)^([ \t\"]*)(barrier\s*\([^;\n]*\);)",
-        rb"\1if (get_local_id(0) == 0) \2",
-        "workitem-barrier",
-    ),
-    # Threads that leave the kernel are not waited for, so the others must meet a barrier too.
-    "divergent __syncthreads": (
-        rb"(?m)^([ \t]*)(__syncthreads\(\);)",
-        rb"\1if (threadIdx.x == 0) \2 \2",
-        "workitem-barrier",
-    ),
-    "misspelt built-in": (rb"(?<![\w.>])get_(global|local)_id(?=\s*\()", rb"get_\1_idx", "builtin-unresolved"),
-    "misspelt variable": (rb"(\bint\s+\w+)(\s*=\s*get_(?:global|local)_id\s*\()", rb"\1_\2", "syntax-error"),
-}
+ARGUMENTS = rb"\s*\((?:[^();{}]|\([^();{}]*\))*\)"
+OPENCL_BARRIER = rb"(?:work_group_)?barrier" + ARGUMENTS
+CUDA_BARRIER = (
+    rb"__syncthreads\s*\(\s*\)|(?:(?:\w+::)?this_thread_block\(\)|\w*(?:block|cta)\w*)\.sync\s*\(\s*\)"
+    rb"|(?:cg|cooperative_groups)::sync\s*\(\s*\w*(?:block|cta)\w*\s*\)"
+)
+OPENCL_ID, CUDA_ID = b"get_local_id(0)", b"threadIdx.x"
+STARTS_A_STATEMENT = re.compile(rb"(?:[;{}):]|\belse)\s*\Z")
 
 
-def planted(data, pattern, replacement):
-    found = re.search(pattern, uncommented(data))
-    return found and data[: found.start()] + found.expand(replacement) + data[found.end() :]
+def macros_for(pattern, snapshots):
+    """The names of the macros that stand for nothing else."""
+    definition = re.compile(rb"#\s*define\s+(\w+)(?:\(\))?[ \t]+(?:%b)[ \t;]*\r?\n" % pattern)
+    return sorted({name for each in snapshots for name in definition.findall(code_of(each.data))})
 
 
-def findings(worker, snapshot, code):
-    *_, report = worker.reports(snapshot, interactive=False)
-    return Counter(each.severity for each in report.findings if each.code.startswith(code))
+def planted(snapshot, spellings, portable_id):
+    """The text with the twins, and their lines. Each is followed by the barrier itself, which all threads reach."""
+    data, lines = snapshot.data, []
+    code = DIRECTIVE.sub(lambda found: blank(found[0]), code_of(data))
+    barrier = rb"(?<![\w.>:])(?:(?P<opencl>%b)|(?P<cuda>%b)|(?:%b)\b(?:%b)?)" % (
+        *(OPENCL_BARRIER, CUDA_BARRIER),
+        *(b"|".join(spellings) or b"(?!)", ARGUMENTS),
+    )
+    for found in reversed(list(re.finditer(barrier + rb"(?P<end>[ \t]*;|(?=[ \t]*\r?\n(?!\s*\{)))", code))):
+        if not STARTS_A_STATEMENT.search(code[: found.start()].rstrip()[-8:]):
+            continue
+        is_opencl, is_cuda = found["opencl"] or snapshot.language.is_opencl, found["cuda"] or snapshot.language.is_gpu
+        thread = OPENCL_ID if is_opencl else CUDA_ID if is_cuda else portable_id
+        call = code[found.start() : found.start("end")]
+        twin = b"{ if (%b == 0) { %b; } %b; }" % (thread, b" ".join(call.split()), call)
+        data = data[: found.start()] + twin + data[found.end() :]
+        lines.append(data.count(b"\n", 0, found.start()) + 1)
+    return data, set(lines)
 
 
-def main(checkout, pattern=""):
-    project = Project(folders=[checkout], overrides={"compile.sdk": "none"})
-    paths = sorted(filter(re.compile(pattern).search, files_under(os.path.abspath(checkout), project)))
-    random.Random(0).shuffle(paths)
-    totals = Counter()
+def checked(snapshot):
+    """The findings, and the CPU seconds."""
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
     with Worker(log=True) as worker:
-        for kind, (wanted, replacement, code) in FAULTS.items():
-            snapshots = [each for each in map(project.snapshot, paths) if planted(each.data, wanted, replacement)]
-            for clean in snapshots[:FILES_FOR_A_KIND]:
-                faulty = project.snapshot(clean.path, planted(clean.data, wanted, replacement))
-                new = findings(worker, faulty, code) - findings(worker, clean, code)
-                outcome = "missed" if not new else "found on a guess" if set(new) == {"info"} else "found"
-                totals[outcome] += 1
-                if not new:
-                    print(f"{os.path.relpath(clean.path, checkout)}: missed a {kind}", flush=True)
-    print(", ".join(f"{count} {outcome}" for outcome, count in sorted(totals.items())))
+        *_, report = worker.reports(snapshot, interactive=False)
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return report.findings, after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+
+
+def accusations(findings):
+    return [each for each in findings if each.severity in ("error", "warning")]
+
+
+def lines_of(findings, path):
+    barriers = (each for each in findings if each.code.startswith("workitem-barrier"))
+    spans = (span for each in barriers for span in (each.span, *(related.span for related in each.related)))
+    return {span.line for span in spans if span.path == path}
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("checkout")
+    parser.add_argument("pattern", nargs="?", default="", help="a regular expression for the paths to measure")
+    parser.add_argument("--sdk", default="none", help="the value of `compile.sdk`")
+    parser.add_argument("--barrier", action="append", default=[], help="a function of the project that is a barrier")
+    parser.add_argument("--planted-only", action="store_true", help="leave out the file as shipped: half the work")
+    arguments = parser.parse_args()
+    root = os.path.abspath(arguments.checkout)
+    project = Project(folders=[root], overrides={"compile.sdk": arguments.sdk})
+    snapshots = [each for each in map(project.snapshot, sorted(files_under(root, project))) if each.language.is_source]
+    spellings = [*macros_for(OPENCL_BARRIER + b"|" + CUDA_BARRIER, snapshots), *map(str.encode, arguments.barrier)]
+    portable_id = next(iter(macros_for(re.escape(OPENCL_ID), snapshots)), CUDA_ID)
+    totals, times = Counter(), []
+    for clean in (each for each in snapshots if re.search(arguments.pattern, each.path)):
+        data, twins = planted(clean, spellings, portable_id)
+        if not twins:
+            continue
+        findings, seconds = checked(project.snapshot(clean.path, data))
+        shipped = [each for each in findings if twins.isdisjoint(lines_of([each], clean.path))]
+        if not arguments.planted_only:
+            shipped, seconds = checked(clean)
+        found = twins & lines_of(set(accusations(findings)) - set(shipped), clean.path)
+        notes = [each for each in findings if each.code == "not-checked" or lines_of([each], clean.path) & twins]
+        outcome = "found" if found else "noted" if notes else "SILENT"
+        totals.update({"files": 1, outcome: 1, "twins": len(twins), "twins found": len(found)})
+        totals["errors and warnings"] += len(accusations(shipped))
+        times.append(seconds)
+        print(f"{outcome:6} {len(found):3}/{len(twins):<3} {seconds:5.1f} s  {os.path.relpath(clean.path, root)}")
+        for each in (*accusations(shipped), *([] if found else notes[:1])):
+            place = f"{os.path.relpath(each.span.path, root)}:{each.span.line}"
+            print(f"    {place}: {each.severity} {each.code}: {each.message[:300]}")
+        print(end="", flush=True)
+    print(
+        f"{totals['found']} of {totals['files']} files found, {totals['noted']} noted, {totals['SILENT']} silent; "
+        f"{totals['twins found']} of {totals['twins']} twins; "
+        f"{totals['errors and warnings']} errors and warnings as shipped; "
+        f"CPU median {statistics.median(times or [0]):.1f} s, maximum {max(times, default=0):.1f} s"
+    )
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    main()
