@@ -6,7 +6,7 @@ appears there changes the result. Conditions are not evaluated, so the walk find
 """
 
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from kernel_lsp.compilation.files import Files
@@ -32,6 +32,8 @@ class Includes(NamedTuple):
     unreadable: tuple[Include, ...]
     """Found, but closed to us or not text that clang reads. They are not among `headers`."""
     computed: tuple[Include, ...]
+    entries: Mapping[str, int]
+    """For each of `headers`, the offset of the main file's first `#include` that leads to it."""
 
     @property
     def is_complete(self) -> bool:
@@ -48,7 +50,7 @@ class IncludeWalker:
         self, main: str, is_own: Callable[[str], bool], guess: Callable[[str, str], str | None] | None = None
     ) -> Includes:
         """Through the project's headers. `guess` gets a name that is not found, and its includer."""
-        headers, seen = [], {main}
+        headers, seen, entry = dict[str, int](), {main}, 0
         missing, unreadable, computed = [], [], []
         stack = [(main, iter((*self._forced(), *lookups_of(self._files.text(main).data))))]
         while stack:
@@ -66,9 +68,9 @@ class IncludeWalker:
                 if self._files.why_unreadable(path):
                     unreadable.append(Include(includer, lookup, path))
                 else:
-                    headers.append(path)
+                    entry = headers[path] = lookup.start if includer == main else entry
                     stack.append((path, iter(lookups_of(self._files.text(path).data))))
-        return Includes(tuple(headers), tuple(missing), tuple(unreadable), tuple(computed))
+        return Includes(tuple(headers), tuple(missing), tuple(unreadable), tuple(computed), headers)
 
     def record(self, paths: tuple[str, ...], errors: Iterable[str] = ()) -> None:
         """Notes the files that a compile read, the main one first, and every place that it can have tried."""

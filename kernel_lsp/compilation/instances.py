@@ -1,20 +1,24 @@
 """Gets IR for the device code that clang does not emit because nothing uses it.
 
-A function that is `inline` or `static` is marked as used. A template gets *trial arguments*: the first of a few common
-choices that compiles. This IR is only for the checks of kernels, since the real build has no such instances.
+A function that is `inline` or `static` is marked as used. A template gets the arguments that the text of its launches
+gives it, or else *trial arguments*: the first of a few common choices that compiles.
+This IR is only for the checks of kernels, since the real build has no such instances.
 """
 
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from functools import partial
+from itertools import islice
 from typing import NamedTuple
 
-from kernel_lsp.compilation.kernels import DEVICE_WORDS, declaration_index, macro_words
+from kernel_lsp.compilation.kernels import DEVICE_WORDS, declaration_index, macro_words, uses_in
 from kernel_lsp.compilation.unit import Unit, stage
 from kernel_lsp.frontends.c.declarations import Declaration
 from kernel_lsp.frontends.c.heads import Kind
 from kernel_lsp.frontends.c.lexer import WORD
+from kernel_lsp.frontends.c.template_uses import TemplateUse, template_uses
 from kernel_lsp.frontends.clang.driver import CompileError
 from kernel_lsp.frontends.clang.trial_arguments import Definition, device_definitions
 from kernel_lsp.frontends.llvm_ir.module import Module
@@ -25,6 +29,8 @@ from kernel_lsp.model.text import SourceText, encode
 from kernel_lsp.model.unchecked import Cause
 
 _MOST_COMPILES = 10
+_MOST_USES_READ = 32
+_MOST_INSTANCES = 3
 _TRIALS_FILE = "<trial arguments>"
 
 
@@ -62,7 +68,11 @@ def device_code(unit: Unit) -> DeviceCode:
     if compiled.module is None or not (suspects := list(_may_lack_code(unit, lines))):
         return DeviceCode(compiled.module, compiled.skipped)
     ast = unit.parse(compiled.texts, side) if compiled.cuts else unit.tree(side)
-    found = device_definitions(ast, unit.path, is_opencl=unit.language.is_opencl) if ast else ()
+    found = (
+        device_definitions(ast, unit.path, partial(_written_uses, unit), is_opencl=unit.language.is_opencl)
+        if ast
+        else ()
+    )
     attempts = [
         _Attempt(each)
         for each in found
@@ -79,6 +89,15 @@ def device_code(unit: Unit) -> DeviceCode:
     return DeviceCode(module or compiled.module, (*compiled.skipped, *map(_cause, failed)), trials)
 
 
+def _written_uses(unit: Unit, line: int) -> list[TemplateUse]:
+    """Of launches that did not compile, or that stand in a template with no instance."""
+    declaration = declaration_index(unit).at_line(line)
+    if declaration is None or declaration.kind is not Kind.FUNCTION:
+        return []
+    found = dict.fromkeys(islice(template_uses(uses_in(unit), declaration), _MOST_USES_READ))
+    return sorted(found, key=lambda use: use.is_trial)[:_MOST_INSTANCES]
+
+
 def _lines_with_code(unit: Unit, module: Module) -> list[int]:
     places = (module.location(each.signature.metadata) for each in module.functions.values() if each.is_definition)
     return sorted(place.line for place in places if place and normalized(place.path) == unit.path)
@@ -92,7 +111,9 @@ def _may_lack_code(unit: Unit, lines: list[int]) -> Iterator[tuple[int, int]]:
     """The first and last lines of such declarations. Most files have none, and are spared a parse."""
     index, macros = declaration_index(unit), macro_words(unit)
     users: Counter[bytes] = Counter()
-    for first, declaration in zip(index.first_lines, index.declarations, strict=False):
+    for first, start, declaration in zip(index.first_lines, index.starts, index.declarations, strict=False):
+        if unit.texts[unit.path].startswith(b" ", start + declaration.code_start):
+            continue  # It needs a missing library.
         last = first + declaration.line_count - declaration.text.endswith((b"\n", b"\r"))
         if _any_within(lines, first, last) >= _count_of_bodies(unit, declaration):
             continue

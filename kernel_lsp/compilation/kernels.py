@@ -31,13 +31,13 @@ def kernel_words(language: Language) -> frozenset[bytes]:
 
 @stage
 def declaration_index(unit: Unit) -> Index:
-    """Of the text that the compilers get."""
-    return Index.of(unit.texts[unit.path])
+    """Of all of the file's code."""
+    return Index.of(unit.written[unit.path])
 
 
 def _other_texts(unit: Unit) -> dict[str, bytes]:
     paths = (path for path in (unit.main, *unit.includes.headers) if path != unit.path)
-    return {path: unit.texts.get(path) or unit.files.text(path).data for path in paths}
+    return {path: unit.written.get(path) or unit.files.text(path).data for path in paths}
 
 
 def header_indexes(unit: Unit) -> dict[str, Index]:
@@ -47,7 +47,7 @@ def header_indexes(unit: Unit) -> dict[str, Index]:
 
 @stage
 def macro_words(unit: Unit) -> MacroWords:
-    return MacroWords((unit.texts[unit.path], *_other_texts(unit).values()), unit.snapshot.command.flags)
+    return MacroWords((unit.written[unit.path], *_other_texts(unit).values()), unit.snapshot.command.flags)
 
 
 @stage

@@ -73,9 +73,11 @@ class Translation:
         return source.word_at(source.position_of_byte(source.byte_at(location.line, location.column)))
 
     def place_that_includes(self, path: str) -> Span:
-        offset = (
-            self.ast.includes.get(path) if self.language.is_source and self.main == self.path and self.ast else None
-        )
+        offset = None
+        if self.language.is_source and self.main == self.path:
+            offset = self.includes.entries.get(path)
+            if offset is None and self.ast:
+                offset = self.ast.includes.get(path)
         return self.start if offset is None else self.source.span_of_line(self.source.position_of_byte(offset).line)
 
     @property
@@ -107,6 +109,11 @@ class Translation:
     @cached_property
     def texts(self) -> Mapping[str, bytes]:
         """What the compilers read in place of the files on disk. No other text reaches them."""
+        return {**self.written, **self.context.reduced}
+
+    @cached_property
+    def written(self) -> Mapping[str, bytes]:
+        """`texts` with all of the user's code still in them."""
         main = {self.main: self.files.text(self.main).data}
         return {**self.snapshot.overlays, **main, self.path: self.snapshot.data, **self.context.texts}
 
@@ -137,7 +144,7 @@ class Translation:
                 head is not None
                 and head == last.head
                 and self.main == self.path
-                and not (changed or self.context.texts)
+                and not (changed or self.context.texts or self.context.reduced)
             ):
                 reparsed.includes = last.ast.includes
             ast: Ast | None = self._noted(reparsed, side)

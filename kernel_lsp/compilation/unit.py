@@ -100,5 +100,5 @@ class Unit(Translation):
         from kernel_lsp.compilation.error_recovery import recover
 
         if side not in self.compiled:
-            self.compiled[side] = recover(self, side, self.ir)
+            self.compiled[side] = recover(self, side)
         return self.compiled[side]

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from kernel_lsp.compilation.kernels import declared_kernels
+from kernel_lsp.compilation.reduction import lacks_a_header, without_libraries
 from kernel_lsp.compilation.unit import Unit
 from kernel_lsp.context.conditions import Macros, macro_of
 from kernel_lsp.context.declared import declared_in
@@ -43,10 +44,13 @@ def infer_configuration(unit: Unit, near: Neighbours) -> Unit:
         return unit
     unit = _in_its_language(unit, near)
     unit = _with_named_guards(unit, near, own_texts(unit, ()))
+    unit = _with_project_folders(unit, near)
     if b'"jit"' in unit.snapshot.data and not unit.context.steps:
         unit.begin_compiling(*unit.sides)
+    if lacks_a_header(unit):
+        unit = without_libraries(unit)
     # Device code needs a compile anyway, and then no parse if that goes well.
-    elif unit.language.is_gpu and not reaches(unit, WORDS) and not unit.as_written(Side.DEVICE).errors:
+    if unit.language.is_gpu and not reaches(unit, WORDS) and not unit.as_written(Side.DEVICE).errors:
         return _where_instantiated(unit, near) or unit
     for _ in range(_MOST_STEPS):
         better = _with_folders(unit, near) or _in_a_later_standard(unit) or next(_improvements(unit, near), None)
@@ -129,6 +133,16 @@ def _with_folders(unit: Unit, near: Neighbours) -> Unit | None:
     return amended(unit, f"its headers were found in {listed(map(near.shown, new))}", flags) if new else None
 
 
+def _with_project_folders(unit: Unit, near: Neighbours) -> Unit:
+    for _ in range(_MOST_STEPS):
+        found = (near.folder_for(each.lookup.name, each.includer) for each in unit.includes.missing)
+        if not (new := [folder for folder in dict.fromkeys(filter(None, found)) if folder not in unit.context.flags]):
+            break
+        flags = [word for folder in new for word in ("-idirafter", folder)]
+        unit = amended(unit, f"its headers were found in {listed(map(near.shown, new))}", flags)
+    return unit
+
+
 def _in_a_later_standard(unit: Unit) -> Unit | None:
     flags = unit.snapshot.command.flags
     if unit.language is Language.C or any(flag.startswith(("-std=", "--std")) for flag in flags):
@@ -187,8 +201,17 @@ def _in_includer(unit: Unit, near: Neighbours, _names: list[str]) -> Iterator[Un
             elif language.is_c_family:
                 stated = unit.snapshot.command.states_language and unit.language.is_gpu
                 language = unit.language if stated else _language_by_text(near, path, language)
-                trial = amended(unit, f"it is checked inside {near.shown(path)}", language=language, includer=path)
-                yield _with_folders(trial, near) or trial
+                trial = amended(
+                    unit,
+                    f"it is checked inside {near.shown(path)}",
+                    language=language,
+                    includer=path,
+                    reduced={},
+                    absent=(),
+                    skipped=(),
+                )
+                trial = _with_project_folders(trial, near)
+                yield without_libraries(trial) if lacks_a_header(trial) else trial
 
 
 def _where_instantiated(unit: Unit, near: Neighbours) -> Unit | None:
@@ -206,7 +229,8 @@ def as_device_code(unit: Unit, near: Neighbours) -> Iterator[Unit]:
         language = _language_by_text(near, unit.path, Language.CUDA)
         step, sites = f"its kernels are checked as {language.name}", tuple(each.span for each in kernels)
         other = amended(unit, step, language=language, is_for_kernels=True, sites=sites)
-        yield _with_folders(other, near) or other
+        other = _with_project_folders(other, near)
+        yield without_libraries(other) if lacks_a_header(other) else other
 
 
 def _with_build_macros(unit: Unit, near: Neighbours, names: list[str]) -> Iterator[Unit]:

@@ -47,6 +47,7 @@ def unread_headers(unit: Unit, ast: Ast) -> list[Cause]:
     is_wanted = _uses_an_unknown_annotation(unit, includes)
     cuts = missing_headers(ast, unit.is_own, lambda name, includer: is_wanted or _is_suspect(unit, name, includer))
     causes = [cut.cause for cut in cuts]
+    causes += (cause for name, cause in unit.context.absent if is_wanted or _is_suspect(unit, name, cause.span.path))
     errors = [each for each in ast.diagnostics if each.is_error]
     for includer, lookup, path in includes.unreadable:
         if path and (path in ast.includes or any(os.path.basename(path) in each.message for each in errors)):

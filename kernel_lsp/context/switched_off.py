@@ -6,6 +6,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from kernel_lsp.compilation.kernels import DEVICE_WORDS, declaration_index, declared_kernels, uses_in
+from kernel_lsp.compilation.reduction import lacks_a_header, without_libraries
 from kernel_lsp.compilation.unit import Unit
 from kernel_lsp.context.conditions import Macros, conditionals_of, macro_of
 from kernel_lsp.context.declared import HostMacros, is_put_together
@@ -16,7 +17,6 @@ from kernel_lsp.context.trial import VENDORS_EXTENSION, amended, listed, setting
 from kernel_lsp.frontends.c.lexer import ANNOTATION, DIRECTIVE, WORD, blank, code_of, uncommented
 from kernel_lsp.frontends.c.uses import closure
 from kernel_lsp.frontends.clang.driver import CompileError
-from kernel_lsp.frontends.clang.recovery import missing_headers
 from kernel_lsp.model.finding import Related
 from kernel_lsp.model.report import Certainty
 from kernel_lsp.model.span import Span
@@ -39,7 +39,7 @@ class Hidden(NamedTuple):
 
 def own_texts(unit: Unit, included: Iterable[str]) -> dict[str, bytes]:
     paths = (unit.path, unit.main, *filter(unit.is_own, included))
-    return {path: unit.texts.get(path) or unit.files.text(path).data for path in paths}
+    return {path: unit.written.get(path) or unit.files.text(path).data for path in paths}
 
 
 def hidden_annotations(unit: Unit, texts: dict[str, bytes]) -> list[Hidden]:
@@ -68,7 +68,9 @@ def _hidden(unit: Unit, texts: dict[str, bytes], sites: list[tuple[str, int, int
 
 
 def _hidden_device_code(unit: Unit) -> list[Hidden]:
-    if not (unit.language.is_opencl or unit.language.is_gpu) or not _CONDITIONAL.search(data := unit.texts[unit.path]):
+    if not (unit.language.is_opencl or unit.language.is_gpu) or not _CONDITIONAL.search(
+        data := unit.written[unit.path]
+    ):
         return []
     texts = own_texts(unit, unit.as_written(unit.sides[-1]).includes)
     macros, kernels = Macros(unit.snapshot.command.flags, texts.values()), declared_kernels(unit)
@@ -84,7 +86,7 @@ def _synchronizing(unit: Unit, start: int, end: int) -> Iterator[tuple[Span, str
     """The words in a stretch of device code that may lead to a barrier."""
     index, code = (
         declaration_index(unit),
-        DIRECTIVE.sub(lambda found: blank(found[0]), code_of(unit.texts[unit.path])[start:end]),
+        DIRECTIVE.sub(lambda found: blank(found[0]), code_of(unit.written[unit.path])[start:end]),
     )
     for word, found in {found[0]: found for found in reversed(list(WORD.finditer(code)))}.items():
         span = unit.source.span_of_bytes(start + found.start(), start + found.end())
@@ -137,10 +139,9 @@ def _configured(unit: Unit, near: Neighbours, flags: tuple[str, ...], members: l
         other = amended(unit, f"{step}, and the host program passes that", flags, None, **changes)
     else:
         changes |= {"certainty": Certainty.GUESSED, "guess": listed(flags), "doubted": None}
-        if unit.language.is_c_family and unit.includes.missing and unit.ast and missing_headers(unit.ast, unit.is_own):
-            # What had to go for want of a header would have to go again.
-            changes["texts"] = unit.ir(unit.sides[-1]).texts
         other = amended(unit, f"{step}: a guess", flags, None, **changes)
+    if unit.language.is_c_family and lacks_a_header(other):
+        return without_libraries(other)
     with_extensions(other, [flag[2:] for flag in flags if flag[1] == "D" and VENDORS_EXTENSION.fullmatch(flag[2:])])
     return Search(other, near).run() if unit.language.is_opencl else other
 

@@ -9,25 +9,17 @@ Where names cannot tell, as after a change to an operator, there is no slice.
 """
 
 from collections.abc import Iterable, Iterator
-from enum import IntEnum
 from functools import partial
 from typing import NamedTuple
 
-from kernel_lsp.areas.jit.words import OWN_WORDS
 from kernel_lsp.compilation.kernels import DEVICE_WORDS, kernel_words
 from kernel_lsp.frontends.c.declarations import INCLUDING, Declaration, Index
 from kernel_lsp.frontends.c.heads import Kind
+from kernel_lsp.frontends.c.lexer import ANNOTATION_WORDS
 from kernel_lsp.frontends.c.macros import PASTES
+from kernel_lsp.frontends.c.needs import Depth, is_hollow, with_needs
 from kernel_lsp.frontends.c.uses import Uses, closure
 from kernel_lsp.project.languages import Language
-
-
-class Depth(IntEnum):
-    """How much of a declaration a slice has."""
-
-    SIGNATURE = 1
-    BODY = 2
-    CALLEES = 3
 
 
 class Slice(NamedTuple):
@@ -73,8 +65,7 @@ class Slicer:
     def _piece(self, declaration: Declaration, depth: Depth | None) -> bytes:
         if depth is None:
             return declaration.dropped
-        is_hollow = depth is Depth.SIGNATURE and not self._uses.shows_its_body(declaration)
-        return declaration.hollow if is_hollow else declaration.text
+        return declaration.hollow if is_hollow(self._uses, declaration, depth) else declaration.text
 
     def _affected(self, removed: list[Declaration], added: list[Declaration]) -> set[Declaration] | None:
         uses, changed = self._uses, [*removed, *added]
@@ -134,22 +125,7 @@ class Slicer:
         waiting += ((each, Depth.BODY) for each in users)
         waiting += ((each, Depth.CALLEES) for each in whole if self.is_checked(each))
         waiting += ((each, Depth.CALLEES) for each in declarations if self._is_implicit(each))
-        depths: dict[Declaration, Depth] = {}
-        while waiting:
-            declaration, depth = waiting.pop()
-            if depths.get(declaration, 0) < depth:
-                depths[declaration] = depth
-                waiting += self._needs(declaration, depth)
-        return depths
-
-    def _needs(self, declaration: Declaration, depth: Depth) -> Iterator[tuple[Declaration, Depth]]:
-        uses = self._uses
-        is_hollow = depth is Depth.SIGNATURE and self._piece(declaration, depth) is not declaration.text
-        for each in uses.definers(uses.signature_words(declaration) if is_hollow else uses.words(declaration)):
-            if depth is Depth.CALLEES:
-                yield each, depth
-            else:
-                yield each, Depth.BODY if depth is Depth.BODY and self._is_annotated(each) else Depth.SIGNATURE
+        return with_needs(uses, waiting, self._is_annotated)
 
     def _needs_its_users(self, declaration: Declaration, affected: set[Declaration]) -> bool:
         if declaration.kind is Kind.NAMED and not self._has_code(declaration):
@@ -177,7 +153,7 @@ class Slicer:
     def _is_annotated(self, declaration: Declaration) -> bool:
         """A prototype's annotation holds for the definition."""
         namesakes = (declaration, *self._uses.definers(declaration.names))
-        return any(not OWN_WORDS.isdisjoint(self._uses.words(each)) for each in namesakes)
+        return any(not ANNOTATION_WORDS.isdisjoint(self._uses.words(each)) for each in namesakes)
 
     def _is_undefined(self, declaration: Declaration) -> bool:
         is_extern = any(head.name for head in declaration.heads) or b"extern" in declaration.head_words

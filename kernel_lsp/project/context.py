@@ -2,16 +2,28 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from kernel_lsp.model.report import Certainty
 from kernel_lsp.model.span import Span
 from kernel_lsp.model.unchecked import Cause
 
 
+class AbsentHeader(NamedTuple):
+    name: str
+    cause: Cause
+    """On the line that includes it."""
+
+
 @dataclass(frozen=True)
 class Context:
     texts: Mapping[str, bytes] = field(default_factory=dict)
     """What the compilers read in place of files. Each byte stays at its offset, so spans hold for the saved text."""
+    reduced: Mapping[str, bytes] = field(default_factory=dict)
+    """Those texts again without the code that needs a missing library, and an empty text for each of its headers."""
+    absent: tuple[AbsentHeader, ...] = ()
+    may_have_other_types: bool = False
+    """With the absent headers, a type may be passed or laid out otherwise."""
     includer: str | None = None
     """The file that is compiled, if this one is only a part of it."""
     pasted: tuple[str, ...] = ()

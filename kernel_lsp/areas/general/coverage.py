@@ -27,7 +27,7 @@ def unseen_kernels(unit: Unit, seen: Sequence[Coverage], skipped: Sequence[Cause
 
 def _is_never_compiled(unit: Unit, kernel: DeclaredKernel) -> bool:
     """As under `#if 0`, which is a way to write a comment."""
-    conditions = conditionals_of(unit.texts[unit.path]).at(kernel.name_start)
+    conditions = conditionals_of(unit.written[unit.path]).at(kernel.name_start)
     return bool(conditions) and Macros((), ()).switches(conditions) is None
 
 

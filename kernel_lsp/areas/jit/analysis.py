@@ -17,10 +17,10 @@ from kernel_lsp.areas.jit.scan import Scan
 from kernel_lsp.areas.jit.sites import Declaration, Stray
 from kernel_lsp.areas.jit.table import JitTable
 from kernel_lsp.areas.jit.targets import Target
-from kernel_lsp.areas.jit.words import OWN_WORDS
 from kernel_lsp.compilation.instances import marked_used
 from kernel_lsp.compilation.unit import Unit, stage
 from kernel_lsp.context.reach import reaches, unread_headers
+from kernel_lsp.frontends.c.lexer import ANNOTATION_WORDS
 from kernel_lsp.frontends.clang.arguments import HEADERS, Side
 from kernel_lsp.frontends.clang.ast import Ast
 from kernel_lsp.frontends.llvm_ir.demangle import qualified_name
@@ -59,7 +59,7 @@ def _is_worth_a_parse(unit: Unit) -> bool:
         unit.begin_compiling(*unit.sides)
         return True
     is_forced = unit.snapshot.command.plugin is Plugin.ANNOTATES_ALL
-    return is_forced or reaches(unit, tuple(OWN_WORDS))
+    return is_forced or reaches(unit, tuple(ANNOTATION_WORDS))
 
 
 @stage
@@ -105,7 +105,7 @@ def _analyze_compiled(unit: Unit) -> Analysis[Facts] | None:
     if compiled[0].is_restructured and (repaired := unit.parse(compiled[0].texts)):
         scan = _scan(unit, repaired)
     facts = _source_facts(unit, scan)
-    facts.is_exact = not any(side.errors for side in compiled)
+    facts.is_exact = all(side.is_whole for side in compiled)
     declarations = scan.declarations if scan else []
     matchers = [matcher_for(unit, side.module, declarations) for side in compiled if side.module]
     intact = all(side.types_intact for side in compiled)

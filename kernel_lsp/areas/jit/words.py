@@ -5,14 +5,11 @@ from bisect import bisect_left
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
 
-from kernel_lsp.frontends.c.lexer import DIRECTIVE, WORD, uncommented
+from kernel_lsp.frontends.c.lexer import ANNOTATION_WORDS, DIRECTIVE, WORD, uncommented
 from kernel_lsp.model.text import decode, encode
 
-OWN_WORDS = frozenset(
-    {b"annotate", b"__annotate__", b"jit_arg", b"jit_array", b"jit_object", b"jit_variable", b"register_lambda"}
-)
 _MACRO = re.compile(rb"\s*(\w+)(.*)", re.DOTALL)
-_OWN_WORD = re.compile(rb"(?:%b)\b" % b"|".join(sorted(OWN_WORDS)))
+_OWN_WORD = re.compile(rb"(?:%b)\b" % b"|".join(sorted(ANNOTATION_WORDS)))
 
 
 class Words:
@@ -24,7 +21,7 @@ class Words:
         defined = b"".join(b"#define " + encode(flag.removeprefix("-D").replace("=", " ", 1)) + b"\n" for flag in flags)
         self.any = any(map(_has_a_word, (*files.values(), defined)))
         macros = [macro for data in (*files.values(), defined) for macro in _macros(data)] if self.any else []
-        words = set(OWN_WORDS)
+        words = set(ANNOTATION_WORDS)
         while more := {name for name, _, uses in macros if name not in words and not words.isdisjoint(uses)}:
             words |= more
         self._bodies = [(name, body) for name, body, _ in macros if name in words]
@@ -44,7 +41,7 @@ class Words:
 
 def _has_a_word(data: bytes) -> bool:
     """Not in a comment, and not as part of another word."""
-    return any(word in data for word in OWN_WORDS) and bool(_OWN_WORD.search(uncommented(data)))
+    return any(word in data for word in ANNOTATION_WORDS) and bool(_OWN_WORD.search(uncommented(data)))
 
 
 @lru_cache(maxsize=512)

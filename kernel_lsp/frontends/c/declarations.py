@@ -10,7 +10,7 @@ a parse.
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cached_property, lru_cache
 from itertools import accumulate
 from typing import NamedTuple, Self
@@ -123,21 +123,28 @@ class Declaration:
         return self.text[:start] + b";" * bool(self.parts) + self._emptied(start, len(self.text))
 
     @cached_property
+    def can_be_hollow(self) -> bool:
+        """Not where the arms of a conditional each open the body."""
+        is_plain = self.code.count(b"{") == self.code.count(b"}") and b"try" not in self.head_words
+        return self.kind is Kind.FUNCTION and self.parts[0].body is not None and is_plain
+
+    @cached_property
     def hollow(self) -> bytes:
         """A function with only its directives between its braces."""
-        _, end, body, _ = self.parts[0]
-        # The arms of a conditional may each open the body.
-        if body is None or self.code.count(b"{") != self.code.count(b"}") or b"try" in self.head_words:
-            return self.text
-        return self.text[: body + 1] + self._emptied(body + 1, end - 1) + self.text[end - 1 :]
+        start, end = (self.parts[0].body or 0) + 1, self.parts[0].end - 1
+        return self.text[:start] + self._emptied(start, end) + self.text[end:]
 
-    def _emptied(self, start: int, end: int) -> bytes:
-        pieces = []
+    def blanked(self, start: int, end: int) -> bytes:
+        """With spaces over all but the directives in that stretch, so that each byte keeps its offset."""
+        return self.text[:start] + self._emptied(start, end, blank) + self.text[end:]
+
+    def _emptied(self, start: int, end: int, emptied: Callable[[bytes], bytes] | None = None) -> bytes:
+        pieces, emptied = [], emptied or _line_ends
         for each in self.directives:
             if start <= each.start() < end:
-                pieces += [_line_ends(self.text[start : each.start()]), self.text[each.start() : each.end()]]
+                pieces += [emptied(self.text[start : each.start()]), self.text[each.start() : each.end()]]
                 start = each.end()
-        return b"".join(pieces) + _line_ends(self.text[start:end])
+        return b"".join(pieces) + emptied(self.text[start:end])
 
 
 class Index:
@@ -163,6 +170,11 @@ class Index:
     def at_line(self, line: int) -> Declaration | None:
         at = min(bisect_right(self.first_lines, line), len(self.declarations)) - 1
         return self.declarations[at] if at >= 0 else None
+
+    def at_offset(self, offset: int) -> tuple[int, Declaration]:
+        """Where the declaration starts, and the declaration. The text must not be empty."""
+        at = min(bisect_right(self.starts, offset), len(self.declarations)) - 1
+        return self.starts[at], self.declarations[at]
 
     def edited(self, data: bytes) -> "Index":
         """The index of a later text. Only what changed is read again, and the rest stays the same objects."""

@@ -35,6 +35,9 @@ KERNEL = re.compile(
     rb"\b(?:__)?kernel\s+(?:(?:__attribute__\s*\(\([^{};]{0,200}?\)\)|#[^\r\n]{0,200}|[A-Z_]{3,40}\b)\s*){0,8}"
     rb"void\s+(?:__attribute__\s*\(\([^{};]{0,200}?\)\)\s*)?(\w+)\s*\("
 )
+ANNOTATION_WORDS = frozenset(
+    {b"annotate", b"__annotate__", b"jit_arg", b"jit_array", b"jit_object", b"jit_variable", b"register_lambda"}
+)
 ANNOTATION = re.compile(
     rb'annotate(?:__)?\s*\(\s*"jit"|(?:jit_(?:arg|array|object|variable)|register_lambda)\s*[(<]',
 )

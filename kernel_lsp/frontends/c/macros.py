@@ -20,8 +20,10 @@ class MacroWords:
         given = (encode(flag[2:]).partition(b"=") for flag in flags if flag.startswith("-D"))
         defined = b"".join(b"#define %b %b\n" % (name, value) for name, _, value in given)
         self._words: dict[bytes, list[frozenset[bytes]]] = defaultdict(list)
-        for name, words in (each for text in (*texts, defined) for each in _definitions(text)):
+        self._texts: dict[bytes, list[bytes]] = defaultdict(list)
+        for name, body, words in (each for text in (*texts, defined) for each in _definitions(text)):
             self._words[name].append(words)
+            self._texts[name].append(body)
         self.names = frozenset(self._words)
 
     def expanded(self, words: frozenset[bytes]) -> frozenset[bytes]:
@@ -35,12 +37,16 @@ class MacroWords:
                 found |= more
         return frozenset(found)
 
+    def texts_of(self, words: frozenset[bytes]) -> bytes:
+        """The definitions of those that are macros, a line for each."""
+        return b"".join(b"\n" + body for name in sorted(words & self.names) for body in self._texts[name])
+
 
 @lru_cache(maxsize=1024)
-def _definitions(data: bytes) -> tuple[tuple[bytes, frozenset[bytes]], ...]:
+def _definitions(data: bytes) -> tuple[tuple[bytes, bytes, frozenset[bytes]], ...]:
     directives = DIRECTIVE.finditer(code_of(data)) if b"define" in data else ()
     definitions = (_DEFINITION.match(each[2]) for each in directives if each[1] == b"define")
-    return tuple((each[1], _words_of(each[2])) for each in definitions if each)
+    return tuple((each[1], each[2], _words_of(each[2])) for each in definitions if each)
 
 
 def _words_of(body: bytes) -> frozenset[bytes]:

@@ -18,6 +18,7 @@ class Compiled(NamedTuple):
     errors: tuple[CompileError, ...] = ()
     """Of the text as written."""
     of_context: Certainty = Certainty.EXACT
+    may_have_other_types: bool = False
     skipped: tuple[Cause, ...] = ()
     """What had to be left out."""
 
@@ -26,9 +27,14 @@ class Compiled(NamedTuple):
         return Certainty.RECOVERED if self.errors and self.of_context is Certainty.EXACT else self.of_context
 
     @property
+    def is_whole(self) -> bool:
+        """What it lacks is really absent from the program."""
+        return not (self.errors or self.may_have_other_types)
+
+    @property
     def types_intact(self) -> bool:
         """Only bodies are missing, so every class is passed as in the real build."""
-        return all(cut.extent.is_body for cut in self.cuts)
+        return not self.may_have_other_types and all(cut.extent.is_body for cut in self.cuts)
 
     @property
     def is_restructured(self) -> bool:

@@ -91,16 +91,20 @@ def cuts_for(errors: Iterable[CompileError], ast: Ast, is_own: Callable[[str], b
     return [cut for cut in cuts.values() if cut.range not in {earlier.range for earlier in done}]
 
 
+def header_not_found(name: str) -> str:
+    return (
+        f"`{name}` was not found, so the code and the types that need it were not checked. "
+        "Name its folder in compile_commands.json or `compile.flags`"
+    )
+
+
 def _directive(source: SourceText, offset: int, message: str) -> Cut:
     line = source.position_of_byte(offset).line
     start = source.byte_at(line, 1) + (3 if line == 1 and source.data.startswith(b"\xef\xbb\xbf") else 0)
     # A comment that opens here may end on a later line.
     length = len(re.split(rb"[\r\n]|/\*", source.data[start : source.byte_at(line + 1, 1)])[0])
     if missing := _NOT_FOUND.match(message):
-        said = (
-            f"`{missing[1]}` was not found, so the code and the types that need it were not checked. "
-            "Name its folder in compile_commands.json or `compile.flags`"
-        )
+        said = header_not_found(missing[1])
     else:
         said = f"this line was passed over, and what depends on it was not checked: {message}"
     return Cut(Range(source.path, start, start + length), Extent.DIRECTIVE, Cause(source.span_of_line(line), said))

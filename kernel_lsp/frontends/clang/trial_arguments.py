@@ -1,9 +1,10 @@
 """The device functions that a file defines, and for each template some C++ that asks for an instance of it."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
+from kernel_lsp.frontends.c.template_uses import TemplateUse
 from kernel_lsp.frontends.clang.ast import (
     CLASSES,
     FUNCTIONS,
@@ -18,16 +19,18 @@ from kernel_lsp.frontends.clang.ast import (
     spelling,
 )
 from kernel_lsp.model.span import Position, Span
+from kernel_lsp.model.text import decode
 
 # A type and a number, for all parameters alike. Sizes are mostly multiples of a warp, and widths and factors small.
 _CHOICES = (("float", 32), ("int", 32), ("float", 4), ("float", 128), ("float", 1), ("int", 1))
+_NO_USE = TemplateUse((), (), False)
 _PARAMETERS = (Kind.TEMPLATE_TYPE_PARAMETER, Kind.TEMPLATE_NON_TYPE_PARAMETER, Kind.TEMPLATE_TEMPLATE_PARAMETER)
 _WITHOUT_AN_ADDRESS = frozenset(kind.value for kind in (Kind.CONSTRUCTOR, Kind.DESTRUCTOR, Kind.CONVERSION_FUNCTION))
 
 
 class Trial(NamedTuple):
     arguments: str
-    """As a message shows them."""
+    """As a message shows them. Empty if all are the project's own."""
     text: str
     """One line, for the end of the file."""
 
@@ -43,7 +46,10 @@ class Definition(NamedTuple):
     trials: tuple[Trial, ...]
 
 
-def device_definitions(ast: Ast, path: str, *, is_opencl: bool) -> Iterator[Definition]:
+def device_definitions(
+    ast: Ast, path: str, uses_at: Callable[[int], list[TemplateUse]], *, is_opencl: bool
+) -> Iterator[Definition]:
+    """`uses_at` gives the arguments that the text gives the template on a line."""
     functions = [each for cursor in ast.declarations(lambda other: other == path) for each in _functions_in(cursor)]
     overloads = Counter(qualified_name(each) for each in functions if kind_of(each) == Kind.FUNCTION_TEMPLATE.value)
     source = ast.text_of(path)
@@ -56,7 +62,7 @@ def device_definitions(ast: Ast, path: str, *, is_opencl: bool) -> Iterator[Defi
         if is_template and (kind_of(cursor) in _WITHOUT_AN_ADDRESS or _is_partly_specialized(scopes)):
             continue
         asker = _Asker(ast, scopes, f"__klsp_trial_{number}", is_kernel, overloads[name] > 1)
-        trials = tuple(dict.fromkeys(asker.trial(*choice) for choice in _CHOICES)) if is_template else ()
+        trials = asker.trials(uses_at(ast.name_span(cursor).line)) if is_template else ()
         _, start, end = ast.expanded_range(cursor)
         first, last = source.position_of_byte(start), source.position_of_byte(end).line
         yield Definition(
@@ -99,41 +105,54 @@ class _Asker(NamedTuple):
     is_kernel: bool
     is_overloaded: bool
 
-    def trial(self, type_name: str, number: int) -> Trial:
-        """A switch is tried both ways."""
-        ways = dict.fromkeys(self._instance(type_name, number, switch) for switch in ("true", "false"))
+    def trials(self, written: list[TemplateUse]) -> tuple[Trial, ...]:
+        """The arguments of its launches come first: together, and then one by one. A switch is tried both ways."""
+        given = [self._instance(*_CHOICES[0], "true", use) for use in written]
+        chosen = ([self._instance(*choice, switch) for switch in ("true", "false")] for choice in _CHOICES)
+        groups = (given, *([each] for each in given[:2]), *chosen)
+        return tuple(dict.fromkeys(self._together(dict.fromkeys(each)) for each in groups if each))
+
+    def _together(self, instances: Iterable[Trial]) -> Trial:
         namespaces = [spelling(each) for each in self.scopes if kind_of(each) == Kind.NAMESPACE.value]
         opening = "".join(f"namespace {name} {{ " for name in namespaces if name.isidentifier())
-        bodies = "".join(f"namespace {self.label}_{at} {{ {each.text} }} " for at, each in enumerate(ways))
-        return Trial(" and ".join(each.arguments for each in ways), opening + bodies + "}" * opening.count("{"))
+        bodies = "".join(f"namespace {self.label}_{at} {{ {each.text} }} " for at, each in enumerate(instances))
+        shown = " and ".join(dict.fromkeys(each.arguments for each in instances if each.arguments))
+        return Trial(shown, opening + bodies + "}" * opening.count("{"))
 
-    def _instance(self, type_name: str, number: int, switch: str) -> Trial:
-        declarations: list[str] = []
-        shown: list[str] = []
-        path = []
+    def _instance(self, type_name: str, number: int, switch: str, use: TemplateUse = _NO_USE) -> Trial:
+        aliases, declarations, shown, path = [], [], list[str](), []
         for scope in self.scopes:
             if kind_of(scope) == Kind.NAMESPACE.value:
                 continue
+            given = list(map(decode, use.arguments)) if scope is self.scopes[-1] else []
             arguments = []
-            for parameter in self._to_fill(scope):
-                name = spelling(parameter) or f"__klsp_{len(shown)}"
-                if kind_of(parameter) == Kind.TEMPLATE_NON_TYPE_PARAMETER.value:
-                    shown.append(_value(parameter, number, switch))
-                    declarations.append(f"constexpr auto {name} = ({parameter.type.spelling}){shown[-1]};")
-                else:
-                    shown.append(type_name)
-                    declarations.append(f"using {name} = {type_name};")
+            for at, parameter in enumerate(self._to_fill(scope, len(given))):
+                name, alias = spelling(parameter) or f"__klsp_{len(shown)}", f"__klsp_argument_{len(shown)}"
+                is_type = kind_of(parameter) != Kind.TEMPLATE_NON_TYPE_PARAMETER.value
+                shown.append(
+                    given[at] if at < len(given) else type_name if is_type else _value(parameter, number, switch)
+                )
+                aliases.append(f"using {alias} = {shown[-1]};" if is_type else f"constexpr auto {alias} = {shown[-1]};")
+                declarations.append(
+                    f"using {name} = {alias};"
+                    if is_type
+                    else f"constexpr auto {name} = ({parameter.type.spelling}){alias};"
+                )
                 arguments.append(name)
             own = spelling(scope) if spelling(scope).startswith("operator") else spelling(scope).partition("<")[0]
             path.append(f"{own} <{', '.join(arguments)}>" if _parameters(scope) else own)
-        return Trial(f"`<{', '.join(shown)}>`", " ".join((*declarations, self._address(f"&{'::'.join(path)}"))))
+        inner = " ".join((*declarations, self._address(f"&{'::'.join(path)}")))
+        scopes = (*map(decode, use.scopes), " ".join(aliases), inner)
+        text = "".join(f"namespace __klsp_scope_{at} {{ {each} " for at, each in enumerate(scopes)) + "}" * len(scopes)
+        is_trial = use.is_trial or len(shown) > len(use.arguments)
+        return Trial(f"`<{', '.join(shown)}>`" if is_trial else "", text)
 
-    def _to_fill(self, scope: Cursor) -> Iterator[Cursor]:
+    def _to_fill(self, scope: Cursor, given: int) -> Iterator[Cursor]:
         """A default says more than a trial would, and a pack may be empty."""
-        for parameter in _parameters(scope):
+        for at, parameter in enumerate(_parameters(scope)):
             path, start, end = self.ast.expanded_range(parameter)
             written = self.ast.text_of(path).data[start:end]
-            if b"=" in written or b"..." in written:
+            if (b"=" in written and at >= given) or b"..." in written:
                 return
             yield parameter
 

@@ -1,0 +1,41 @@
+"""All that some declarations need in order to compile, and how much of each."""
+
+from collections.abc import Callable, Iterable
+from enum import IntEnum
+
+from kernel_lsp.frontends.c.declarations import Declaration
+from kernel_lsp.frontends.c.uses import Uses
+
+
+class Depth(IntEnum):
+    NONE = 0
+    SIGNATURE = 1
+    BODY = 2
+    CALLEES = 3
+    """Also the bodies of all that it reaches."""
+
+
+def is_hollow(uses: Uses, declaration: Declaration, depth: Depth) -> bool:
+    return depth is Depth.SIGNATURE and declaration.can_be_hollow and not uses.shows_its_body(declaration)
+
+
+def with_needs(
+    uses: Uses,
+    wanted: Iterable[tuple[Declaration, Depth]],
+    is_read_by_callers: Callable[[Declaration], bool],
+    deepest: Callable[[Declaration], Depth] = lambda _: Depth.CALLEES,
+) -> dict[Declaration, Depth]:
+    """`is_read_by_callers` tells the functions whose bodies bear on the results of a direct caller."""
+    waiting = list(wanted)
+    depths: dict[Declaration, Depth] = {}
+    while waiting:
+        declaration, depth = waiting.pop()
+        depth = min(depth, deepest(declaration))
+        if depths.get(declaration, Depth.NONE) >= depth:
+            continue
+        depths[declaration] = depth
+        words = uses.signature_words(declaration) if is_hollow(uses, declaration, depth) else uses.words(declaration)
+        for each in uses.definers(words):
+            is_whole = depth is Depth.CALLEES or (depth is Depth.BODY and is_read_by_callers(each))
+            waiting.append((each, depth if is_whole else Depth.SIGNATURE))
+    return depths
