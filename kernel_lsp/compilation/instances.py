@@ -10,7 +10,6 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import partial
-from itertools import islice
 from typing import NamedTuple
 
 from kernel_lsp.compilation.kernels import DEVICE_WORDS, declaration_index, macro_words, uses_in
@@ -18,7 +17,7 @@ from kernel_lsp.compilation.unit import Unit, stage
 from kernel_lsp.frontends.c.declarations import Declaration
 from kernel_lsp.frontends.c.heads import Kind
 from kernel_lsp.frontends.c.lexer import WORD
-from kernel_lsp.frontends.c.template_uses import TemplateUse, template_uses
+from kernel_lsp.frontends.c.template_uses import TemplateUse, written_instances
 from kernel_lsp.frontends.clang.driver import CompileError
 from kernel_lsp.frontends.clang.trial_arguments import Definition, device_definitions
 from kernel_lsp.frontends.llvm_ir.module import Module
@@ -29,8 +28,6 @@ from kernel_lsp.model.text import SourceText, encode
 from kernel_lsp.model.unchecked import Cause
 
 _MOST_COMPILES = 10
-_MOST_USES_READ = 32
-_MOST_INSTANCES = 3
 _TRIALS_FILE = "<trial arguments>"
 
 
@@ -94,8 +91,7 @@ def _written_uses(unit: Unit, line: int) -> list[TemplateUse]:
     declaration = declaration_index(unit).at_line(line)
     if declaration is None or declaration.kind is not Kind.FUNCTION:
         return []
-    found = dict.fromkeys(islice(template_uses(uses_in(unit), declaration), _MOST_USES_READ))
-    return sorted(found, key=lambda use: use.is_trial)[:_MOST_INSTANCES]
+    return written_instances(uses_in(unit), declaration)
 
 
 def _lines_with_code(unit: Unit, module: Module) -> list[int]:

@@ -24,6 +24,7 @@ from kernel_lsp.frontends.c.includes import includes_of
 from kernel_lsp.frontends.c.lexer import ANNOTATION_WORDS, DIRECTIVE, WORD, blank, code_of
 from kernel_lsp.frontends.c.needs import Depth, is_hollow, with_needs
 from kernel_lsp.frontends.c.standard_headers import headers_for, spared_headers
+from kernel_lsp.frontends.c.template_uses import written_instances
 from kernel_lsp.frontends.c.uses import closure
 from kernel_lsp.frontends.clang.driver import CompileError, absent_header, compile_to_ir
 from kernel_lsp.frontends.clang.recovery import header_not_found
@@ -117,7 +118,13 @@ class _Reduction:
             )
             return uses.users_of(each) if is_decided or each in self.annotated else ()
 
-        launched = (each for each in self._subjects if each in self.annotated or b"__global__" in uses.words(each))
+        launched = [each for each in self._subjects if each in self.annotated or b"__global__" in uses.words(each)]
+        # If a launcher goes, its template arguments are still of use.
+        written = (use for each in launched if each.kind is Kind.FUNCTION for use in written_instances(uses, each))
+        words = frozenset(word for use in written for word in WORD.findall(b" ".join((*use.scopes, *use.arguments))))
+        yield from (
+            (each, Depth.CALLEES) for each in uses.definers(uses.macros.expanded(words)) if uses.shows_its_body(each)
+        )
         yield from ((each, Depth.BODY) for each in closure(launched, users_of))
         for each in everything:
             # What a macro defines with a body, such as a test or a Python module, no kernel uses.
@@ -292,6 +299,7 @@ class _Reduction:
         reduced.context = replace(
             context,
             absent=absent,
+            sites=(*context.sites, *(cause.span for cause in lost)),
             skipped=(*context.skipped, *(each.cause for each in absent if is_costly), *lost),
             certainty=context.certainty if is_exact or context.guess else Certainty.RECOVERED,
             may_have_other_types=not is_exact,

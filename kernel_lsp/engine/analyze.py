@@ -100,7 +100,7 @@ def _from_checkpoints(opened: Unit, history: "History") -> Generator[Report, Non
 def _sliced(opened: Unit, checkpoint: "Checkpoint", plan: "Plan") -> Unit:
     """Inference starts from the kept configuration. If it adds anything, the results will not match."""
     snapshot = replace(checkpoint.configured, data=plan.slice.text, overlays=opened.snapshot.overlays)
-    return _configured(Unit(snapshot, opened.state, replace(checkpoint.context, skipped=())))
+    return _configured(Unit(snapshot, opened.state, checkpoint.context.unreduced()))
 
 
 def _early(opened: Unit, unit: Unit, kept: Results, plan: "Plan") -> Report | None:
@@ -117,7 +117,7 @@ def _stands_for_the_file(unit: Unit, plan: "Plan") -> bool:
     if not any(each.errors for each in sides):
         return True
     is_recovered = all(each.module and each.types_intact and not each.is_restructured for each in sides)
-    return is_recovered and not unit.context.steps and not _misses_a_name(unit, plan)
+    return is_recovered and not unit.context.follows_from_code and not _misses_a_name(unit, plan)
 
 
 def _misses_a_name(unit: Unit, plan: "Plan") -> bool:

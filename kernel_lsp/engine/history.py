@@ -63,7 +63,7 @@ class Checkpoint:
             return None
         removed, added = difference
         self._follow(index)
-        if self.context.steps and self._loses_a_word(removed):
+        if self.context.follows_from_code and self._loses_a_word(removed):
             return None  # Something of the configuration may not be needed any more.
         moved_line = _line_map(old, index, removed)
         pins = (span for each in self.results for span in (*each.pins, *_places_of_notes(each)))

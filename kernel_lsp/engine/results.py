@@ -62,7 +62,15 @@ def results_of(unit: Unit, *, final: bool = True) -> Results:
     places = (place for error in compile_errors for place in error.places if place.path == unit.path)
     return Results(
         Configuration(
-            unit.language, context.flags, context.steps, context.guess, context.doubted is None, bool(compile_errors)
+            unit.language,
+            context.flags,
+            (
+                *context.steps,
+                *(f"`{name}` is nowhere, so only what the checks need is compiled" for name, _ in context.absent),
+            ),
+            context.guess,
+            context.doubted is None,
+            bool(compile_errors),
         ),
         tuple(in_context(findings, unit)),
         tuple(_anchored(cause, unit) for cause in skipped if final),

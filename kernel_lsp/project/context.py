@@ -1,7 +1,7 @@
 """What was found out about a file that cannot be compiled as it stands."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from kernel_lsp.model.report import Certainty
@@ -50,3 +50,17 @@ class Context:
     """How it was found, for `doctor`."""
     flags: tuple[str, ...] = ()
     """The flags that were added, which the snapshot has too."""
+
+    @property
+    def follows_from_code(self) -> bool:
+        """Whether it was chosen for names that the code uses. Folders and absent headers follow from directives alone."""
+        return bool(self.pasted) or any(
+            flag.startswith(("-D", "-U", "-std", "-cl-", "-include")) for flag in self.flags
+        )
+
+    def unreduced(self) -> "Context":
+        """For another text of the same file, which needs other code."""
+        certainty = Certainty.EXACT if self.may_have_other_types and not self.guess else self.certainty
+        return replace(
+            self, reduced={}, absent=(), may_have_other_types=False, certainty=certainty, skipped=(), sites=()
+        )

@@ -142,6 +142,24 @@ CUDA = [
         "void run(float *d) { launch(d) }",
     ],
 ]
+WITHOUT_A_LIBRARY = [
+    ["#include <vendor/blas.h>"],
+    ["struct Setup { int size; };", "struct Setup { vbHandle handle; int size; };"],
+    [
+        "__device__ void meet() { __syncthreads(); }",
+        "__device__ void meet() { vb_wait(); }",
+        "__device__ void meet() {}",
+    ],
+    ["template <int N> __global__ void first(Setup setup) {"],
+    ["  if (threadIdx.x < N) meet();", "  meet();", "  if (threadIdx.x < setup.size) __syncthreads();"],
+    ["  __syncthreads();\n}"],
+    [
+        "__global__ void second(float *d) { *d = 1; }",
+        "__global__ void second(float *d) {\n  if (threadIdx.x) meet();\n  meet();\n}",
+    ],
+    ["void run() { first<4><<<1, 64>>>({}); }", "void run() { vbStart(); first<4><<<1, 64>>>({}); }", "void run() {}"],
+    ["int main() { vbCreate(); run(); }", "int main() { run(); }"],
+]
 CPP = [
     ["#include <proteus/JitInterface.h>"],
     ['#define SPECIALIZE(...) __attribute__((annotate("jit", __VA_ARGS__)))'],
@@ -227,7 +245,9 @@ OPENCL = [
 
 @pytest.mark.parametrize("seed", SEEDS)
 @pytest.mark.parametrize(
-    ("name", "program"), [("a.cu", CUDA), ("a.cpp", CPP), ("a.cl", OPENCL)], ids=["cu", "cpp", "cl"]
+    ("name", "program"),
+    [("a.cu", CUDA), ("a.cu", WITHOUT_A_LIBRARY), ("a.cpp", CPP), ("a.cl", OPENCL)],
+    ids=["cu", "library", "cpp", "cl"],
 )
 def test_random_edits_give_what_a_cold_check_gives(name, program, seed, checker):
     chance = random.Random(seed)

@@ -37,9 +37,11 @@ class Build:
             raise UserError(unit.unreadable.message)
         self._build()
         # Finding a context takes a parse, which a file that builds as it stands can do without.
-        if (self.errors or not self.targets) and (found := open_unit(snapshot, unit.state)).context.steps:
-            self.unit = found
-            self._build()
+        if self.errors or not self.targets:
+            found = open_unit(snapshot, unit.state)
+            if found.context.steps or found.context.reduced:
+                self.unit = found
+                self._build()
 
     def _build(self) -> None:
         self.modules: dict[Side, Module] = {}

@@ -289,8 +289,8 @@ class _Scanner:
                 if sign == b"}" and not (self._depth or self._parentheses) and self._ends_here(start, body, at):
                     part = Part(start, at, body)
             elif sign == b";":
-                part = Part(start, at) if code[start : at - 1].strip() else None
-                start = at
+                part = Part(start, at, body) if code[start : at - 1].strip() else None
+                start, body = at, None
             elif sign == b"}":
                 self._is_damaged |= not self._scope
                 self._scope, part = self._scope[:-1], Part(start, at, is_scope=True)

@@ -15,6 +15,8 @@ from kernel_lsp.frontends.c.lexer import WORD
 from kernel_lsp.frontends.c.uses import Uses
 
 _DEEPEST = 4
+_MOST_READ = 32
+_MOST_INSTANCES = 3
 _BRACKETS = re.compile(rb"->|[<>]=|[()\[\]{}<>,;]")
 _LOCAL = re.compile(
     rb"\b(?:using\s+(\w+)\s*=|(?:constexpr|const)\s[\w\s:<>]*?\b(\w+)\s*=)[^;{}]*;|\btypedef\s[^;{}]*?\b(\w+)\s*;"
@@ -38,11 +40,19 @@ class _Parameter(NamedTuple):
     default: bytes | None
 
 
-def template_uses(uses: Uses, template: Declaration, depth: int = 0) -> Iterator[TemplateUse]:
+def written_instances(uses: Uses, template: Declaration) -> list[TemplateUse]:
+    """A few of them, and first those that need no trial value."""
+    found = dict.fromkeys(islice(_uses_of(uses, template, 0), _MOST_READ)) if template.heads[0].is_template else {}
+    return sorted(found, key=lambda use: use.is_trial)[:_MOST_INSTANCES]
+
+
+def _uses_of(uses: Uses, template: Declaration, depth: int) -> Iterator[TemplateUse]:
     name = template.heads[0].name
-    for user in uses.users_of(template) if name and depth < _DEEPEST else ():
-        mentions = re.finditer(rb"\b%b\s*<(?!\s*<)" % re.escape(name.text if name else b""), user.code)
-        for found in mentions:
+    if name is None or depth >= _DEEPEST:
+        return
+    mention = re.compile(rb"\b%b\s*<(?!\s*<)" % re.escape(name.text))
+    for user in uses.users_of(template):
+        for found in mention.finditer(user.code):
             if (arguments := _split(user.code, found.end())) is not None:
                 yield from _in_its_place(uses, user, found.start(), arguments, depth)
 
@@ -90,7 +100,7 @@ def _in_its_place(
     if words.isdisjoint(named):
         yield TemplateUse((inner,), arguments, bool(unbound))
         return
-    callers = list(islice(template_uses(uses, user, depth + 1), 2)) or [TemplateUse((), (), False)]
+    callers = list(islice(_uses_of(uses, user, depth + 1), 2)) or [TemplateUse((), (), False)]
     for caller in callers:
         # An argument may use a name that a parameter hides, so each first gets a name of its own.
         given = list(zip(parameters, caller.arguments, strict=False))
