@@ -42,6 +42,8 @@ _ACCESS = re.compile(rb"(?:\s*(?:public|protected|private)\s*:)*")
 
 def lacks_a_header(unit: Unit) -> bool:
     """The text tells which headers are nowhere, and the compiler whether one of them is wanted."""
+    if unit.context.absent and not unit.context.reduced:
+        return True  # It is known from an earlier text with the same directives.
     side = unit.sides[-1]
     if unit.includes.missing and not unit.state.in_editor:
         # Far quicker than the compile that would fail. In an editor, a preamble makes the compile the quicker one.

@@ -53,7 +53,7 @@ class Context:
 
     @property
     def follows_from_code(self) -> bool:
-        """Whether it was chosen for names that the code uses. Folders and absent headers follow from directives alone."""
+        """Whether it was chosen for names in the code. Folders and absent headers follow from directives alone."""
         return bool(self.pasted) or any(
             flag.startswith(("-D", "-U", "-std", "-cl-", "-include")) for flag in self.flags
         )
@@ -61,6 +61,4 @@ class Context:
     def unreduced(self) -> "Context":
         """For another text of the same file, which needs other code."""
         certainty = Certainty.EXACT if self.may_have_other_types and not self.guess else self.certainty
-        return replace(
-            self, reduced={}, absent=(), may_have_other_types=False, certainty=certainty, skipped=(), sites=()
-        )
+        return replace(self, reduced={}, may_have_other_types=False, certainty=certainty, skipped=(), sites=())
