@@ -51,7 +51,7 @@ def device_definitions(
 ) -> Iterator[Definition]:
     """`uses_at` gives the arguments that the text gives the template on a line."""
     functions = [each for cursor in ast.declarations(lambda other: other == path) for each in _functions_in(cursor)]
-    overloads = Counter(qualified_name(each) for each in functions if kind_of(each) == Kind.FUNCTION_TEMPLATE.value)
+    overloads = Counter(map(qualified_name, functions))
     source = ast.text_of(path)
     for number, cursor in enumerate(functions):
         is_kernel = bool(children(cursor, Kind.CUDAGLOBAL_ATTR))
@@ -161,7 +161,13 @@ class _Asker(NamedTuple):
         if not self.is_overloaded:
             return f"{side}auto instance = {address};"
         types = ", ".join(each.type.spelling for each in children(self.scopes[-1], Kind.PARM_DECL))
-        pick = f"template <class __R> constexpr auto pick(__R (*function)({types})) {{ return function; }}"
+        function, owner, constness = self.scopes[-1], "", ""
+        if kind_of(function.semantic_parent) in CLASSES and not function.is_static_method():
+            owner, constness = "__Class::", " const" * function.is_const_method()
+        parameters = "class __Result" + ", class __Class" * bool(owner)
+        pick = (
+            f"template <{parameters}> constexpr auto pick(__Result ({owner}*it)({types}){constness}) {{ return it; }}"
+        )
         return f"{pick} {side}auto instance = pick({address});"
 
 
