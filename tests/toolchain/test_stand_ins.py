@@ -9,7 +9,11 @@ PROGRAMS = Path(__file__).parent / "programs"
 ANNOTATED = '\n__global__ __attribute__((annotate("jit", 1))) void annotated(int n) {}\n'
 
 
-@pytest.mark.parametrize("name", ["everyday.cu", "everyday.hip", "with_thrust.cu", "with_thrust.hip"])
+@pytest.mark.parametrize(
+    "name",
+    [f"{stem}.{suffix}" for stem in ("everyday", "with_thrust", "with_cub", "with_torch") for suffix in ("cu", "hip")]
+    + ["with_toolkit.cu"],
+)
 def test_device_code_compiles_on_both_sides(checker, name):
     report = checker.report(name, (PROGRAMS / name).with_suffix(".cu").read_text() + ANNOTATED)
     assert (report.findings, report.complete) == ((), True)
@@ -21,6 +25,34 @@ def test_a_symbol_that_names_a_type_of_thrust_reaches_no_manifest(checker):
     (note,) = checker.report("a.cu", text).findings
     assert (note.code, "Thrust" in note.message) == ("not-checked", True)
     assert [row["certainty"] for row in checker.inspect("a.cu")["specializations"]] == ["recovered"]
+
+
+@pytest.mark.parametrize(
+    ("header", "held", "library"),
+    [
+        ("glm/glm.hpp", "glm::vec3", "glm"),
+        ("torch/extension.h", "at::Half", "PyTorch"),
+        ("cuda/std/array", "cuda::std::array<int, 2>", "libcu++"),
+    ],
+)
+def test_a_layout_that_rests_on_a_stand_in_reaches_no_manifest(checker, header, held, library):
+    text = f"#include <{header}>\nusing Held = {held};\nstruct Point {{ Held held; }};"
+    assert checker.report("a.cu", text + ANNOTATED).findings == ()
+    (note,) = checker.report("a.cu", text + ANNOTATED.replace("int n", "int n, Point point")).findings
+    assert (note.code, library in note.message) == ("not-checked", True)
+
+
+def test_a_block_primitive_is_a_barrier(checker):
+    text = "#include <cub/cub.cuh>\n__global__ void sum(int *p) {\n  using Reduce = cub::BlockReduce<int, 64>;\n"
+    text += "  __shared__ Reduce::TempStorage storage;\n  int total = 0;\n"
+    text += "  if (threadIdx.x < 7) total = Reduce(storage).Sum(1);\n  __syncthreads();\n  p[threadIdx.x] = total;\n}"
+    assert [(each.span.line, each.severity) for each in checker.report("a.cu", text).findings] == [(6, "error")]
+
+
+def test_a_stand_in_never_hides_the_real_header(checker):
+    checker.snapshot("vendor/glm/glm.hpp", "struct OnlyHere {};")
+    text = "#include <glm/glm.hpp>\n" + ANNOTATED.replace("int n", "int n, OnlyHere *")
+    assert checker.report("a.cu", text, flags=["-isystem", str(checker.folder / "vendor")]).findings == ()
 
 
 def test_a_program_that_compiles_kernels_when_it_runs(checker):

@@ -1,6 +1,5 @@
 """Puts the facts of one file together: the IR decides, the source explains."""
 
-import os
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -15,13 +14,14 @@ from kernel_lsp.areas.jit.release import api_of
 from kernel_lsp.areas.jit.run import runs_of, trace_of
 from kernel_lsp.areas.jit.scan import Scan
 from kernel_lsp.areas.jit.sites import Declaration, Stray
+from kernel_lsp.areas.jit.stand_ins import resting_on_a_stand_in
 from kernel_lsp.areas.jit.table import JitTable
 from kernel_lsp.areas.jit.targets import Target
 from kernel_lsp.compilation.instances import marked_used
 from kernel_lsp.compilation.unit import Unit, stage
 from kernel_lsp.context.reach import reaches, unread_headers
 from kernel_lsp.frontends.c.lexer import ANNOTATION_WORDS
-from kernel_lsp.frontends.clang.arguments import HEADERS, Side
+from kernel_lsp.frontends.clang.arguments import Side
 from kernel_lsp.frontends.clang.ast import Ast
 from kernel_lsp.frontends.llvm_ir.demangle import qualified_name
 from kernel_lsp.frontends.llvm_ir.model import Location
@@ -125,19 +125,13 @@ def _analyze_compiled(unit: Unit) -> Analysis[Facts] | None:
     host = unit.invocation()
     certainty = next((side.certainty for side in compiled if side.errors), unit.context.certainty)
     skipped = [cause for side in compiled for cause in side.skipped]
-    if unsure := _named_by_a_stand_in(unit, everything):
+    if unsure := resting_on_a_stand_in(unit, everything):
         certainty = Certainty.RECOVERED if certainty is Certainty.EXACT else certainty
-        message = "its symbol names a type of Thrust, and so depends on Thrust's release: install it, or its SDK"
-        skipped.append(Cause(unsure.declaration.span, f"this function is in no manifest, since {message}"))
+        function, library = unsure
+        message = f"its symbol or layout depends on {library}, whose headers were not found: install it, or its SDK"
+        skipped.append(Cause(function.declaration.span, f"this function is in no manifest, since {message}"))
     table = JitTable(unit.path, everything, tuple(facts.closures), certainty, host.target, host.cxx_library)
     return Analysis(facts, replace(table, plugin=facts.plugin, runs=facts.runs), tuple(skipped))
-
-
-def _named_by_a_stand_in(unit: Unit, targets: tuple[Target, ...]) -> Target | None:
-    target = next((each for each in targets if "6thrust" in (each.symbol or "")), None)
-    stand_ins = os.path.join(HEADERS, "thrust", "")
-    paths = map(normalized, unit.ast.includes if target and unit.ast else ())
-    return target if any(path.startswith(stand_ins) for path in paths) else None
 
 
 def matcher_for(unit: Unit, module: Module, declarations: list[Declaration]) -> Matcher:

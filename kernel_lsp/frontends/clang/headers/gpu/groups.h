@@ -101,6 +101,7 @@ struct coalesced_group : thread_group {
   __KLSP_MEMBER int any(int vote) const { return __any_sync(__members, vote); }
   __KLSP_MEMBER int all(int vote) const { return __all_sync(__members, vote); }
   __KLSP_MEMBER __klsp_lanes ballot(int vote) const { return __ballot_sync(__members, vote); }
+  template <class T> __KLSP_MEMBER __klsp_lanes match_any(T value) const { return __match_any_sync(__members, value); }
   template <class T> __device__ T shfl(T value, unsigned lane) const { return __exchanged(value, lane); }
   template <class T> __device__ T shfl_up(T value, unsigned by) const { return __exchanged(value, by); }
   template <class T> __device__ T shfl_down(T value, unsigned by) const { return __exchanged(value, by); }
@@ -118,6 +119,9 @@ template <unsigned Size, class Parent = void> struct thread_block_tile : coalesc
 };
 
 __KLSP_DEVICE thread_block this_thread_block() { return {}; }
+template <unsigned Threads = 1024> struct block_tile_memory {};
+template <unsigned Threads> __KLSP_DEVICE thread_block this_thread_block(block_tile_memory<Threads> &) { return {}; }
+__KLSP_DEVICE thread_block_tile<1> this_thread() { return {}; }
 __KLSP_DEVICE grid_group this_grid() { return {}; }
 __KLSP_DEVICE cluster_group this_cluster() { return {}; }
 __KLSP_DEVICE coalesced_group coalesced_threads() { return coalesced_group(__activemask()); }
@@ -141,6 +145,25 @@ __KLSP_COMBINER(plus, a + b) __KLSP_COMBINER(less, b < a ? b : a) __KLSP_COMBINE
 __KLSP_COMBINER(bit_and, a & b) __KLSP_COMBINER(bit_or, a | b) __KLSP_COMBINER(bit_xor, a ^ b)
 template <class Group, class T, class Combine> __device__ T reduce(const Group &, T value, Combine combine) {
   return combine(value, __exchanged(value, 0));
+}
+
+#define __KLSP_SCAN(name)                                                                                              \
+  template <class Group, class T, class Combine = plus<T>> __device__ T name(const Group &group, T value, Combine combine = {}) { \
+    return __exchanged(reduce(group, value, combine), group.thread_rank());                                            \
+  }
+__KLSP_SCAN(inclusive_scan) __KLSP_SCAN(exclusive_scan)
+
+template <class Group> __device__ void memcpy_async(const Group &, void *to, const void *from, size_t size) {
+  __klsp_copy_async(to, from, size);
+}
+template <class Group, class T> __device__ void memcpy_async(const Group &, T *to, size_t room, const T *from, size_t count) {
+  __klsp_copy_async(to, from, (room < count ? room : count) * sizeof(T));
+}
+template <class Group> __KLSP_MEMBER void wait(const Group &group) { group.sync(); }
+template <unsigned Stages, class Group> __KLSP_MEMBER void wait_prior(const Group &group) { group.sync(); }
+template <class Group, class Function, class... Arguments>
+__device__ void invoke_one(const Group &group, Function &&function, Arguments &&...arguments) {
+  if (group.thread_rank() == 0) function(arguments...);
 }
 
 } // namespace cooperative_groups

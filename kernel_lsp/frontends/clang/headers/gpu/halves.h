@@ -4,6 +4,11 @@
 #define __H __KLSP_HALF
 #define __P __KLSP_PAIR
 
+#define __KLSP_PASTE(a, b) a##b
+#define __KLSP_RAW(T) __KLSP_PASTE(T, _raw)
+typedef struct { unsigned short x; } __KLSP_RAW(__H);
+typedef struct __align__(4) { unsigned short x, y; } __KLSP_RAW(__P);
+
 #ifndef __cplusplus
 struct __H { unsigned short __x; };
 struct __align__(4) __P { struct __H x, y; };
@@ -14,6 +19,7 @@ struct __align__(4) __P { struct __H x, y; };
 #define __KLSP_OPERATORS(T)                                                                                            \
   __KLSP_ARITHMETIC(T, +) __KLSP_ARITHMETIC(T, -) __KLSP_ARITHMETIC(T, *) __KLSP_ARITHMETIC(T, /)                      \
   __KLSP_ANYWHERE T operator-(const T &), operator+(const T &), &operator++(T &), &operator--(T &);                    \
+  __KLSP_ANYWHERE T operator++(T &, int), operator--(T &, int);                                                        \
   __KLSP_ANYWHERE bool operator==(const T &, const T &), operator!=(const T &, const T &),                             \
       operator<(const T &, const T &), operator<=(const T &, const T &), operator>(const T &, const T &),              \
       operator>=(const T &, const T &);
@@ -22,6 +28,8 @@ struct __H {
   __H() = default;
   template <class T, class = typename __klsp::enable_if<__klsp::is_number<T>::value>::type> __KLSP_ANYWHERE __H(T value);
   __KLSP_ANYWHERE operator float() const;
+  __KLSP_ANYWHERE constexpr __H(const __KLSP_RAW(__H) &raw) : __x(raw.x) {}
+  __KLSP_ANYWHERE operator __KLSP_RAW(__H)() const { return {__x}; }
 
 protected:
   unsigned short __x;
@@ -30,13 +38,25 @@ struct __align__(4) __P {
   __H x, y;
   __P() = default;
   __KLSP_ANYWHERE constexpr __P(const __H &x, const __H &y) : x(x), y(y) {}
+  __KLSP_ANYWHERE __P(const __KLSP_RAW(__P) &);
+  __KLSP_ANYWHERE operator __KLSP_RAW(__P)() const;
 };
-__KLSP_OPERATORS(__H) __KLSP_OPERATORS(__P)
+// PyTorch's builds switch them off, and extensions then define their own.
+#if !(defined(__CUDA_NO_HALF_OPERATORS__) || defined(__HIP_NO_HALF_OPERATORS__)) || defined(__KLSP_IS_BFLOAT)
+__KLSP_OPERATORS(__H)
+#endif
+#if !defined(__CUDA_NO_HALF2_OPERATORS__) || defined(__KLSP_IS_BFLOAT)
+__KLSP_OPERATORS(__P)
+#endif
 
+#define __KLSP_HALF_INTEGER(T, name, mode)                                                                             \
+  __KLSP_ANYWHERE __H __KLSP_NAMED(__##name##2, mode)(T);                                                              \
+  __KLSP_ANYWHERE T __KLSP_NAMED(__, 2##name##mode)(__H);
 #define __KLSP_HALF_CONVERSIONS(mode)                                                                                  \
-  __KLSP_ANYWHERE __H __KLSP_NAMED(__float2, mode)(float), __KLSP_NAMED(__int2, mode)(int),                            \
-      __KLSP_NAMED(__uint2, mode)(unsigned);                                                                           \
-  __KLSP_ANYWHERE int __KLSP_NAMED(__, 2int##mode)(__H);
+  __KLSP_ANYWHERE __H __KLSP_NAMED(__float2, mode)(float);                                                             \
+  __KLSP_HALF_INTEGER(int, int, mode) __KLSP_HALF_INTEGER(unsigned, uint, mode)                                        \
+  __KLSP_HALF_INTEGER(short, short, mode) __KLSP_HALF_INTEGER(unsigned short, ushort, mode)                            \
+  __KLSP_HALF_INTEGER(long long, ll, mode) __KLSP_HALF_INTEGER(unsigned long long, ull, mode)
 __KLSP_HALF_CONVERSIONS(_rn) __KLSP_HALF_CONVERSIONS(_rz) __KLSP_HALF_CONVERSIONS(_ru) __KLSP_HALF_CONVERSIONS(_rd)
 __KLSP_ANYWHERE __H __KLSP_NAMED(__float2, )(float), __KLSP_NAMED(__double2, )(double), __KLSP_NAMED(__low2, )(__P),
     __KLSP_NAMED(__high2, )(__P), __KLSP_NAMED(__short_as_, )(short), __KLSP_NAMED(__ushort_as_, )(unsigned short);
@@ -57,6 +77,20 @@ __KLSP_ANYWHERE unsigned short __KLSP_NAMED(__, _as_ushort)(__H);
       __hge##n(T, T), __hisnan##n(T);
 __KLSP_HALF_FUNCTIONS(__H, bool, ) __KLSP_HALF_FUNCTIONS(__P, __P, 2)
 __KLSP_ANYWHERE int __hisinf(__H);
+__KLSP_ANYWHERE __P __KLSP_NAMED(__lows2, 2)(__P, __P), __KLSP_NAMED(__highs2, 2)(__P, __P), __KLSP_NAMED(__low2, 2)(__P),
+    __KLSP_NAMED(__high2, 2)(__P), __lowhigh2highlow(__P), __hcmadd(__P, __P, __P);
+
+#define __KLSP_HALF_VARIANTS(T, n)                                                                                     \
+  __KLSP_ANYWHERE T __hadd##n##_rn(T, T), __hsub##n##_rn(T, T), __hmul##n##_rn(T, T), __hadd##n##_sat(T, T),           \
+      __hsub##n##_sat(T, T), __hmul##n##_sat(T, T), __hfma##n##_sat(T, T, T), __hfma##n##_relu(T, T, T),               \
+      __hmin##n##_nan(T, T), __hmax##n##_nan(T, T), h##n##exp10(T), h##n##log10(T), h##n##tanh(T), h##n##tanh_approx(T);
+__KLSP_HALF_VARIANTS(__H, ) __KLSP_HALF_VARIANTS(__P, 2)
+#define __KLSP_HALF_COMPARISON(name)                                                                                   \
+  __KLSP_ANYWHERE bool __h##name##u(__H, __H), __hb##name##2(__P, __P), __hb##name##u2(__P, __P);                      \
+  __KLSP_ANYWHERE __P __h##name##u2(__P, __P);                                                                         \
+  __KLSP_ANYWHERE unsigned __h##name##2_mask(__P, __P), __h##name##u2_mask(__P, __P);
+__KLSP_HALF_COMPARISON(eq) __KLSP_HALF_COMPARISON(ne) __KLSP_HALF_COMPARISON(lt) __KLSP_HALF_COMPARISON(le)
+__KLSP_HALF_COMPARISON(gt) __KLSP_HALF_COMPARISON(ge)
 
 #ifdef __KLSP_SHUFFLES
 __KLSP_SHUFFLES(__H) __KLSP_SHUFFLES(__P)
@@ -67,6 +101,7 @@ __device__ __P atomicAdd(__P *, __P);
 
 #undef __H
 #undef __P
+#undef __KLSP_IS_BFLOAT
 #undef __KLSP_HALF
 #undef __KLSP_PAIR
 #undef __KLSP_NAMED

@@ -66,4 +66,19 @@ __KLSP_LANES(add) __KLSP_LANES(sub) __KLSP_LANES(cmpeq) __KLSP_LANES(cmpne) __KL
 __KLSP_LANES(addus) __KLSP_LANES(subss) __KLSP_LANES(subus) __KLSP_SIGNED_LANES(absdiff) __KLSP_SIGNED_LANES(avg)
 __KLSP_SIGNED_LANES(min) __KLSP_SIGNED_LANES(max) __KLSP_SIGNED_LANES(sad) __KLSP_SIGNED_LANES(cmpgt)
 __KLSP_SIGNED_LANES(cmpge) __KLSP_SIGNED_LANES(cmplt) __KLSP_SIGNED_LANES(cmple)
+__KLSP_LANES(seteq) __KLSP_LANES(setne) __KLSP_LANES(haddu) __KLSP_SIGNED_LANES(setgt) __KLSP_SIGNED_LANES(setge)
+__KLSP_SIGNED_LANES(setlt) __KLSP_SIGNED_LANES(setle)
+#define __KLSP_UNARY_LANES(name) __device__ unsigned __v##name##2(unsigned), __v##name##4(unsigned);
+__KLSP_UNARY_LANES(abs) __KLSP_UNARY_LANES(absss) __KLSP_UNARY_LANES(neg) __KLSP_UNARY_LANES(negss)
+
+// The extremes of three operands, or of a sum and a third, that dynamic programming uses.
+#define __KLSP_OF_THREE(name)                                                                                          \
+  __device__ int name##_s32(int, int, int), name##_s32_relu(int, int, int);                                            \
+  __device__ unsigned name##_u32(unsigned, unsigned, unsigned), name##_u16x2(unsigned, unsigned, unsigned),            \
+      name##_s16x2(unsigned, unsigned, unsigned), name##_s16x2_relu(unsigned, unsigned, unsigned);
+__KLSP_OF_THREE(__vimax3) __KLSP_OF_THREE(__vimin3) __KLSP_OF_THREE(__viaddmax) __KLSP_OF_THREE(__viaddmin)
+
+__device__ int __isnanf(float), __isnan(double), __isinff(float), __isinf(double), __finitef(float), __finite(double);
+__device__ unsigned __dp2a_lo(unsigned, unsigned, unsigned), __dp2a_hi(unsigned, unsigned, unsigned);
+__device__ void __prof_trigger(int);
 #endif

@@ -18,6 +18,7 @@ typedef struct __klsp_scalable *__SVFloat32_t, *__SVFloat64_t, *__SVBool_t;
 // Device overloads come first, so that the C++ library's `using ::sqrt;` takes them into `std`.
 #include "libc.h"
 #include "maths.h"
+#include "opaque.h"
 
 #include <assert.h>
 #include <limits.h>

@@ -22,6 +22,7 @@
 #define __constant__ __KLSP_GPU_ONLY(constant)
 #define __forceinline__ inline __attribute__((always_inline))
 #define __align__(bytes) __attribute__((aligned(bytes)))
+#define __builtin_align__(bytes) __align__(bytes)
 
 #ifdef __HIP__
 #define __managed__ __attribute__((managed))

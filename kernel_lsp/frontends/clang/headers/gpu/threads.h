@@ -27,13 +27,9 @@
   extern const __device__ __attribute__((weak)) __KLSP_INDEX_TYPE(name) name;
 __KLSP_INDEX(threadIdx) __KLSP_INDEX(blockIdx) __KLSP_INDEX(blockDim) __KLSP_INDEX(gridDim)
 
-#ifdef __HIP__
-#if defined(__GFX10__) || defined(__GFX11__) || defined(__GFX12__)
-constexpr int warpSize = 32;
-#else
-constexpr int warpSize = 64;
-#endif
+constexpr int warpSize = __KLSP_WARP_SIZE;
 
+#ifdef __HIP__
 __KLSP_DEVICE __attribute__((convergent)) void __syncthreads() {
   __builtin_amdgcn_fence(__ATOMIC_RELEASE, "workgroup");
   __builtin_amdgcn_s_barrier();
@@ -48,8 +44,6 @@ __KLSP_DEVICE void __threadfence_block() { __builtin_amdgcn_fence(__ATOMIC_SEQ_C
 __KLSP_DEVICE void __threadfence() { __builtin_amdgcn_fence(__ATOMIC_SEQ_CST, "agent"); }
 __KLSP_DEVICE void __threadfence_system() { __builtin_amdgcn_fence(__ATOMIC_SEQ_CST, ""); }
 #else
-constexpr int warpSize = 32;
-
 // `__syncthreads` is built into clang.
 __KLSP_DEVICE int __syncthreads_count(int vote) { return __nvvm_bar0_popc(vote); }
 __KLSP_DEVICE int __syncthreads_and(int vote) { return __nvvm_bar0_and(vote); }

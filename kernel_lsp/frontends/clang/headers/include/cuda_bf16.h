@@ -4,6 +4,7 @@
 
 #include "cuda_fp16.h"
 
+#define __KLSP_IS_BFLOAT
 #define __KLSP_HALF __nv_bfloat16
 #define __KLSP_PAIR __nv_bfloat162
 #define __KLSP_NAMED(before, after) before##bfloat16##after

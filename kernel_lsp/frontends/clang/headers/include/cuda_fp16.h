@@ -10,5 +10,5 @@
 #define __KLSP_RENAMED(before, between, after) before##half##between##half##after
 #include "../gpu/halves.h"
 
-typedef struct __half half;
-typedef struct __half2 half2;
+typedef struct __half half, nv_half, __nv_half;
+typedef struct __half2 half2, nv_half2, __nv_half2;

@@ -4,6 +4,7 @@
 
 #include "hip_runtime_api.h"
 
+#define __KLSP_IS_BFLOAT
 #define __KLSP_HALF __hip_bfloat16
 #define __KLSP_PAIR __hip_bfloat162
 #define __KLSP_NAMED(before, after) before##bfloat16##after

@@ -1,1 +1,1 @@
-#include "../../thrust/algorithms.h"
+#include "../../libraries/thrust/algorithms.h"

@@ -2,7 +2,7 @@
 #pragma once
 #pragma clang system_header
 
-#include "../gpu/qualifiers.h"
+#include "../../gpu/qualifiers.h"
 
 #include <tuple>
 #include <type_traits>
