@@ -12,7 +12,7 @@ from typing import NamedTuple
 from kernel_lsp.compilation.files import Files
 from kernel_lsp.frontends.c.includes import Lookup, Use, lookups_of, names_in
 from kernel_lsp.frontends.c.lexer import DIRECTIVE, uncommented
-from kernel_lsp.frontends.clang.arguments import Invocation
+from kernel_lsp.frontends.clang.arguments import Invocation, is_partial_stand_in
 from kernel_lsp.frontends.clang.driver import absent_header
 from kernel_lsp.model.paths import normalized
 from kernel_lsp.project.flag_values import values
@@ -34,6 +34,8 @@ class Includes(NamedTuple):
     computed: tuple[Include, ...]
     entries: Mapping[str, int]
     """For each of `headers`, the offset of the main file's first `#include` that leads to it."""
+    partial: tuple[Include, ...]
+    """Those that lead to a stand-in for only a part of a library."""
 
     @property
     def is_complete(self) -> bool:
@@ -51,7 +53,7 @@ class IncludeWalker:
     ) -> Includes:
         """Through the project's headers. `guess` gets a name that is not found, and its includer."""
         headers, seen, entry = dict[str, int](), {main}, 0
-        missing, unreadable, computed = [], [], []
+        missing, unreadable, computed, partial = [], [], [], []
         stack = [(main, iter((*self._forced(), *lookups_of(self._files.text(main).data))))]
         while stack:
             includer, lookups = stack[-1]
@@ -63,6 +65,8 @@ class IncludeWalker:
                 computed.append(Include(includer, lookup))
             elif not (path := self._find(lookup, includer) or (guess and guess(lookup.name, includer))):
                 missing.append(Include(includer, lookup))
+            elif is_partial_stand_in(path) and not (path := (guess and guess(lookup.name, includer)) or ""):
+                partial.append(Include(includer, lookup))
             elif path not in seen and is_own(path):
                 seen.add(path)
                 if self._files.why_unreadable(path):
@@ -70,7 +74,7 @@ class IncludeWalker:
                 else:
                     entry = headers[path] = lookup.start if includer == main else entry
                     stack.append((path, iter(lookups_of(self._files.text(path).data))))
-        return Includes(tuple(headers), tuple(missing), tuple(unreadable), tuple(computed), headers)
+        return Includes(tuple(headers), tuple(missing), tuple(unreadable), tuple(computed), headers, tuple(partial))
 
     def record(self, paths: tuple[str, ...], errors: Iterable[str] = ()) -> None:
         """Notes the files that a compile read, the main one first, and every place that it can have tried."""

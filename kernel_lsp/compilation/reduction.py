@@ -45,6 +45,8 @@ def lacks_a_header(unit: Unit) -> bool:
     if unit.context.absent and not unit.context.reduced:
         return True  # It is known from an earlier text with the same directives.
     side = unit.sides[-1]
+    if unit.includes.partial:
+        return bool(unit.as_written(side).errors)
     if unit.includes.missing and not unit.state.in_editor:
         # Far quicker than the compile that would fail. In an editor, a preamble makes the compile the quicker one.
         arguments = (*unit.invocation(side).driver, "-Xclang", "-Eonly")

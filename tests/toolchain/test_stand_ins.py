@@ -49,6 +49,13 @@ def test_a_block_primitive_is_a_barrier(checker):
     assert [(each.span.line, each.severity) for each in checker.report("a.cu", text).findings] == [(6, "error")]
 
 
+def test_host_code_that_a_stand_in_does_not_cover_costs_no_kernel(checker):
+    text = "#include <torch/extension.h>\ntemplate <class T> __global__ void fill(T *p) { p[threadIdx.x] = 1; }\n"
+    text += "void run(torch::Tensor out) { fill<at::Half><<<1, 64>>>(out.data_ptr<at::Half>()); }"
+    report = checker.report("a.cu", text)
+    assert (report.findings, report.complete) == ((), True)
+
+
 def test_a_stand_in_never_hides_the_real_header(checker):
     checker.snapshot("vendor/glm/glm.hpp", "struct OnlyHere {};")
     text = "#include <glm/glm.hpp>\n" + ANNOTATED.replace("int n", "int n, OnlyHere *")

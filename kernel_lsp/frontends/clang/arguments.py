@@ -16,6 +16,9 @@ from kernel_lsp.project.toolchain import host_triple
 
 HEADERS = os.path.join(os.path.dirname(__file__), "headers")
 _STAND_INS = os.path.join(HEADERS, "include")
+_PARTIAL_STAND_INS = tuple(
+    os.path.join(_STAND_INS, name, "") for name in ("torch", "ATen", "c10", "THC", "cub", "hipcub", "cuda", "glm")
+)
 _INCLUDE_OPTIONS = ("-I", "-isystem", "-idirafter")
 _CLANG_LANGUAGE = {Language.C: "c", Language.CPP: "c++", Language.CUDA: "cuda", Language.HIP: "hip"}
 
@@ -76,6 +79,11 @@ def invocation(snapshot: Snapshot, side: Side) -> Invocation:
         cxx_library=libraries.cxx.name,
         quote_folders=frozenset(values(flags, "-iquote")).difference(values(flags, *_INCLUDE_OPTIONS), system),
     )
+
+
+def is_partial_stand_in(path: str) -> bool:
+    """It has only what kernels use of a library: for host code, the header is still missing."""
+    return path.startswith(_PARTIAL_STAND_INS)
 
 
 def _project_flags(snapshot: Snapshot) -> Sequence[str]:
