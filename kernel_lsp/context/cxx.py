@@ -135,7 +135,8 @@ def _with_folders(unit: Unit, near: Neighbours) -> Unit | None:
 
 def _with_project_folders(unit: Unit, near: Neighbours) -> Unit:
     for _ in range(_MOST_STEPS):
-        found = (near.folder_for(each.lookup.name, each.includer) for each in unit.includes.missing)
+        wanted = (*unit.includes.missing, *unit.includes.partial)
+        found = (near.folder_for(each.lookup.name, each.includer) for each in wanted)
         if not (new := [folder for folder in dict.fromkeys(filter(None, found)) if folder not in unit.context.flags]):
             break
         flags = [word for folder in new for word in ("-idirafter", folder)]

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from kernel_lsp.compilation.unit import Unit
 from kernel_lsp.compilation.worker_state import WorkerState
 from kernel_lsp.context import cxx, opencl
+from kernel_lsp.context.architectures import other_architectures
 from kernel_lsp.context.embedded import embedded_units
 from kernel_lsp.context.neighbours import neighbours_of
 from kernel_lsp.context.switched_off import switched_on
@@ -29,6 +30,7 @@ def further_units(unit: Unit) -> Iterator[Unit | Cause]:
     near = neighbours_of(unit)
     yield from switched_on(unit, near)
     if unit.language.is_c_family:
+        yield from other_architectures(unit)
         yield from cxx.as_device_code(unit, near)
         for embedded in embedded_units(unit, near):
             yield embedded

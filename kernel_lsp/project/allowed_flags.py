@@ -25,7 +25,9 @@ MACRO = re.compile(r"[A-Za-z_$][\w$]*([(=].*)?", re.DOTALL)
 TAKES_A_VALUE = re.compile(
     r"""-o | --output(-file)? | -M[FTQJ] | -mllvm | -include-pch | -ivfsoverlay | -ccbin | --compiler-bindir | --config
     | -X(linker|assembler|analyzer|ptxas|nvlink|fatbin|cudafe|cicc|cuda-\w+|arch_\w+|offload-\S+|openmp-target\S*)
-    | --(ptxas|linker|nvlink)-options | -load | -(add-)?plugin | -plugin-arg-\S+ | -dependency-file | -isystem-after
+    | -Xarchive | -odir | --output-directory | --dependency-(output|target-name) | --?keep-dir | --?run-args
+    | --(ptxas|linker|nvlink|archive)-options | -load | -(add-)?plugin | -plugin-arg-\S+
+    | -dependency-file | -isystem-after
     """,
     re.VERBOSE,
 )

@@ -76,14 +76,19 @@ def merge_command(language: Language, settings: Settings, entry: Found | None, e
     for path in settings.compile_prepend:
         flags += ["-include", path]
     prefix = _ARCH_PREFIX.get(language)
-    archs = [[arch for arch in each.gpu_archs if prefix and arch.startswith((prefix, SPIRV))] for each in said]
+    named = ([arch for arch in each.gpu_archs if prefix and arch.startswith((prefix, SPIRV))] for each in said)
+    archs = list(dict.fromkeys(_last(named) or ()))
     return Command(
         flags=tuple(flags),
         optimization=_last(each.optimization for each in said),
         target=_last(
             [entry.flags.target if entry else None, settings.compile_target, *(each.flags.target for each in extras)]
         ),
-        gpu_arch=_last(each[0] for each in archs if each),
+        gpu_arch=next(iter(archs), None),
+        other_archs=tuple(archs[1:]),
+        host_flags=tuple(flag for each in said for flag in each.host_only),
+        device_flags=tuple(flag for each in said for flag in each.device_only),
+        by_nvcc=entry.flags.by_nvcc if entry else None,
         origin="; ".join(part.origin for part in parts),
         dropped=tuple(dict.fromkeys(flag for each in said for flag in each.dropped)),
         plugin=_plugin(parts),

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 
 from kernel_lsp.model.errors import UserError
 from kernel_lsp.project import allowed_flags as allowed
+from kernel_lsp.project import nvcc_flags as nvcc
 from kernel_lsp.project.disk import MEGABYTE, Disk
 from kernel_lsp.project.languages import Language, language_of_name
 from kernel_lsp.project.mpi import wrapper_folder
@@ -20,6 +21,8 @@ _LARGEST_RESPONSE_FILE = 2 * MEGABYTE
 _LAUNCHER = re.compile(r"(s?ccache|distcc|icecc|buildcache|env|time|nice|cmake|-E|--|\w+=.*)(\.exe)?")
 _CROSS_COMPILER = re.compile(r"(\w+-(?:\w+-)?linux-\w+)-(?:gcc|g\+\+|cc|c\+\+|clang|clang\+\+)(?:-[\d.]+)?")
 _CPP_COMPILER = re.compile(r"\+\+|cxx|^(mpi)?CC$|icp[cx]")
+_NVCC = re.compile(r"nvcc(_wrapper|\.exe)?")
+_MSVC = re.compile(r"(\w+-)?cl(\.exe)?", re.IGNORECASE)
 _PROTEUS_PLUGIN = re.compile(r"-fpass-plugin=.*proteus[^/\\]*$", re.IGNORECASE)
 _ANNOTATE_ALL = re.compile(r"-mllvm=--?force-proteus-jit-annotate-all(?:=(\w+))?")
 _LANGUAGE_OF_X = {
@@ -38,7 +41,8 @@ _JOINED_FLAGS = ("-I", "-F", "-D", "-U", "-x", "-isystem", "-iquote", "-idirafte
 _FLAGS_WITH_VALUES = frozenset(
     {*allowed.PATH_FLAGS, *allowed.MACRO_FLAGS, *_GPU_ARCH_FLAGS}
     | {"-x", "--x", "--language", "-std", "--std", "-target", "--target", "--optimize"}
-    | {"-Xcompiler", "--compiler-options", "-optf", "--options-file"}
+    | {"-Xcompiler", "--compiler-options", "-optf", "--options-file", "-ftemplate-depth", "--ftemplate-depth"}
+    | {dashes + name for name in nvcc.CHOICES for dashes in ("-", "--")}
 )
 
 
@@ -47,6 +51,8 @@ class Flags:
     """What one command line says."""
 
     kept: list[str] = field(default_factory=list)
+    host_only: list[str] = field(default_factory=list)
+    device_only: list[str] = field(default_factory=list)
     dropped: list[str] = field(default_factory=list)
     language: Language | None = None
     c_standard: str | None = None
@@ -54,6 +60,7 @@ class Flags:
     optimization: str | None = None
     target: str | None = None
     gpu_archs: list[str] = field(default_factory=list)
+    by_nvcc: bool | None = None
     loads_proteus: bool = False
     annotates_all: bool = False
 
@@ -76,7 +83,8 @@ def read_command(words: Sequence[str], source: str, folder: str, disk: Disk) -> 
     """A whole command that compiles `source`, launchers and compiler included."""
     start = next((at for at, word in enumerate(words) if not _is_launcher(word)), 0)
     compiler = os.path.basename(words[start]) if words else ""
-    flags = read_flags(words[start:], folder, disk)
+    flags = _Reader(words[start + 1 :], folder, disk, compiler).read()
+    flags.by_nvcc = bool(_NVCC.fullmatch(compiler))
     flags.language = flags.language or _language_under(compiler, source)
     flags.optimization = flags.optimization or "0"
     if words and (mpi := wrapper_folder(words[start], disk)):
@@ -100,8 +108,11 @@ def _language_under(compiler: str, source: str) -> Language | None:
 
 
 class _Reader:
-    def __init__(self, words: Iterable[str], folder: str, disk: Disk) -> None:
+    def __init__(self, words: Iterable[str], folder: str, disk: Disk, compiler: str = "") -> None:
         self._words = deque(words)
+        self._takes_lists = bool(_NVCC.fullmatch(compiler))
+        self._is_msvc = bool(_MSVC.fullmatch(compiler))
+        self._takes_slashes = self._is_msvc or not compiler
         self._folder = folder
         self._disk = disk
         self._flags = Flags()
@@ -116,7 +127,7 @@ class _Reader:
 
     def _next(self) -> str:
         # What these forward is judged like any other flag, so the wrapper itself never reaches clang.
-        while self._words and self._words[0] in ("-Xclang", "-Xpreprocessor", "-Xarch_host"):
+        while self._words and self._words[0] in ("-Xclang", "-Xpreprocessor"):
             self._words.popleft()
         return self._words.popleft() if self._words else ""
 
@@ -127,8 +138,14 @@ class _Reader:
     def _take(self, word: str) -> bool:
         if word.startswith("@"):
             return self._insert_file(word[1:])
-        if not word.startswith("-") or word == "-c":
+        if word in ("-Xarch_host", "-Xarch_device"):
+            return self._take_for_one_side(self._flags.host_only if "host" in word else self._flags.device_only)
+        if self._takes_slashes and not word.startswith(("-D", "-U", "-I", "-O")) and self._take_msvc(word):
             return True
+        if word == "-c" or not word.startswith("-"):
+            return not (self._is_msvc and word.startswith("/") and word.count("/") == 1 and word != "/c")
+        if switch := nvcc.SWITCHES.get(word.lstrip("-")):
+            return self._insert([switch])
         if allowed.PLAIN.fullmatch(word):
             self._flags.kept.append(word)
             return True
@@ -148,7 +165,24 @@ class _Reader:
             value = word[len(name) :]
         else:
             return False
-        return bool(value) and "\0" not in value and self._take_value(name, value)
+        is_list = self._takes_lists and (name in allowed.PATH_FLAGS or name in allowed.MACRO_FLAGS)
+        items = nvcc.list_items(value) if is_list else [value]
+        taken = [bool(item) and "\0" not in item and self._take_value(name, item) for item in items]
+        return bool(taken) and all(taken)
+
+    def _take_for_one_side(self, side: list[str]) -> bool:
+        kept, start = self._flags.kept, len(self._flags.kept)
+        if not self._take(word := self._next()):
+            self._flags.dropped.append(word)
+        side += kept[start:]
+        del kept[start:]
+        return True
+
+    def _take_msvc(self, word: str) -> bool:
+        """A source's path may start as an option does."""
+        words = nvcc.from_msvc(word)
+        is_a_path = word.startswith("/") and language_of_name(word) and not word.startswith("/FI") and "=" not in word
+        return words is not None and not is_a_path and self._insert(words)
 
     def _note_proteus(self, flag: str) -> None:
         """What a plugin's flags say is kept, though they never reach clang."""
@@ -163,7 +197,13 @@ class _Reader:
         if name in ("-optf", "--options-file"):
             return self._insert([f"@{path}" for path in value.split(",")])
         if name in ("-Xcompiler", "--compiler-options"):
-            return self._insert(re.split(r"[,\s]+", value.strip('"')))
+            words = (word for item in nvcc.list_items(value.strip('"')) for word in item.split())
+            forwarded = (each for word in words for each in (word.startswith("/") and nvcc.from_msvc(word)) or [word])
+            return self._insert([each.replace(",", "\\,") if self._takes_lists else each for each in forwarded])
+        if choice := nvcc.CHOICES.get(name.lstrip("-"), {}).get(value):
+            return self._insert([choice])
+        if name.endswith("ftemplate-depth") and re.fullmatch(r"[0-9]{1,9}", value):
+            return self._insert([f"-ftemplate-depth={value}"])
         if name == "--optimize":
             return self._insert([f"-O{value}"])
         if name in allowed.MACRO_FLAGS and allowed.MACRO.fullmatch(value):
@@ -178,7 +218,7 @@ class _Reader:
             flags.target = value
         elif name in _GPU_ARCH_FLAGS and "spirv" in value:
             flags.gpu_archs.append(SPIRV)
-        elif name in _GPU_ARCH_FLAGS and (archs := allowed.GPU_ARCH.findall(value)):
+        elif name in _GPU_ARCH_FLAGS and (archs := allowed.GPU_ARCH.findall(re.sub(r"code=(?!.*arch=).*", "", value))):
             flags.gpu_archs += [amd or f"sm_{nvidia}" for nvidia, amd in archs]
         else:
             return False

@@ -22,6 +22,13 @@ class Command:
     target: str | None = None
     """The host triple; None for this machine's."""
     gpu_arch: str | None = None
+    other_archs: tuple[str, ...] = ()
+    """The further GPUs that it builds for."""
+    host_flags: tuple[str, ...] = ()
+    device_flags: tuple[str, ...] = ()
+    """For one side of CUDA and HIP."""
+    by_nvcc: bool | None = None
+    """None if no compiler is named."""
     origin: str = ""
     """Where the flags came from, for `doctor`."""
     dropped: tuple[str, ...] = ()

@@ -38,6 +38,16 @@ def load(path, **arguments):
         ("g++ -fno-tree-vrp -mno-fused-madd -Wall -Werror -fconcepts -fno-rtti -MD -MT -DX -MF a.d", "-fno-rtti"),
         ("mpicxx -pthread -Wp,-DA,-MD,a.d -Xpreprocessor -DB", "-pthread -DA -DB"),
         ("nvcc -I=/a --include-path /b -isystem=/c --std c++20 -Xptxas -DNO", "-I/a -I/b -isystem /c -std=c++20"),
+        (
+            "nvcc -I/a,/b -U A,B '-DC=1\\,2,D=\"x,y\"' -ftemplate-depth 9",
+            '-I/a -I/b -UA -UB -DC=1,2 -DD="x,y" -ftemplate-depth=9',
+        ),
+        ("clang++ -DA=1,2 -I/a,b /Data/b.cpp", "-DA=1,2 -I/a,b"),
+        (
+            "cl.exe /nologo /DA#1 /D B /I/a -external:I /b /std:c++20 /Users/a.cpp",
+            "-DA=1 -DB -I/a -isystem /b -std=c++20",
+        ),
+        ("nvcc -Xcompiler=/EHsc,/DA", "-DA"),
         ("nvcc -Xcompiler=-fPIC,-DA --compiler-options '-DB -Wall' --define-macro C", "-fPIC -DA -DB -DC"),
         ("clang++ -Xclang -include-pch -Xclang p.pch -Xclang -include -Xclang /p.h", "-include /p.h"),
         ("c++ -include config.h --sysroot ../root -std=c11", "-include config.h --sysroot=ROOT/root"),

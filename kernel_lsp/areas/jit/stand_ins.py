@@ -15,8 +15,12 @@ from kernel_lsp.model.paths import normalized
 
 _FOLDER = os.path.join(HEADERS, "libraries", "")
 _LIBRARY_OF_FILE = {
-    **{"thrust": "Thrust", "torch": "PyTorch", "cub": "CUB", "cuda": "libcu++"},
-    **{"glm": "glm", "random": "cuRAND or hipRAND"},
+    "thrust": "Thrust",
+    "torch": "PyTorch",
+    "cub": "CUB",
+    "cuda": "libcu++",
+    "glm": "glm",
+    "random": "cuRAND or hipRAND",
 }
 _MANGLED = {
     "Thrust": "6thrust",

@@ -81,11 +81,16 @@ def _file(project: Project, snapshot: Snapshot) -> Iterator[Row]:
         yield "compiled as", f"{standard_of(snapshot)} for {target_of(snapshot)}"
     yield "flags from", command.origin or "nowhere: there is no compile command for it, and no flag is set"
     yield "flags", shlex.join(command.flags) or "none"
+    for side, flags in (("host", command.host_flags), ("device", command.device_flags)):
+        if flags:
+            yield f"{side} flags", shlex.join(flags)
+    if command.by_nvcc:
+        yield "compiler", "nvcc, whose macros are defined"
     if command.dropped:
         yield "flags left out", shlex.join(command.dropped)
     yield "optimization", "not known" if command.optimization is None else f"-O{command.optimization}"
     if command.gpu_arch:
-        yield "GPU architecture", command.gpu_arch
+        yield "GPU architecture", ", ".join((command.gpu_arch, *command.other_archs))
     yield "manifest", manifests.location(snapshot) or "none: the file is outside the project root"
 
 

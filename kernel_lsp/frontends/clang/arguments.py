@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
-from kernel_lsp.frontends.clang.gpu_arguments import driver_arch, gpu_flags, libclang_arch
+from kernel_lsp.frontends.clang.gpu_arguments import driver_arch, gpu_flags, libclang_arch, nvcc_flags
 from kernel_lsp.project import bundled
 from kernel_lsp.project.flag_values import occurrences, values
 from kernel_lsp.project.languages import Language
@@ -56,6 +56,10 @@ def invocation(snapshot: Snapshot, side: Side) -> Invocation:
         start.append("-std=gnu17" if language is Language.C else "-std=gnu++17")
     if language is Language.HIP or any(sdk.name == "ROCm" for sdk in find_sdks(snapshot.settings.compile_sdk)):
         start.append("-D__HIP_PLATFORM_AMD__=1")
+    if language is Language.CUDA:
+        start += nvcc_flags(snapshot.command)
+    of_side = snapshot.command.device_flags if side is Side.DEVICE else snapshot.command.host_flags
+    flags = (*flags, *of_side)
     end = [*flags, *_each("-isystem", system), *_each("-idirafter", last)]
 
     driver: list[str] = []

@@ -49,3 +49,7 @@ typedef struct __klsp_scalable *__SVFloat32_t, *__SVFloat64_t, *__SVBool_t;
 #include "threads.h"
 #include "warps.h"
 #endif
+
+#ifdef __KLSP_NVCC_RELEASE
+#include "nvcc.h"
+#endif

@@ -1,0 +1,82 @@
+"""What nvcc builds and clang refuses, put so that clang takes it. Every byte keeps its offset.
+
+A launch may have spaces in its `<<<` and `>>>`. A `__shared__` object may have any constructor, which nvcc never runs,
+and an `extern` one may have any type.
+"""
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from itertools import count
+
+from kernel_lsp.frontends.c.lexer import DIRECTIVE, blank, code_of
+from kernel_lsp.frontends.clang.driver import CompileError
+from kernel_lsp.model.text import SourceText, decode
+
+_SPACED_OPENING = re.compile(rb"<(?:<\s++<|\s++<\s*+<)")
+_OPENING = re.compile(rb"(operator\s*+)?(<\s*+<\s*+<)")
+_CLOSING = re.compile(rb">\s*+>\s*+>(?=\s*+\()")
+_SPACED_CLOSING = re.compile(rb">(?:>\s++>|\s++>\s*+>)\s*+\(")
+
+_EXTERN_REFUSED = re.compile(r"__shared__ variable .* cannot be 'extern'")
+_OBJECT_REFUSED = re.compile(r"initializ|constructor|destructor")
+_STORAGE = re.compile(rb"\b(?:__shared__|__device__|static)\b")
+_DECLARATOR = re.compile(rb"\s*+(\w+)\s*+((?:\[[^;]*?\]\s*+)*)([,;])")
+# A union runs no constructor of its member.
+_UNINITIALIZED = (
+    "union {name}_slot {{ {type} {name}{extents}; __device__ {name}_slot() {{}} __device__ ~{name}_slot() {{}} }};"
+    "__shared__ {name}_slot {name}_; static constexpr auto &{name} = {name}_.{name};"
+)
+
+
+def with_plain_launches(data: bytes) -> bytes:
+    """The spaces move to the inside of the brackets."""
+    if not (_SPACED_OPENING.search(data) or (b"<<<" in data and _SPACED_CLOSING.search(data))):
+        return data
+    code, text = code_of(data), bytearray(data)
+    for opening in _OPENING.finditer(code):
+        if not opening[1] and (closing := _CLOSING.search(code, opening.end())):
+            text[opening.start() : opening.end()] = b"<<<" + opening[0].replace(b"<", b"")
+            text[closing.start() : closing.end()] = closing[0].replace(b">", b"") + b">>>"
+    return bytes(text)
+
+
+def with_shared_objects(
+    errors: Iterable[CompileError], source_of: Callable[[str], SourceText]
+) -> tuple[tuple[str, ...], Mapping[str, bytes]]:
+    """The flags and the texts that answer the errors about `__shared__` objects; none if there are no such errors."""
+    flags, refused = set(), dict[str, set[int]]()
+    for error in errors:
+        if _EXTERN_REFUSED.match(error.message):
+            flags.add("-fgpu-rdc")
+        elif error.places and _OBJECT_REFUSED.search(error.message):
+            place = error.places[0]
+            refused.setdefault(place.path, set()).add(source_of(place.path).byte_at(place.line, place.column))
+    texts: dict[str, bytes] = {}
+    numbers = count()
+    for path, offsets in sorted(refused.items()):
+        data = source_of(path).data
+        # The new declaration is longer than the old, so a macro holds it.
+        for start, end, declaration in _declarations(data, offsets):
+            macro = f"__KLSP_{next(numbers)}"
+            flags.add(f"-D{macro}={declaration}")
+            spaces = blank(data[start:end]).replace(b" " * len(macro), macro.encode(), 1)
+            data = texts[path] = data[:start] + spaces + data[end:]
+    return tuple(sorted(flags)), texts
+
+
+def _declarations(data: bytes, names: set[int]) -> Iterator[tuple[int, int, str]]:
+    """The extent of each `__shared__` declaration with a name at one of the offsets, and what is to replace it."""
+    code, end = DIRECTIVE.sub(lambda found: blank(found[0]), code_of(data)), 0
+    for name in sorted(names):
+        head = code[max(code.rfind(mark, 0, name) for mark in b";{}") + 1 : name]
+        if name < end or b"__shared__" not in head or b"extern" in head.split():
+            continue
+        first, type_name = name - len(head.lstrip()), decode(b" ".join(_STORAGE.sub(b"", head).split()))
+        parts, end = [], name
+        while found := _DECLARATOR.match(code, end):
+            extents = decode(b" ".join(found[2].split()))
+            parts.append(_UNINITIALIZED.format(type=type_name, name=decode(found[1]), extents=extents))
+            end = found.end()
+            if found[3] == b";":
+                yield first, end, "".join(parts)
+                break
