@@ -102,10 +102,9 @@ def _site(unit: Unit, region: Region, texts: dict[str, bytes]) -> Span | None:
         seen.add((word[0], holder))
         words = uses.macros.expanded(frozenset([word[0]]))
         on_device = not DEVICE_WORDS.isdisjoint(uses.words(holder))
-        is_worth = b"__global__" in words or (
-            is_named and region.path == unit.path and (on_device or word[0] == b"define")
-        )
-        if not is_worth and (on_device or region.path == unit.path):
+        is_here = region.path == unit.path
+        is_worth = b"__global__" in words or (is_named and is_here and (on_device or word[0] == b"define"))
+        if not is_worth and (on_device or is_here):
             reached = closure(uses.definers(words - holder.names), uses.used_by) if on_device else ()
             is_worth = bool(has_barrier) or any(map(_MAY_SYNCHRONIZE.fullmatch, words.union(*map(uses.words, reached))))
         if is_worth:

@@ -40,7 +40,7 @@ def load(path, **arguments):
         ("nvcc -I=/a --include-path /b -isystem=/c --std c++20 -Xptxas -DNO", "-I/a -I/b -isystem /c -std=c++20"),
         (
             "nvcc -I/a,/b -U A,B '-DC=1\\,2,D=\"x,y\"' -ftemplate-depth 9",
-            '-I/a -I/b -UA -UB -DC=1,2 -DD="x,y" -ftemplate-depth=9',
+            "-I/a -I/b -UA -UB -DC=1,2 '-DD=\"x,y\"' -ftemplate-depth=9",
         ),
         ("clang++ -DA=1,2 -I/a,b /Data/b.cpp", "-DA=1,2 -I/a,b"),
         (
