@@ -27,10 +27,7 @@ def is_unchanged_by(
     instantiating = closure(annotated, lambda each: uses.users_of(each) if uses.is_on_demand(each) else ())
     if any(each in reached or each in instantiating for each in failed):
         return False
-    if any(
-        not each.head_words.isdisjoint({b"struct", b"class", b"union"}) and b"{" in each.code and not each.heads[0].name
-        for each in reached
-    ):
+    if any(each.is_class for each in reached):
         return False
     words = {word for each in reached for word in uses.words(each)}
     is_open = any(word in words or word not in uses.macros.names for word in _tested_macros(unit))

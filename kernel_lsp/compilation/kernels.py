@@ -12,7 +12,6 @@ from kernel_lsp.model.text import decode
 from kernel_lsp.project.languages import Language
 
 DEVICE_WORDS = frozenset({b"__global__", b"__device__"})
-_NAMESPACE_WORDS = (b"inline", b"namespace", b"extern")
 
 
 class DeclaredKernel(NamedTuple):
@@ -64,7 +63,7 @@ def declared_kernels(unit: Unit) -> list[DeclaredKernel]:
     for offset, declaration in zip(index.starts, index.declarations, strict=False):
         if wanted.isdisjoint(macros.expanded(declaration.head_words)):
             continue
-        scopes = [word for head in declaration.scope for word in WORD.findall(head) if word not in _NAMESPACE_WORDS]
+
         for (start, end, body, _), head in zip(declaration.parts, declaration.heads, strict=True):
             if body is None or head.name is None:
                 continue
@@ -74,7 +73,7 @@ def declared_kernels(unit: Unit) -> list[DeclaredKernel]:
                 at = offset + start + head.name.start
                 kernels.append(
                     DeclaredKernel(
-                        decode(b"::".join((*scopes, head.name.text))),
+                        decode(b"::".join((*declaration.namespaces, head.name.text))),
                         unit.source.span_of_bytes(at, at + len(head.name.text)),
                         offset + max(start, declaration.code_start),
                         at,

@@ -46,6 +46,7 @@ def test_an_edited_index_is_that_of_the_new_text(before, old, new, after):
         ("typedef struct tag {\n  int a;\n}\nname;", Kind.NAMED, "name tag"),
         ("enum class Mode : int { FAST = other, SAFE };", Kind.NAMED, "FAST Mode SAFE"),
         ("static const Pair a = {b, c}, d[3];", Kind.NAMED, "a d"),
+        ("struct Wide final : public Base<int>, Other {};", Kind.NAMED, "Wide"),
         ("using real = float;", Kind.NAMED, "real"),
         ("using namespace std;", Kind.IMPLICIT, ""),
         ("Pair operator+(Pair a, Pair b) { return a; }", Kind.IMPLICIT, ""),

@@ -19,6 +19,7 @@ from kernel_lsp.frontends.c.heads import Head, Kind, goes_on_after_braces, head_
 from kernel_lsp.frontends.c.lexer import COMMENT, DIRECTIVE, WORD, blank, code_of
 
 INCLUDING = frozenset({b"include", b"include_next", b"import", b"embed"})
+_CLASS_KEYS = (b"struct", b"class", b"union")
 _IF, _ELSE, _ENDIF = b"\x01", b"\x02", b"\x03"
 _MARKS = {b"if": _IF, b"el": _ELSE, b"en": _ENDIF}
 _WITHOUT_MARKS = bytes.maketrans(_IF + _ELSE + _ENDIF, b"   ")
@@ -92,6 +93,18 @@ class Declaration:
             word for each in self.parts for word in WORD.findall(self.code, each.start, each.body or each.end)
         )
 
+    @cached_property
+    def namespaces(self) -> tuple[bytes, ...]:
+        """The names of those around it, the outermost first."""
+        heads = (head.partition(b"(")[0] for head in self.scope)
+        return tuple(word for head in heads for word in WORD.findall(head) if word not in (b"namespace", b"extern"))
+
+    @cached_property
+    def is_class(self) -> bool:
+        """Whether it defines one."""
+        has_body = any(part.body and not head.name for part, head in zip(self.parts, self.heads, strict=True))
+        return has_body and b"operator" not in self.head_words and not self.head_words.isdisjoint(_CLASS_KEYS)
+
     @property
     def is_specialization(self) -> bool:
         return any(head.is_specialization for head in self.heads)
@@ -133,6 +146,10 @@ class Declaration:
         """A function with only its directives between its braces."""
         start, end = (self.parts[0].body or 0) + 1, self.parts[0].end - 1
         return self.text[:start] + self._emptied(start, end) + self.text[end:]
+
+    @cached_property
+    def erased(self) -> bytes:
+        return self.blanked(0, len(self.text))
 
     def blanked(self, start: int, end: int) -> bytes:
         """With spaces over all but the directives in that stretch, so that each byte keeps its offset."""

@@ -18,7 +18,7 @@ _SPECIFIERS = frozenset(
     b"__attribute__ __attribute __declspec alignas _Alignas __align__ decltype typeof __typeof__ noexcept throw "
     b"requires explicit __launch_bounds__ __cluster_dims__ __maxnreg__ asm __asm__ _Pragma __pragma".split()
 )
-_TYPE_WORDS = _CLASS_KEYS | frozenset(b"void bool char short int long unsigned float double auto const".split())
+_TYPE_WORDS = _CLASS_KEYS | frozenset(b"final void bool char short int long unsigned float double auto const".split())
 _AFTER_A_NAME = frozenset({b"=", b";", b",", b"[", b"{", b"(", b":"})
 
 
@@ -141,10 +141,11 @@ def _qualifies(texts: list[bytes], colons: int, name: int) -> bool:
 
 def _declared(code: bytes, tokens: list[Token]) -> Iterator[bytes]:
     is_enum = any(token.text == b"enum" for token in tokens)
-    is_initializer = False
+    is_initializer = is_base = False
     for token, after in zip(tokens, [*tokens[1:], Token(b";", 0, 0)], strict=True):
         is_initializer = token.text == b"=" or (is_initializer and token.text not in (b",", b";"))
-        if is_initializer:
+        is_base = token.text == b":" or (is_base and token.text not in (b"{", b";"))
+        if is_initializer or is_base:
             continue
         if token.is_name and (after.text in _AFTER_A_NAME or after.text == b"final") and token.text not in _TYPE_WORDS:
             yield token.text

@@ -8,7 +8,6 @@ from kernel_lsp.frontends.c.uses import Uses
 
 
 class Depth(IntEnum):
-    NONE = 0
     SIGNATURE = 1
     BODY = 2
     CALLEES = 3
@@ -23,19 +22,18 @@ def with_needs(
     uses: Uses,
     wanted: Iterable[tuple[Declaration, Depth]],
     is_read_by_callers: Callable[[Declaration], bool],
-    deepest: Callable[[Declaration], Depth] = lambda _: Depth.CALLEES,
+    may_need: Callable[[Declaration, Declaration], bool] = lambda _user, _used: True,
 ) -> dict[Declaration, Depth]:
     """`is_read_by_callers` tells the functions whose bodies bear on the results of a direct caller."""
     waiting = list(wanted)
     depths: dict[Declaration, Depth] = {}
     while waiting:
         declaration, depth = waiting.pop()
-        depth = min(depth, deepest(declaration))
-        if depths.get(declaration, Depth.NONE) >= depth:
+        if depths.get(declaration, 0) >= depth:
             continue
         depths[declaration] = depth
         words = uses.signature_words(declaration) if is_hollow(uses, declaration, depth) else uses.words(declaration)
-        for each in uses.definers(words):
+        for each in (each for each in uses.definers(words) if may_need(declaration, each)):
             is_whole = depth is Depth.CALLEES or (depth is Depth.BODY and is_read_by_callers(each))
             waiting.append((each, depth if is_whole else Depth.SIGNATURE))
     return depths

@@ -1,9 +1,11 @@
 """The device functions that a file defines, and for each template some C++ that asks for an instance of it."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
+from kernel_lsp.frontends.c.lexer import code_of
 from kernel_lsp.frontends.c.template_uses import TemplateUse
 from kernel_lsp.frontends.clang.ast import (
     CLASSES,
@@ -24,6 +26,7 @@ from kernel_lsp.model.text import decode
 # A type and a number, for all parameters alike. Sizes are mostly multiples of a warp, and widths and factors small.
 _CHOICES = (("float", 32), ("int", 32), ("float", 4), ("float", 128), ("float", 1), ("int", 1))
 _NO_USE = TemplateUse((), (), False)
+_CALL_OPERATOR = "template <class... All> __device__ %s operator()(All...) const { return 1; }"
 _PARAMETERS = (Kind.TEMPLATE_TYPE_PARAMETER, Kind.TEMPLATE_NON_TYPE_PARAMETER, Kind.TEMPLATE_TEMPLATE_PARAMETER)
 _WITHOUT_AN_ADDRESS = frozenset(kind.value for kind in (Kind.CONSTRUCTOR, Kind.DESTRUCTOR, Kind.CONVERSION_FUNCTION))
 
@@ -129,9 +132,13 @@ class _Asker(NamedTuple):
             for at, parameter in enumerate(self._to_fill(scope, len(given))):
                 name, alias = spelling(parameter) or f"__klsp_{len(shown)}", f"__klsp_argument_{len(shown)}"
                 is_type = kind_of(parameter) != Kind.TEMPLATE_NON_TYPE_PARAMETER.value
-                shown.append(
-                    given[at] if at < len(given) else type_name if is_type else _value(parameter, number, switch)
-                )
+                if at < len(given):
+                    shown.append(given[at])
+                elif is_type and self._is_called(name):
+                    shown.append(f"Function{len(shown)}")
+                    aliases.append(f"struct {shown[-1]} {{ {_CALL_OPERATOR % type_name} }};")
+                else:
+                    shown.append(type_name if is_type else _value(parameter, number, switch))
                 aliases.append(f"using {alias} = {shown[-1]};" if is_type else f"constexpr auto {alias} = {shown[-1]};")
                 declarations.append(
                     f"using {name} = {alias};"
@@ -146,6 +153,14 @@ class _Asker(NamedTuple):
         text = "".join(f"namespace __klsp_scope_{at} {{ {each} " for at, each in enumerate(scopes)) + "}" * len(scopes)
         is_trial = use.is_trial or len(shown) > len(use.arguments)
         return Trial(f"`<{', '.join(shown)}>`" if is_trial else "", text)
+
+    def _is_called(self, type_name: str) -> bool:
+        """Whether the function calls an object of this type parameter."""
+        path, start, end = self.ast.expanded_range(self.scopes[-1])
+        code = decode(code_of(self.ast.text_of(path).data)[start:end])
+        objects = re.findall(rf"\b{type_name}\b[\s&]+(\w+)\s*[,;)]", code)
+        callees = "|".join([*objects, rf"{type_name}\s*(?:\(\)|\{{\}})"])
+        return bool(re.search(rf"\b(?:{callees})\s*\(", code))
 
     def _to_fill(self, scope: Cursor, given: int) -> Iterator[Cursor]:
         """A default says more than a trial would, and a pack may be empty."""
