@@ -55,9 +55,15 @@ class NeededCode:
         named = uses.definers(uses.macros.expanded(words))
         yield from ((each, Depth.CALLEES) for each in named if uses.shows_its_body(each))
         for each in self._implicit:
-            opens_names = not self.may_go(each) or b"namespace" in uses.macros.expanded(each.head_words)
-            if opens_names or (self.annotated and not any(head.name for head in each.heads)):
+            if self._opens_names(each) or (self.annotated and not any(head.name for head in each.heads)):
                 yield each, Depth.SIGNATURE
+
+    def _opens_names(self, declaration: Declaration) -> bool:
+        """Whether it opens or closes a namespace, or brings one into view, itself or by a macro."""
+        macros = self._uses.macros
+        hidden = macros.texts_of(macros.expanded(declaration.head_words))
+        is_by_a_macro = hidden.count(b"{") != hidden.count(b"}") or _USING.search(hidden)
+        return bool(is_by_a_macro) or not self.may_go(declaration) or b"namespace" in declaration.head_words
 
     def _deciding_users(self, declaration: Declaration) -> Iterable[Declaration]:
         """Its users, if they launch it or make it exist."""
@@ -83,11 +89,12 @@ class NeededCode:
 
     def _has_its_types(self, declaration: Declaration, depths: dict[Declaration, Depth]) -> bool:
         words = self._uses.macros.expanded(declaration.head_words)
-        types = [each for each in self._uses.definers(words) if each is not declaration and each.is_class]
+        named = ([each for each in self._uses.definers([word]) if each.is_class] for word in words - declaration.names)
+        types = list(filter(None, named))
         is_nearby = not declaration.namespaces or any(
             each.namespaces == declaration.namespaces for each in depths if each.names
         )
-        return any(each in depths for each in types) if types else is_nearby
+        return all(not depths.keys().isdisjoint(each) for each in types) if types else is_nearby
 
     def _may_need(self, user: Declaration, used: Declaration) -> bool:
         """Not a host function or a stranger's namespace that only shares a word. `restore` mends a wrong no."""
