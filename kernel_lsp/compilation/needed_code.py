@@ -102,6 +102,8 @@ class NeededCode:
             return False
         if self.annotated:
             return True
+        if used.is_specialization and b"std" in used.namespaces:
+            return False
         is_named = not used.namespaces or any(
             used.namespaces[-1] in each for each in (user.namespaces, self._uses.words(user), self._opened)
         )

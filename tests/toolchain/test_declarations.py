@@ -47,6 +47,8 @@ def test_an_edited_index_is_that_of_the_new_text(before, old, new, after):
         ("enum class Mode : int { FAST = other, SAFE };", Kind.NAMED, "FAST Mode SAFE"),
         ("static const Pair a = {b, c}, d[3];", Kind.NAMED, "a d"),
         ("struct Wide final : public Base<int>, Other {};", Kind.NAMED, "Wide"),
+        ("template <class T> using Map = map<int, T, Less>;", Kind.NAMED, "Map"),
+        ("int a = x < y, b = 2;", Kind.NAMED, "a b"),
         ("using real = float;", Kind.NAMED, "real"),
         ("using namespace std;", Kind.IMPLICIT, ""),
         ("Pair operator+(Pair a, Pair b) { return a; }", Kind.IMPLICIT, ""),

@@ -141,9 +141,12 @@ def _qualifies(texts: list[bytes], colons: int, name: int) -> bool:
 
 def _declared(code: bytes, tokens: list[Token]) -> Iterator[bytes]:
     is_enum = any(token.text == b"enum" for token in tokens)
-    is_initializer = is_base = False
+    is_initializer = is_base = has_angles = False
     for token, after in zip(tokens, [*tokens[1:], Token(b";", 0, 0)], strict=True):
-        is_initializer = token.text == b"=" or (is_initializer and token.text not in (b",", b";"))
+        # In `x = pair<A, B>()` the comma starts no declarator, but in `x = a < b, y = 1` it does.
+        has_angles = is_initializer and (has_angles or token.text == b"<")
+        ends = token.text == b";" or (after.text == b"=" if has_angles else token.text == b",")
+        is_initializer = token.text == b"=" or (is_initializer and not ends)
         is_base = token.text == b":" or (is_base and token.text not in (b"{", b";"))
         if is_initializer or is_base:
             continue
