@@ -1,4 +1,8 @@
-"""The findings that belong to all areas: what could not be read, and what was not checked."""
+"""The findings that belong to all areas: what could not be read, and what was not checked.
+
+Silence must mean "checked, and clean". So each area returns the *causes* of what it passed over, and these become one
+note. A kernel's *coverage* says whether it was checked, checked on a guess, or not checked.
+"""
 
 from typing import TYPE_CHECKING
 

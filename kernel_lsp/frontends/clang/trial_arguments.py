@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
+from itertools import takewhile
 from typing import NamedTuple
 
 from kernel_lsp.frontends.c.lexer import code_of
@@ -156,26 +157,28 @@ class _Asker(NamedTuple):
 
     def _is_called(self, type_name: str) -> bool:
         """Whether the function calls an object of this type parameter."""
-        path, start, end = self.ast.expanded_range(self.scopes[-1])
-        code = decode(code_of(self.ast.text_of(path).data)[start:end])
+        code = decode(self._written(self.scopes[-1]))
         objects = re.findall(rf"\b{type_name}\b[\s&]+(\w+)\s*[,;)]", code)
         callees = "|".join([*objects, rf"{type_name}\s*(?:\(\)|\{{\}})"])
         return bool(re.search(rf"\b(?:{callees})\s*\(", code))
 
-    def _to_fill(self, scope: Cursor, given: int) -> Iterator[Cursor]:
-        """A default says more than a trial would, and a pack may be empty."""
-        for at, parameter in enumerate(_parameters(scope)):
-            path, start, end = self.ast.expanded_range(parameter)
-            written = self.ast.text_of(path).data[start:end]
-            if (b"=" in written and at >= given) or b"..." in written:
-                return
-            yield parameter
+    def _to_fill(self, scope: Cursor, given: int) -> list[Cursor]:
+        """A default at the end says more than a trial would, and a pack may be empty."""
+        parameters = list(takewhile(lambda each: b"..." not in self._written(each), _parameters(scope)))
+        while len(parameters) > given and b"=" in self._written(parameters[-1]):
+            parameters.pop()
+        return parameters
+
+    def _written(self, cursor: Cursor) -> bytes:
+        path, start, end = self.ast.expanded_range(cursor)
+        return code_of(self.ast.text_of(path).data)[start:end]
 
     def _address(self, address: str) -> str:
         side = "" if self.is_kernel else "__device__ "
         if not self.is_overloaded:
             return f"{side}auto instance = {address};"
-        types = ", ".join(each.type.spelling for each in children(self.scopes[-1], Kind.PARM_DECL))
+        spelled = (each.type.spelling for each in children(self.scopes[-1], Kind.PARM_DECL))
+        types = ", ".join(each for each in spelled if not each.endswith("..."))
         function, owner, constness = self.scopes[-1], "", ""
         if kind_of(function.semantic_parent) in CLASSES and not function.is_static_method():
             owner, constness = "__Class::", " const" * function.is_const_method()
