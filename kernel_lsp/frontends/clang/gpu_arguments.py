@@ -14,6 +14,7 @@ _LIBCLANG_ARCHS = re.compile(
 _NEWER_ARCHS = re.compile(r"sm_(88|(10[013]|110|12[01])a?)|gfx(950|115[23]|125[01])")
 # Warnings that clang makes errors by default, about code that nvcc builds.
 _TOLERATED = (
+    "unknown-warning-option",  # libclang does not know them all.
     *("c++11-narrowing", "register", "reserved-user-defined-literal", "non-pod-varargs", "return-mismatch"),
     *("missing-template-arg-list-after-template-kw", "address-of-temporary", "invalid-constexpr"),
     *("dynamic-exception-spec", "increment-bool", "elaborated-enum-base", "invalid-token-paste"),
