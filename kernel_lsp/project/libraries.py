@@ -24,6 +24,8 @@ class Library(NamedTuple):
 class Libraries(NamedTuple):
     c: Library
     cxx: Library
+    compiler: tuple[str, ...] = ()
+    """The folder of the headers that come with GCC itself, such as `omp.h`."""
 
 
 def find_libraries(triple: str, flags: Sequence[str] = ()) -> Libraries:
@@ -38,10 +40,19 @@ def find_libraries(triple: str, flags: Sequence[str] = ()) -> Libraries:
 def _find(target: Target, root: str | None, gcc_prefix: str | None, wants_libcxx: bool) -> Libraries:
     c = _system_libc(target, root) if root else None
     cxx = None
-    if root and c and not wants_libcxx:
-        prefixes = filter(None, (gcc_prefix, os.path.join(root, "usr")))
+    prefixes = list(filter(None, (gcc_prefix, os.path.join(root, "usr")))) if root and c else []
+    if not wants_libcxx:
         cxx = next(filter(None, (_libstdcxx(target, prefix) for prefix in prefixes)), None)
-    return Libraries(c or _bundled_libc(target), cxx or _bundled_libcxx(target))
+    compiler = tuple(folder for prefix in prefixes for folder in _gcc_folders(target, prefix))[:1]
+    return Libraries(c or _bundled_libc(target), cxx or _bundled_libcxx(target), compiler)
+
+
+def _gcc_folders(target: Target, prefix: str) -> list[str]:
+    """The newest first."""
+    parents = (each for lib in ("lib", "lib64") for each in _target_folders(target, os.path.join(prefix, lib, "gcc")))
+    releases = (folder for parent in parents for folder in glob(os.path.join(escape(parent), "[0-9]*")))
+    folders = (os.path.join(release, "include") for release in sorted(releases, key=_release, reverse=True))
+    return list(filter(os.path.isdir, folders))
 
 
 def _system_libc(target: Target, root: str) -> Library | None:

@@ -1,11 +1,13 @@
 """The tools, libraries and SDKs that a check uses, and where each came from."""
 
 import os
+from collections.abc import Iterator
 
 from kernel_lsp.model.digest import digest
 from kernel_lsp.project import bundled
+from kernel_lsp.project.installed import installed_for
 from kernel_lsp.project.libraries import Library, find_libraries
-from kernel_lsp.project.sdk import find_sdks
+from kernel_lsp.project.sdk import find_sdks, library_folders, torch_folders
 from kernel_lsp.project.snapshot import Snapshot
 from kernel_lsp.project.targets import native_triple
 
@@ -29,7 +31,19 @@ def describe(snapshot: Snapshot | None) -> list[tuple[str, str]]:
         ("C library", _describe_library(libraries.c)),
         ("C++ library", _describe_library(libraries.cxx)),
         *((sdk.name, f"{sdk.include} ({sdk.origin})") for sdk in sdks),
+        *(("GCC's headers", folder) for folder in libraries.compiler),
+        *(_describe_installed(snapshot) if snapshot else ()),
     ]
+
+
+def _describe_installed(snapshot: Snapshot) -> Iterator[tuple[str, str]]:
+    setting, installed = snapshot.settings.compile_sdk, installed_for(snapshot.root)
+    used = (*library_folders(setting, snapshot.root), *torch_folders(setting, snapshot.root, snapshot.language.is_gpu))
+    if installed.environment:
+        yield "environment", installed.environment
+    for label, folders in (("PyTorch", installed.torch), ("NVIDIA's packages", installed.nvidia)):
+        for folder in folders:
+            yield label, folder if folder in used else f"{folder} (not used: it needs an SDK)"
 
 
 def identity() -> str:
@@ -40,6 +54,7 @@ def identity() -> str:
         *filter(None, map(bundled.package_folder, ("clang", "llvmlite"))),
         *libraries.c.folders,
         *libraries.cxx.folders,
+        *libraries.compiler,
         *(sdk.include for sdk in find_sdks("auto")),
     ]
     return digest(ascii([(path, _modified(path)) for path in paths]).encode())

@@ -10,14 +10,16 @@ from kernel_lsp.project import bundled
 from kernel_lsp.project.flag_values import occurrences, values
 from kernel_lsp.project.languages import Language
 from kernel_lsp.project.libraries import Libraries, find_libraries
-from kernel_lsp.project.sdk import find_sdks, is_sdk_folder
+from kernel_lsp.project.sdk import find_sdks, is_sdk_folder, library_folders, torch_folders
 from kernel_lsp.project.snapshot import Snapshot
 from kernel_lsp.project.toolchain import host_triple
 
 HEADERS = os.path.join(os.path.dirname(__file__), "headers")
 _STAND_INS = os.path.join(HEADERS, "include")
-_PARTIAL_STAND_INS = tuple(
-    os.path.join(_STAND_INS, name, "") for name in ("torch", "ATen", "c10", "THC", "cub", "hipcub", "cuda", "glm")
+_LIGHT_TORCH = os.path.join(HEADERS, "light_torch")
+_PARTIAL_STAND_INS = (
+    *(os.path.join(_STAND_INS, name, "") for name in ("torch", "ATen", "c10", "THC", "cub", "hipcub", "cuda", "glm")),
+    _LIGHT_TORCH,
 )
 _INCLUDE_OPTIONS = ("-I", "-isystem", "-idirafter")
 _CLANG_LANGUAGE = {Language.C: "c", Language.CPP: "c++", Language.CUDA: "cuda", Language.HIP: "hip"}
@@ -47,7 +49,7 @@ def invocation(snapshot: Snapshot, side: Side) -> Invocation:
     language, target, flags = snapshot.language, host_triple(snapshot), _project_flags(snapshot)
     libraries = find_libraries(target, flags)
     system = _system_folders(snapshot, libraries)
-    last = (*(folder for sdk in find_sdks(snapshot.settings.compile_sdk) for folder in sdk.folders), _STAND_INS)
+    last = (*_installed_folders(snapshot), *libraries.compiler, _STAND_INS)
 
     start = ["-x", _CLANG_LANGUAGE[language], f"--target={target}", "-nostdinc", *libraries.c.macros]
     if language is not Language.C:
@@ -105,6 +107,12 @@ def _system_folders(snapshot: Snapshot, libraries: Libraries) -> tuple[str, ...]
     wrappers = (os.path.join(HEADERS, "wrappers"),) if snapshot.language.is_gpu else ()
     cxx = () if snapshot.language is Language.C or "-nostdinc++" in flags else libraries.cxx.folders
     return (*wrappers, *cxx, bundled.builtin_headers(), *libraries.c.folders)
+
+
+def _installed_folders(snapshot: Snapshot) -> tuple[str, ...]:
+    setting, root = snapshot.settings.compile_sdk, snapshot.root
+    torch = torch_folders(setting, root, snapshot.language.is_gpu)
+    return (*library_folders(setting, root), *((_LIGHT_TORCH, *torch) if torch else ()))
 
 
 def _sdk_folders_in(flags: Sequence[str]) -> list[str]:

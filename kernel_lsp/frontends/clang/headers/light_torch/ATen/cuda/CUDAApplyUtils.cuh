@@ -1,0 +1,2 @@
+#include "../../device_part.h"
+#include <ATen/cuda/Atomic.cuh>
