@@ -8,7 +8,6 @@ This IR is only for the checks of kernels, since the real build has no such inst
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
 
@@ -19,7 +18,7 @@ from kernel_lsp.frontends.c.heads import Kind
 from kernel_lsp.frontends.c.lexer import WORD
 from kernel_lsp.frontends.c.template_uses import TemplateUse, written_instances
 from kernel_lsp.frontends.clang.driver import CompileError
-from kernel_lsp.frontends.clang.trial_arguments import Definition, device_definitions
+from kernel_lsp.frontends.clang.trial_arguments import Definition, Trial, device_definitions
 from kernel_lsp.frontends.llvm_ir.module import Module
 from kernel_lsp.model.finding import Edit
 from kernel_lsp.model.paths import normalized
@@ -27,7 +26,8 @@ from kernel_lsp.model.span import Position, Span
 from kernel_lsp.model.text import SourceText, encode
 from kernel_lsp.model.unchecked import Cause
 
-_MOST_COMPILES = 10
+_MOST_COMPILES = 12
+_MOST_INSTANCES = 3
 _TRIALS_FILE = "<trial arguments>"
 
 
@@ -38,15 +38,23 @@ class DeviceCode(NamedTuple):
     """The trial arguments of each template that got some, by the line of its name."""
 
 
-@dataclass
 class _Attempt:
-    definition: Definition
-    choice: int = 0
-    first_error: str = ""
+    """One function's way through its trials. One that is no template has a single, empty one."""
+
+    def __init__(self, definition: Definition) -> None:
+        self.definition = definition
+        self.first_error = ""
+        self._left = dict(enumerate(definition.trials or (Trial("", ""),)))
 
     @property
-    def is_given_up(self) -> bool:
-        return self.choice >= (len(self.definition.trials) if self.definition.is_template else 1)
+    def live(self) -> dict[int, Trial]:
+        """A few of its launches' together, or else one of ours. Empty once all have failed."""
+        written = [number for number in self._left if number < self.definition.written]
+        return {number: self._left[number] for number in written[:_MOST_INSTANCES] or list(self._left)[:1]}
+
+    def fail(self, number: int, message: str) -> None:
+        self.first_error = self.first_error or message
+        self._left.pop(number, None)
 
 
 def marked_used(source: SourceText, start: Position, line_shift: int) -> Edit:
@@ -77,9 +85,11 @@ def device_code(unit: Unit) -> DeviceCode:
         and any(first <= each.span.line <= last for first, last in suspects)
     ]
     module = _compile_until_sound(unit, compiled.texts, attempts) if attempts else None
-    failed = [each for each in attempts if each.is_given_up or module is None]
+    failed = [each for each in attempts if not each.live or module is None]
     trials = {
-        each.definition.span.line: each.definition.trials[each.choice].arguments
+        each.definition.span.line: " and ".join(
+            dict.fromkeys(trial.arguments for trial in each.live.values() if trial.arguments)
+        )
         for each in attempts
         if each.definition.is_template and each not in failed
     }
@@ -138,43 +148,37 @@ def _count_of_bodies(unit: Unit, declaration: Declaration) -> int:
 
 
 def _compile_until_sound(unit: Unit, texts: Mapping[str, bytes], attempts: list[_Attempt]) -> Module | None:
-    """Each attempt that an error leads back to goes on to its next choice."""
+    """Each trial that an error leads back to gives way to the next."""
     for _ in range(_MOST_COMPILES):
-        if not (live := [each for each in attempts if not each.is_given_up]):
+        if not (live := [(each, number) for each in attempts for number in each.live]):
             break
         outcome = unit.compile(_with_attempts(unit, texts, live), unit.sides[-1])
         if outcome.ir is not None:
             return Module(SourceText(unit.path, outcome.ir))
-        blamed = {at: error for error in reversed(outcome.errors) for at in _blamed(unit, error, live)}
-        for at, error in (blamed or dict.fromkeys(range(len(live)), outcome.errors[0])).items():
-            live[at].first_error = live[at].first_error or error.message
-            live[at].choice += 1
+        blamed = [(at, error) for error in outcome.errors for at in _blamed(unit, error, live)]
+        for at, error in blamed or [(at, outcome.errors[0]) for at in range(len(live))]:
+            attempt, number = live[at]
+            attempt.fail(number, error.message)
     return None
 
 
-def _with_attempts(unit: Unit, texts: Mapping[str, bytes], live: list[_Attempt]) -> dict[str, bytes]:
-    """Attempt N asks for its instances on line N + 1 of a file that does not exist."""
+def _with_attempts(unit: Unit, texts: Mapping[str, bytes], live: list[tuple[_Attempt, int]]) -> dict[str, bytes]:
+    """Trial N asks for its instances on line N + 1 of a file that does not exist."""
     source = SourceText(unit.path, texts[unit.path])
-    plain = (each.definition for each in live if not each.definition.is_template)
-    changed = {
-        **texts,
-        unit.path: source.edited(marked_used(source, each.start, each.line - each.span.line) for each in plain),
-    }
-    uses = [each.definition.trials[each.choice].text if each.definition.is_template else "" for each in live]
-    if any(uses):
+    plain = (each.definition for each, _ in live if not each.definition.is_template)
+    marks = (marked_used(source, each.start, each.line - each.span.line) for each in plain)
+    changed = {**texts, unit.path: source.edited(marks)}
+    if any(uses := [each.live[number].text for each, number in live]):
         changed[unit.main] += encode(f'\n\n#line 1 "{_TRIALS_FILE}"\n' + "\n".join(uses) + "\n")
     return changed
 
 
-def _blamed(unit: Unit, error: CompileError, live: list[_Attempt]) -> list[int]:
+def _blamed(unit: Unit, error: CompileError, live: list[tuple[_Attempt, int]]) -> list[int]:
+    """clang gives the chain of instantiations only with the first error in each."""
     asked = [place.line - 1 for place in error.places if place.path == _TRIALS_FILE and place.line <= len(live)]
     lines = [place.line for place in error.places if place.path == unit.path]
-    holders = (
-        at
-        for at, each in enumerate(live)
-        if any(each.definition.start.line <= n <= each.definition.last_line for n in lines)
-    )
-    return asked[:1] or list(holders)
+    plain = ((at, each.definition) for at, (each, _) in enumerate(live) if not each.definition.is_template)
+    return asked[:1] or [at for at, each in plain if any(each.start.line <= line <= each.last_line for line in lines)]
 
 
 def _cause(attempt: _Attempt) -> Cause:

@@ -51,6 +51,8 @@ def test_the_standard_headers_that_it_would_bring_are_there(checker):
         ("void run(Tensor t) { fill<Shape<double, 5>><<<1, 64>>>(t.data()); }", "error"),
         ("template <int N> void go(Tensor t) { using S = Shape<int, N + 1>; fill<S><<<1, 64>>>(t.data()); }\n"
          "void run(Tensor t) { constexpr int four = 4; go<four>(t); }", "error"),
+        ("#define CASE(n, ...) case n: fill<Shape<__VA_ARGS__, n>><<<1, 64>>>(t.data()); break;\n"
+         "void run(Tensor t) { switch (t.size()) { CASE(5, short) } }", "error"),
         ('void run(Tensor t) { DISPATCH(t.type(), [&] { fill<Shape<scalar_t, 5>><<<1, 64>>>(t); }); }', "warning"),
     ],
 )  # fmt: skip

@@ -4,14 +4,17 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import lru_cache
+from itertools import islice
 
-from kernel_lsp.frontends.c.lexer import DIRECTIVE, WORD, code_of
+from kernel_lsp.frontends.c.lexer import DIRECTIVE, SPLICE, WORD, closing, code_of
 from kernel_lsp.model.text import encode
 
 PASTES = b"##"
 """Stands among the words of a macro that pastes tokens, and so may name anything."""
 DECLARES = b"{;}"
 """Stands among the words of a macro that has braces or semicolons."""
+_DEEPEST = 3
+_MOST_CALLS = 32
 _DEFINITION = re.compile(rb"\s*(\w+)(.*)", re.DOTALL)
 
 
@@ -40,6 +43,41 @@ class MacroWords:
     def texts_of(self, words: frozenset[bytes]) -> bytes:
         """The definitions of those that are macros, a line for each."""
         return b"".join(b"\n" + body for name in sorted(words & self.names) for body in self._texts[name])
+
+    def with_calls_expanded(self, code: bytes, word: bytes) -> bytes:
+        """With the last definition in place of each call of a macro that leads to `word`."""
+        for _ in range(_DEEPEST):
+            leading = (
+                name for name in self.names.intersection(WORD.findall(code)) if word in self.expanded(frozenset([name]))
+            )
+            calls = re.compile(rb"\b(%b)\s*\(" % b"|".join(sorted(set(leading) - {word}) or [b"\0"]))
+            pieces, done = [], 0
+            for call in islice(calls.finditer(code), _MOST_CALLS):
+                if call.start() >= done and (end := closing(code, call.end())) is not None:
+                    pieces += [
+                        code[done : call.start()],
+                        _substituted(self._texts[call[1]][-1], code[call.end() : end]),
+                    ]
+                    done = end + 1
+            if not pieces:
+                break
+            code = b"".join(pieces) + code[done:]
+        return code
+
+
+def _substituted(definition: bytes, arguments: bytes) -> bytes:
+    if not definition.startswith(b"("):
+        return b"%b(%b)" % (definition, arguments)
+    names, _, body = re.sub(SPLICE, b" ", definition[1:]).partition(b")")
+    parameters = [b"__VA_ARGS__" if b"..." in each else each.strip() for each in names.split(b",")]
+    given, depth, start = list[bytes](), 0, 0
+    for sign in re.finditer(rb"[(),]", arguments):
+        depth += (sign[0] == b"(") - (sign[0] == b")")
+        if sign[0] == b"," and not depth and len(given) < len(parameters) - 1:
+            given.append(arguments[start : sign.start()].strip())
+            start = sign.end()
+    values = dict(zip(parameters, [*given, arguments[start:].strip()], strict=False))
+    return re.sub(rb"\s*##\s*", b"", WORD.sub(lambda found: values.get(found[0], found[0]), body))
 
 
 @lru_cache(maxsize=1024)

@@ -14,9 +14,9 @@ from kernel_lsp.frontends.c.declarations import Declaration
 from kernel_lsp.frontends.c.lexer import WORD
 from kernel_lsp.frontends.c.uses import Uses
 
-_DEEPEST = 4
-_MOST_READ = 32
-_MOST_INSTANCES = 3
+_MOST_FOLLOWED = 32
+_MOST_READ = 64
+_SHARES = (0, 1, 0.5, 0.25, 0.75, 0.9, 0.1, 0.6, 0.4)
 _BRACKETS = re.compile(rb"->|[<>]=|[()\[\]{}<>,;]")
 _LOCAL = re.compile(
     rb"\b(?:using\s+(\w+)\s*=|(?:constexpr|const)\s[\w\s:<>]*?\b(\w+)\s*=)[^;{}]*;|\btypedef\s[^;{}]*?\b(\w+)\s*;"
@@ -41,20 +41,33 @@ class _Parameter(NamedTuple):
 
 
 def written_instances(uses: Uses, template: Declaration) -> list[TemplateUse]:
-    """A few of them, and first those that need no trial value."""
-    found = dict.fromkeys(islice(_uses_of(uses, template, 0), _MOST_READ)) if template.heads[0].is_template else {}
-    return sorted(found, key=lambda use: use.is_trial)[:_MOST_INSTANCES]
+    """A few that differ most. One with a trial value counts only if there is no other."""
+    return _instances(uses, template, {}) if template.heads[0].is_template else []
 
 
-def _uses_of(uses: Uses, template: Declaration, depth: int) -> Iterator[TemplateUse]:
-    name = template.heads[0].name
-    if name is None or depth >= _DEEPEST:
+def _instances(uses: Uses, template: Declaration, known: dict[Declaration, list[TemplateUse]]) -> list[TemplateUse]:
+    if template not in known:
+        known[template] = []  # For a template that uses itself.
+        found = (
+            list(dict.fromkeys(islice(_uses_of(uses, template, known), _MOST_READ)))
+            if len(known) < _MOST_FOLLOWED
+            else []
+        )
+        found = [each for each in found if not each.is_trial] or found
+        # Launchers list their cases by size.
+        known[template] = list(dict.fromkeys(found[round(share * (len(found) - 1))] for share in _SHARES if found))
+    return known[template]
+
+
+def _uses_of(uses: Uses, template: Declaration, known: dict[Declaration, list[TemplateUse]]) -> Iterator[TemplateUse]:
+    if (name := template.heads[0].name) is None:
         return
     mention = re.compile(rb"\b%b\s*<(?!\s*<)" % re.escape(name.text))
     for user in uses.users_of(template):
-        for found in mention.finditer(user.code):
-            if (arguments := _split(user.code, found.end())) is not None:
-                yield from _in_its_place(uses, user, found.start(), arguments, depth)
+        code = uses.macros.with_calls_expanded(user.code, name.text)
+        for found in mention.finditer(code):
+            if (arguments := _split(code, found.end())) is not None:
+                yield from _in_its_place(uses, user, code[: found.start()], arguments, known)
 
 
 def _split(code: bytes, start: int) -> tuple[bytes, ...] | None:
@@ -87,11 +100,16 @@ def _parameters(declaration: Declaration) -> Iterator[_Parameter]:
 
 
 def _in_its_place(
-    uses: Uses, user: Declaration, at: int, arguments: tuple[bytes, ...], depth: int
+    uses: Uses,
+    user: Declaration,
+    before: bytes,
+    arguments: tuple[bytes, ...],
+    known: dict[Declaration, list[TemplateUse]],
 ) -> Iterator[TemplateUse]:
-    statements, words = _locals_for(user, at, {word for each in arguments for word in WORD.findall(each)})
+    statements, words = _locals_for(
+        before[user.parts[0].body or len(before) :], {word for each in arguments for word in WORD.findall(each)}
+    )
     parameters = list(_parameters(user))
-    before = user.code[:at]
     named = {each.name for each in parameters}
     unbound = sorted(word for word in words - named if _is_bound_by_a_macro(uses, word, before))
     inner = b" ".join(
@@ -100,7 +118,7 @@ def _in_its_place(
     if words.isdisjoint(named):
         yield TemplateUse((inner,), arguments, bool(unbound))
         return
-    callers = list(islice(_uses_of(uses, user, depth + 1), 2)) or [TemplateUse((), (), False)]
+    callers = _instances(uses, user, known)[:3] or [TemplateUse((), (), False)]
     for caller in callers:
         # An argument may use a name that a parameter hides, so each first gets a name of its own.
         given = list(zip(parameters, caller.arguments, strict=False))
@@ -115,13 +133,13 @@ def _in_its_place(
         yield TemplateUse((*caller.scopes, aliases, b" ".join(bound), inner), arguments, is_trial)
 
 
-def _locals_for(user: Declaration, at: int, words: set[bytes]) -> tuple[list[bytes], set[bytes]]:
+def _locals_for(before: bytes, words: set[bytes]) -> tuple[list[bytes], set[bytes]]:
     """The constants and aliases in scope that `words` lead to, and the words that then remain."""
     statements: list[bytes] = []
     declared = set()
-    for found in reversed(list(_LOCAL.finditer(user.code, user.parts[0].body or at, at))):
+    for found in reversed(list(_LOCAL.finditer(before))):
         name = found[1] or found[2] or found[3]
-        if name in words and name not in declared and _is_in_scope(user.code[found.end() : at]):
+        if name in words and name not in declared and _is_in_scope(before[found.end() :]):
             statements.insert(0, b" ".join(found[0].split()))
             declared.add(name)
             words = words.union(WORD.findall(found[0]))

@@ -48,6 +48,8 @@ class Definition(NamedTuple):
     last_line: int
     is_template: bool
     trials: tuple[Trial, ...]
+    written: int
+    """How many of the trials, at most, come from its launches."""
 
 
 def device_definitions(
@@ -66,11 +68,19 @@ def device_definitions(
         if is_template and (kind_of(cursor) in _WITHOUT_AN_ADDRESS or _is_partly_specialized(scopes)):
             continue
         asker = _Asker(ast, scopes, f"__klsp_trial_{number}", is_kernel, overloads[name] > 1)
-        trials = asker.trials(uses_at(ast.name_span(cursor).line)) if is_template else ()
+        written = uses_at(ast.name_span(cursor).line) if is_template else []
+        trials = asker.trials(written) if is_template else ()
         _, start, end = ast.expanded_range(cursor)
         first, last = source.position_of_byte(start), source.position_of_byte(end).line
         yield Definition(
-            name, ast.name_span(cursor), first, ast.presumed(cursor.location).line, last, is_template, trials
+            name,
+            ast.name_span(cursor),
+            first,
+            ast.presumed(cursor.location).line,
+            last,
+            is_template,
+            trials,
+            len(written),
         )
 
 
@@ -110,16 +120,20 @@ class _Asker(NamedTuple):
     is_overloaded: bool
 
     def trials(self, written: list[TemplateUse]) -> tuple[Trial, ...]:
-        """The arguments of its launches come first: together, and then one by one. A switch is tried both ways."""
-        given = [self._instance(*_CHOICES[0], "true", use) for use in written]
+        """Those of its launches, and then ours. A switch is tried both ways."""
+        given = ([self._instance(*_CHOICES[0], "true", use)] for use in written)
         chosen = ([self._instance(*choice, switch) for switch in ("true", "false")] for choice in _CHOICES)
-        groups = (given, *([each] for each in given[:2]), *chosen)
-        return tuple(dict.fromkeys(self._together(dict.fromkeys(each)) for each in groups if each))
+        return tuple(
+            self._together(dict.fromkeys(each), at)
+            for at, each in enumerate(dict.fromkeys(map(tuple, (*given, *chosen))))
+        )
 
-    def _together(self, instances: Iterable[Trial]) -> Trial:
+    def _together(self, instances: Iterable[Trial], number: int) -> Trial:
         namespaces = [spelling(each) for each in self.scopes if kind_of(each) == Kind.NAMESPACE.value]
         opening = "".join(f"namespace {name} {{ " for name in namespaces if name.isidentifier())
-        bodies = "".join(f"namespace {self.label}_{at} {{ {each.text} }} " for at, each in enumerate(instances))
+        bodies = "".join(
+            f"namespace {self.label}_{number}_{at} {{ {each.text} }} " for at, each in enumerate(instances)
+        )
         shown = " and ".join(dict.fromkeys(each.arguments for each in instances if each.arguments))
         return Trial(shown, opening + bodies + "}" * opening.count("{"))
 
