@@ -7,9 +7,9 @@ This IR is only for the checks of kernels, since the real build has no such inst
 
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from kernel_lsp.compilation.kernels import DEVICE_WORDS, declaration_index, macro_words, uses_in
 from kernel_lsp.compilation.unit import Unit, stage
@@ -26,6 +26,7 @@ from kernel_lsp.model.span import Position, Span
 from kernel_lsp.model.text import SourceText, encode
 from kernel_lsp.model.unchecked import Cause
 
+Item = TypeVar("Item")
 _MOST_COMPILES = 12
 _MOST_INSTANCES = 3
 _TRIALS_FILE = "<trial arguments>"
@@ -35,7 +36,7 @@ class DeviceCode(NamedTuple):
     module: Module | None
     skipped: tuple[Cause, ...] = ()
     trials: Mapping[int, str] = {}
-    """The trial arguments of each template that got some, by the line of its name."""
+    """By the line of its name, each template whose instances we asked for, with the trial arguments among them."""
 
 
 class _Attempt:
@@ -55,6 +56,11 @@ class _Attempt:
     def fail(self, number: int, message: str) -> None:
         self.first_error = self.first_error or message
         self._left.pop(number, None)
+
+
+def spread(items: Sequence[Item], most: int) -> list[Item]:
+    """At most so many, from the first to the last. Instances stand in the order of their launcher's cases."""
+    return list(items) if len(items) <= most else [items[at * (len(items) - 1) // (most - 1)] for at in range(most)]
 
 
 def marked_used(source: SourceText, start: Position, line_shift: int) -> Edit:

@@ -3,15 +3,18 @@
 from typing import NamedTuple
 
 from kernel_lsp.compilation.unit import Unit, stage
-from kernel_lsp.frontends.c.declarations import Index, index_of
+from kernel_lsp.frontends.c.declarations import Declaration, Index, index_of
+from kernel_lsp.frontends.c.heads import Kind
 from kernel_lsp.frontends.c.lexer import WORD
 from kernel_lsp.frontends.c.macros import MacroWords
+from kernel_lsp.frontends.c.template_uses import instance_count
 from kernel_lsp.frontends.c.uses import Uses
 from kernel_lsp.model.span import Span
 from kernel_lsp.model.text import decode
 from kernel_lsp.project.languages import Language
 
 DEVICE_WORDS = frozenset({b"__global__", b"__device__"})
+_MOST_INSTANCES = 48
 
 
 class DeclaredKernel(NamedTuple):
@@ -53,6 +56,15 @@ def macro_words(unit: Unit) -> MacroWords:
 def uses_in(unit: Unit) -> Uses:
     indexes = (*header_indexes(unit).values(), declaration_index(unit))
     return Uses(macro_words(unit), (each for index in indexes for each in index.declarations))
+
+
+@stage
+def prolific_templates(unit: Unit) -> frozenset[Declaration]:
+    """The kernels with so many instances that compiling all would take minutes, and show no more than a few do."""
+    index = declaration_index(unit)
+    kernels = (index.at_offset(each.name_start)[1] for each in declared_kernels(unit))
+    templates = [each for each in kernels if each.kind is Kind.FUNCTION and each.heads[0].is_template]
+    return frozenset(each for each in templates if instance_count(uses_in(unit), each, {}) > _MOST_INSTANCES)
 
 
 @stage

@@ -5,7 +5,7 @@ host functions that launch or instantiate them. All else is overwritten with spa
 """
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from operator import itemgetter
 
 from kernel_lsp.compilation.kernels import DEVICE_WORDS
@@ -21,11 +21,15 @@ _ACCESS = re.compile(rb"(?:\s*(?:public|protected|private)\s*:)*")
 
 
 class NeededCode:
-    def __init__(self, uses: Uses, own: Index, everything: list[Declaration]) -> None:
+    def __init__(
+        self, uses: Uses, own: Index, everything: list[Declaration], prolific: Collection[Declaration]
+    ) -> None:
+        """The launchers of `prolific` kernels are left out, unless a manifest needs their instances."""
         self._uses = uses
         self.annotated = {each for each in everything if not ANNOTATION_WORDS.isdisjoint(uses.words(each))}
         self.annotated.update(list(uses.definers(name for each in self.annotated for name in each.names)))
         self.subjects = {*filter(self.is_device_code, own.declarations), *self.annotated}
+        self._prolific = () if self.annotated else prolific
         self.failed: dict[Declaration, str] = {}
         """Those that were dropped or cut for an error, with its message."""
         self._gone: set[Declaration] = set()
@@ -68,6 +72,8 @@ class NeededCode:
     def _deciding_users(self, declaration: Declaration) -> Iterable[Declaration]:
         """Its users, if they launch it or make it exist."""
         uses = self._uses
+        if declaration in self._prolific:
+            return ()
         is_template = declaration.kind is Kind.FUNCTION and declaration.heads[0].is_template
         is_on_demand = self.annotated and declaration.kind is Kind.FUNCTION and uses.is_on_demand(declaration)
         is_launched = b"__global__" in uses.signature_words(declaration) or declaration in self.annotated

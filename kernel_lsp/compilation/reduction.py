@@ -12,9 +12,15 @@ from dataclasses import replace
 
 from kernel_lsp.compilation.exactness import is_unchanged_by
 from kernel_lsp.compilation.includes import Include
-from kernel_lsp.compilation.kernels import declaration_index, declared_kernels, header_indexes, uses_in
+from kernel_lsp.compilation.kernels import (
+    declaration_index,
+    declared_kernels,
+    header_indexes,
+    prolific_templates,
+    uses_in,
+)
 from kernel_lsp.compilation.needed_code import NeededCode
-from kernel_lsp.compilation.unit import Unit
+from kernel_lsp.compilation.unit import Unit, stage
 from kernel_lsp.frontends.c.declarations import Declaration
 from kernel_lsp.frontends.c.includes import includes_of
 from kernel_lsp.frontends.c.lexer import WORD, blank
@@ -36,13 +42,19 @@ _UNKNOWN_NAME = re.compile(
 
 
 def lacks_a_header(unit: Unit) -> bool:
+    """Or needs to be reduced for another reason: too many instances, or host code that a stand-in does not cover."""
+    if (unit.language.is_gpu and prolific_templates(unit)) or _wants_an_absent_header(unit):
+        return True
+    return bool(unit.includes.partial and unit.as_written(unit.sides[-1]).errors)
+
+
+@stage
+def _wants_an_absent_header(unit: Unit) -> bool:
     """The text tells which headers are nowhere, and the compiler whether one of them is wanted."""
     if unit.context.absent and not unit.context.reduced:
         return True  # It is known from an earlier text with the same directives.
     side = unit.sides[-1]
-    if unit.includes.partial:
-        return bool(unit.as_written(side).errors)
-    if unit.includes.missing and not unit.state.in_editor:
+    if (unit.includes.missing and not unit.state.in_editor) or (unit.language.is_gpu and prolific_templates(unit)):
         # Far quicker than the compile that would fail. In an editor, a preamble makes the compile the quicker one.
         arguments = (*unit.invocation(side).driver, "-Xclang", "-Eonly")
         errors = compile_to_ir(unit.main, arguments, unit.texts, unit.state.cancelled).errors
@@ -73,7 +85,8 @@ class _Reduction:
         self._unit, self._uses = unit, uses_in(unit)
         self._indexes = {**header_indexes(unit), unit.path: declaration_index(unit)}
         self._everything = [each for index in self._indexes.values() for each in index.declarations]
-        self.code = NeededCode(self._uses, declaration_index(unit), self._everything)
+        prolific = prolific_templates(unit) if unit.language.is_gpu else ()
+        self.code = NeededCode(self._uses, declaration_index(unit), self._everything, prolific)
         self.sides = unit.sides if self.code.annotated else unit.sides[-1:]
         self._absent = {self._place_for(each): each for each in unit.includes.missing if not self._is_probed(each)}
         self._stand_ins = set(self._absent)
@@ -118,7 +131,8 @@ class _Reduction:
         words = macros.expanded(frozenset(WORD.findall(code)))
         code += macros.texts_of(words)
         wanted = headers_for(code, words, is_cuda=language is Language.CUDA, is_hip=language is Language.HIP)
-        spared = spared_headers(code) - set(wanted) if len(texts) == len(self._indexes) else ()
+        is_supplied = len(texts) == len(self._indexes) and _wants_an_absent_header(self._unit)
+        spared = spared_headers(code) - set(wanted) if is_supplied else ()
         for path, text in texts.items() if spared else ():
             for each in includes_of(self._indexes[path].data):
                 if each.name in spared:

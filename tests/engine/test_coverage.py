@@ -49,3 +49,17 @@ def test_a_barrier_that_is_switched_off_is_checked_on_a_guess(checker):
     text = "#define WAIT __syncthreads()\n__device__ void meet() { WAIT; }\n__global__ void k() {\n"
     (finding,) = checker.report("a.cu", text + "#if FAST\n  if (threadIdx.x) meet();\n#endif\n  meet();\n}\n").findings
     assert (finding.severity, finding.span.line, finding.message[:24]) == ("info", 5, "on a guess, with `-DFAST")
+
+
+def test_a_template_with_very_many_instances_is_sampled(checker):
+    kernel = "template <int N, int M> __global__ void k() {\n"
+    kernel += "  if (N > 8 && threadIdx.x) __syncthreads();\n  __syncthreads();\n}\n"
+    launches = "".join(f"k<{n}, M><<<1, 64>>>(); " for n in range(10))
+    calls = "".join(f"launch<{m}>(); " for m in range(10))
+    report = checker.report(
+        "a.cu", f"{kernel}template <int M> void launch() {{ {launches}}}\nvoid run() {{ {calls}}}\n"
+    )
+    assert [(each.severity, each.span.line) for each in report.findings] == [("error", 2)]
+    assert [(each.state, each.reason) for each in report.coverage] == [
+        ("checked", "some of its instances were checked")
+    ]

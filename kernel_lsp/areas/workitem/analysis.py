@@ -1,17 +1,23 @@
 """Checks each root of a file's device code, and says of each kernel whether that could be done."""
 
+from collections import defaultdict
+from collections.abc import Iterator
+from operator import attrgetter
+
 from kernel_lsp.areas.area import Analysis, FunctionFacts
 from kernel_lsp.areas.builtin.program import BODY_PREFIX, hollow_functions, is_opencl_kernel
 from kernel_lsp.areas.workitem.facts import Facts, Kernel
 from kernel_lsp.areas.workitem.program import Program
 from kernel_lsp.areas.workitem.root import check_root
 from kernel_lsp.areas.workitem.table import WorkitemTable
-from kernel_lsp.compilation.instances import device_code
+from kernel_lsp.compilation.instances import device_code, spread
 from kernel_lsp.compilation.unit import Unit
 from kernel_lsp.model.coverage import Coverage, State
 from kernel_lsp.model.report import Certainty
 from kernel_lsp.model.span import Span
 from kernel_lsp.model.unchecked import Cause
+
+_MOST_INSTANCES = 24
 
 
 def analyze(unit: Unit) -> Analysis[Facts]:
@@ -27,17 +33,18 @@ def analyze(unit: Unit) -> Analysis[Facts]:
     kernels = {each.name for each in own if program.is_kernel(each) and program.is_subject(each)}
     broken = _reaching_cut_bodies(unit, program)
     functions, coverage, handled, causes = [], [], [], list(skipped)
-    for name in sorted(kernels.union(program.roots), key=lambda name: module.functions[name].start):
+    for span, name, is_sample in _to_check(program, kernels):
         unit.stop_if_cancelled()
         function, result = module.functions[name], check_root(program, name)
-        span = program.name_span(function)
         trial = trials.get(span.line, "") if span.path == unit.path else ""
         if result.divergences:
             functions.append(FunctionFacts(span, Facts(divergences=list(result.divergences)), trial))
         causes += (cause._replace(owner=span) for cause in result.skipped)
         if name in kernels:
             cause = broken.get(name) or next(iter(result.skipped), None)
-            coverage.append(_coverage(unit, Coverage(program.title(function), span), cause, trial))
+            is_sample = is_sample or (span.path == unit.path and span.line in trials)
+            kernel = Coverage(program.title(function), span, reason="some of its instances were checked" * is_sample)
+            coverage.append(_coverage(unit, kernel, cause, trial))
         # What a kernel would do with the parts that do not compile cannot be told.
         if result.kernel and name in kernels and name not in broken:
             handled.append(_with_certainty(unit, result.kernel))
@@ -47,6 +54,17 @@ def analyze(unit: Unit) -> Analysis[Facts]:
         spans = () if unit.language.is_binary else map(program.name_span, others)
         table = WorkitemTable(tuple(handled), tuple(span for span in spans if span != unit.start), _certainty(unit))
     return Analysis(Facts(kernels=handled), table, tuple(causes), kernels=tuple(coverage), functions=tuple(functions))
+
+
+def _to_check(program: Program, kernels: set[str]) -> Iterator[tuple[Span, str, bool]]:
+    """Each root with the place of its name, and whether it is one of a sample of a template's many instances."""
+    instances: dict[tuple[Span, str], list[str]] = defaultdict(list)
+    for function in sorted(
+        map(program.module.functions.__getitem__, kernels.union(program.roots)), key=attrgetter("start")
+    ):
+        instances[program.name_span(function), program.title(function)].append(function.name)
+    for (span, _), names in instances.items():
+        yield from ((span, name, len(names) > _MOST_INSTANCES) for name in spread(names, _MOST_INSTANCES))
 
 
 def _kernels_of_invalid_ir(unit: Unit) -> tuple[Coverage, ...]:

@@ -11,6 +11,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from kernel_lsp.frontends.c.declarations import Declaration
+from kernel_lsp.frontends.c.heads import Kind
 from kernel_lsp.frontends.c.lexer import WORD
 from kernel_lsp.frontends.c.uses import Uses
 
@@ -21,6 +22,7 @@ _BRACKETS = re.compile(rb"->|[<>]=|[()\[\]{}<>,;]")
 _LOCAL = re.compile(
     rb"\b(?:using\s+(\w+)\s*=|(?:constexpr|const)\s[\w\s:<>]*?\b(\w+)\s*=)[^;{}]*;|\btypedef\s[^;{}]*?\b(\w+)\s*;"
 )
+_TAKES_A_LAMBDA = re.compile(rb"\b[A-Z][A-Z\d_]+\s*\([^;{}]*\[[&=]\]\s*(?:\(\)\s*)?\{")
 _TEMPLATE = re.compile(rb"\btemplate\s*<")
 _NAME_OF_A_TYPE = re.compile(rb"\w+_(?:t|type)|\w*T|\w*Type")
 _BOUND_BY_DISPATCH = frozenset({b"scalar_t", b"index_t", b"underlying_t"})
@@ -45,6 +47,20 @@ def written_instances(uses: Uses, template: Declaration) -> list[TemplateUse]:
     return _instances(uses, template, {}) if template.heads[0].is_template else []
 
 
+def instance_count(uses: Uses, template: Declaration, known: dict[Declaration, int]) -> int:
+    """About how many instances the text asks for. A macro that takes a lambda is taken to run it in two ways."""
+    if template not in known:
+        known[template] = 0
+        users = uses.users_of(template) if len(known) < _MOST_FOLLOWED else ()
+        known[template] = sum(
+            2 ** sum(_is_in_scope(before[each.end() :]) for each in _TAKES_A_LAMBDA.finditer(before))
+            * (instance_count(uses, user, known) if user.kind is Kind.FUNCTION and user.heads[0].is_template else 1)
+            for user in users
+            for before, _ in _mentions(uses, template, user)
+        )
+    return known[template]
+
+
 def _instances(uses: Uses, template: Declaration, known: dict[Declaration, list[TemplateUse]]) -> list[TemplateUse]:
     if template not in known:
         known[template] = []  # For a template that uses itself.
@@ -60,14 +76,18 @@ def _instances(uses: Uses, template: Declaration, known: dict[Declaration, list[
 
 
 def _uses_of(uses: Uses, template: Declaration, known: dict[Declaration, list[TemplateUse]]) -> Iterator[TemplateUse]:
-    if (name := template.heads[0].name) is None:
-        return
-    mention = re.compile(rb"\b%b\s*<(?!\s*<)" % re.escape(name.text))
     for user in uses.users_of(template):
+        for before, arguments in _mentions(uses, template, user):
+            yield from _in_its_place(uses, user, before, arguments, known)
+
+
+def _mentions(uses: Uses, template: Declaration, user: Declaration) -> Iterator[tuple[bytes, tuple[bytes, ...]]]:
+    """The user's code before each, and the arguments."""
+    if name := template.heads[0].name:
         code = uses.macros.with_calls_expanded(user.code, name.text)
-        for found in mention.finditer(code):
+        for found in re.finditer(rb"\b%b\s*<(?!\s*<)" % re.escape(name.text), code):
             if (arguments := _split(code, found.end())) is not None:
-                yield from _in_its_place(uses, user, code[: found.start()], arguments, known)
+                yield code[: found.start()], arguments
 
 
 def _split(code: bytes, start: int) -> tuple[bytes, ...] | None:
