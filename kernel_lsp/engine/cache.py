@@ -15,6 +15,7 @@ from kernel_lsp.model.report import Report, Table
 from kernel_lsp.project.atomic import write_atomically
 from kernel_lsp.project.disk import MEGABYTE, read_bytes
 from kernel_lsp.project.fingerprint import fingerprint
+from kernel_lsp.project.installed import installed_for
 from kernel_lsp.project.snapshot import Snapshot
 from kernel_lsp.project.tree import Trees
 from kernel_lsp.project.user_cache import cache_folder, tools_digest, trim
@@ -78,7 +79,8 @@ class Cache:
     def _path(self, snapshot: Snapshot) -> str:
         overlays = sorted((path, digest(data)) for path, data in snapshot.overlays.items())
         rest = dataclasses.replace(snapshot, data=b"", overlays={})
-        key = digest(ascii((self._tools, self._interactive, digest(snapshot.data), overlays, rest)).encode())
+        tools = self._tools, installed_for(snapshot.root)
+        key = digest(ascii((tools, self._interactive, digest(snapshot.data), overlays, rest)).encode())
         return os.path.join(self._folder, key[0], key)
 
     @cached_property

@@ -1,7 +1,7 @@
 """What nvcc builds and clang refuses, put so that clang takes it. Every byte keeps its offset.
 
 A launch may have spaces in its `<<<` and `>>>`. A `__shared__` object may have any constructor, which nvcc never runs,
-and an `extern` one may have any type.
+and an `extern` one may have any type. A kernel may launch another.
 """
 
 import re
@@ -17,7 +17,7 @@ _OPENING = re.compile(rb"(operator\s*+)?(<\s*+<\s*+<)")
 _CLOSING = re.compile(rb">\s*+>\s*+>(?=\s*+\()")
 _SPACED_CLOSING = re.compile(rb">(?:>\s++>|\s++>\s*+>)\s*+\(")
 
-_EXTERN_REFUSED = re.compile(r"__shared__ variable .* cannot be 'extern'")
+_NEEDS_RELOCATION = re.compile(r"__shared__ variable .* cannot be 'extern'|kernel launch from .* requires relocatable")
 _OBJECT_REFUSED = re.compile(r"initializ|constructor|destructor")
 _STORAGE = re.compile(rb"\b(?:__shared__|__device__|static)\b")
 _DECLARATOR = re.compile(rb"\s*+(\w+)\s*+((?:\[[^;]*?\]\s*+)*)([,;])")
@@ -46,7 +46,7 @@ def with_shared_objects(
     """The flags and the texts that answer the errors about `__shared__` objects; none if there are no such errors."""
     flags, refused = set(), dict[str, set[int]]()
     for error in errors:
-        if _EXTERN_REFUSED.match(error.message):
+        if _NEEDS_RELOCATION.match(error.message):
             flags.add("-fgpu-rdc")
         elif error.places and _OBJECT_REFUSED.search(error.message):
             place = error.places[0]
