@@ -15,7 +15,7 @@ from kernel_lsp.compilation.includes import Includes, IncludeWalker
 from kernel_lsp.compilation.worker_state import KeptParse, WorkerState
 from kernel_lsp.frontends.clang.arguments import Invocation, Side, invocation
 from kernel_lsp.frontends.clang.driver import Outcome
-from kernel_lsp.frontends.clang.nvcc_dialect import with_plain_launches, with_shared_objects
+from kernel_lsp.frontends.clang.nvcc_dialect import answers_to, as_clang_spells_it
 from kernel_lsp.frontends.clang.opencl_arguments import opencl_invocation, vendor_extensions
 from kernel_lsp.frontends.clang.preamble import including_head
 from kernel_lsp.frontends.llvm_ir.model import Location
@@ -119,7 +119,7 @@ class Translation:
         texts = {**self.snapshot.overlays, **main, self.path: self.snapshot.data, **self.context.texts}
         for path in (self.main, self.path, *self.includes.headers) if self.language.is_gpu else ():
             data = texts.get(path) or self.files.text(path).data
-            if (plain := with_plain_launches(data)) != data:
+            if (plain := as_clang_spells_it(data)) != data:
                 texts[path] = plain
         return texts
 
@@ -214,14 +214,14 @@ class Translation:
                 self.state.compiler.begin(request, may_wait=not self.state.in_editor)
 
     def compile(self, texts: Mapping[str, bytes], side: Side = Side.HOST) -> Outcome:
-        """One run of the driver, or two if it refuses `__shared__` objects that nvcc takes."""
+        """One run of the driver, or two if it refuses what nvcc takes."""
         invocation = self.invocation(side)
         outcome = self._run(Request(self.main, invocation, texts), side)
-        flags, changed = with_shared_objects(
+        flags, changed = answers_to(
             outcome.errors if self.language.is_gpu else (),
             lambda path: SourceText(path, texts[path]) if path in texts else self.files.text(path),
         )
-        if not flags:
+        if not (flags or changed):
             return outcome
         invocation = invocation._replace(driver=(*invocation.driver, *flags))
         return self._run(Request(self.main, invocation, {**texts, **changed}), side)

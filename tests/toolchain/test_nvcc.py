@@ -80,6 +80,18 @@ def test_shared_objects_that_clang_refuses(checker, outside, inside):
     assert barrier_lines(checker, text) == [4]
 
 
+@pytest.mark.parametrize(
+    "statement",
+    [
+        'asm("mov.u32 %0, %laneid; add.u32 %0,%0,%warpid;" : "=r"(p[threadIdx.x]));',
+        "#pragma unroll\n  int n = 0;",
+        "stage<<<1, 1, 0, cudaStreamTailLaunch>>>(p); cudaGetLastError();",
+    ],
+)
+def test_statements_that_clang_refuses(checker, statement):
+    assert barrier_lines(checker, kernel(f"{DIVERGENT}{statement}\n")) == [3]
+
+
 def test_what_clang_only_makes_an_error_by_default(checker):
     body = "  register int i = p[0]; float2 f = {i, threadIdx.x}; p[threadIdx.x] = f.x;"
     assert barrier_lines(checker, kernel(body + DIVERGENT)) == [3]

@@ -1,7 +1,8 @@
 """What nvcc builds and clang refuses, put so that clang takes it. Every byte keeps its offset.
 
 A launch may have spaces in its `<<<` and `>>>`. A `__shared__` object may have any constructor, which nvcc never runs,
-and an `extern` one may have any type. A kernel may launch another.
+and an `extern` one may have any type. A kernel may launch another. Inline PTX may write a special register
+with one `%`, and `#pragma unroll` may stand before any statement.
 """
 
 import re
@@ -16,7 +17,10 @@ _SPACED_OPENING = re.compile(rb"<(?:<\s++<|\s++<\s*+<)")
 _OPENING = re.compile(rb"(operator\s*+)?(<\s*+<\s*+<)")
 _CLOSING = re.compile(rb">\s*+>\s*+>(?=\s*+\()")
 _SPACED_CLOSING = re.compile(rb">(?:>\s++>|\s++>\s*+>)\s*+\(")
+_ASSEMBLY = re.compile(rb"\b(?:__)?asm(?:__)?\b[\w\s]*+\([^;:]*+:[^;]*")
+_SPECIAL_REGISTER = re.compile(rb"( ?)(?<!%)%(?=[A-Za-z_]{2})")
 
+_NO_LOOP = "expected a for, while, or do-while loop to follow '#pragma unroll'"
 _NEEDS_RELOCATION = re.compile(r"__shared__ variable .* cannot be 'extern'|kernel launch from .* requires relocatable")
 _OBJECT_REFUSED = re.compile(r"initializ|constructor|destructor")
 _STORAGE = re.compile(rb"\b(?:__shared__|__device__|static)\b")
@@ -28,7 +32,22 @@ _UNINITIALIZED = (
 )
 
 
-def with_plain_launches(data: bytes) -> bytes:
+def as_clang_spells_it(data: bytes) -> bytes:
+    """What the text alone tells."""
+    return _with_escaped_registers(_with_plain_launches(data))
+
+
+def _with_escaped_registers(data: bytes) -> bytes:
+    """The second `%` takes the place of a space. With no room for it, the register becomes a plain name."""
+    for found in _ASSEMBLY.finditer(code_of(data)) if b"asm" in data else ():
+        start, end = found.start(), found.start() + found[0].index(b":")
+        data = (
+            data[:start] + _SPECIAL_REGISTER.sub(lambda each: b"%%" if each[1] else b"_", data[start:end]) + data[end:]
+        )
+    return data
+
+
+def _with_plain_launches(data: bytes) -> bytes:
     """The spaces move to the inside of the brackets."""
     if not (_SPACED_OPENING.search(data) or (b"<<<" in data and _SPACED_CLOSING.search(data))):
         return data
@@ -40,21 +59,26 @@ def with_plain_launches(data: bytes) -> bytes:
     return bytes(text)
 
 
-def with_shared_objects(
+def answers_to(
     errors: Iterable[CompileError], source_of: Callable[[str], SourceText]
 ) -> tuple[tuple[str, ...], Mapping[str, bytes]]:
-    """The flags and the texts that answer the errors about `__shared__` objects; none if there are no such errors."""
-    flags, refused = set(), dict[str, set[int]]()
+    """The flags and the texts that do away with the errors that nvcc does not give, if there are any."""
+    flags, refused, texts = set(), dict[str, set[int]](), dict[str, bytes]()
     for error in errors:
         if _NEEDS_RELOCATION.match(error.message):
             flags.add("-fgpu-rdc")
+        elif error.places and error.message == _NO_LOOP:
+            source = source_of((place := error.places[0]).path)
+            data = texts.get(place.path, source.data)
+            before = DIRECTIVE.finditer(code_of(source.data), 0, source.byte_at(place.line, place.column))
+            for start, end in [each.span() for each in before if each[1] == b"pragma" and b"unroll" in each[2]][-1:]:
+                texts[place.path] = data[:start] + blank(data[start:end]) + data[end:]
         elif error.places and _OBJECT_REFUSED.search(error.message):
             place = error.places[0]
             refused.setdefault(place.path, set()).add(source_of(place.path).byte_at(place.line, place.column))
-    texts: dict[str, bytes] = {}
     numbers = count()
     for path, offsets in sorted(refused.items()):
-        data = source_of(path).data
+        data = texts.get(path) or source_of(path).data
         # The new declaration is longer than the old, so a macro holds it.
         for start, end, declaration in _declarations(data, offsets):
             macro = f"__KLSP_{next(numbers)}"

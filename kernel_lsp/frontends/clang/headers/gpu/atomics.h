@@ -28,4 +28,11 @@ __KLSP_ATOMICS() __KLSP_ATOMICS(_block) __KLSP_ATOMICS(_system)
 #ifdef __HIP__
 __KLSP_ATOMIC(unsafeAtomicAdd, __atomic_fetch_add) __KLSP_ATOMIC(safeAtomicAdd, __atomic_fetch_add)
 __KLSP_ATOMIC(atomicAddNoRet, __atomic_fetch_add)
+#else
+template <class T, class = typename __klsp::enable_if<__is_same(T, float2) || __is_same(T, float4)>::type>
+__KLSP_DEVICE T atomicAdd(T *address, T value) {
+  float *parts = &value.x;
+  for (unsigned i = 0; i < sizeof(T) / sizeof(float); i++) parts[i] = atomicAdd(&address->x + i, parts[i]);
+  return value;
+}
 #endif

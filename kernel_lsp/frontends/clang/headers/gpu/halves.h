@@ -28,6 +28,11 @@ struct __H {
   __H() = default;
   template <class T, class = typename __klsp::enable_if<__klsp::is_number<T>::value>::type> __KLSP_ANYWHERE __H(T value);
   __KLSP_ANYWHERE operator float() const;
+  // Templates, so that the type stays trivial to copy.
+  template <class T, class = typename __klsp::enable_if<__is_same(T, __H)>::type> __KLSP_ANYWHERE void operator=(const T &other) volatile { __x = other.__x; }
+  template <class T, class = typename __klsp::enable_if<__is_same(T, __H)>::type> __KLSP_ANYWHERE __H(volatile T &other) : __x(other.__x) {}
+  template <class T, class = typename __klsp::enable_if<__is_same(T, __H)>::type> __KLSP_ANYWHERE __H &operator=(volatile T &other) { return __x = other.__x, *this; }
+  template <class = void> __KLSP_ANYWHERE operator float() const volatile { return __H(__KLSP_RAW(__H){__x}); }
   __KLSP_ANYWHERE constexpr __H(const __KLSP_RAW(__H) &raw) : __x(raw.x) {}
   __KLSP_ANYWHERE operator __KLSP_RAW(__H)() const { return {__x}; }
 
