@@ -28,6 +28,7 @@ LAYERS = [
 ]
 LEVEL = {part: level for level, parts in enumerate(LAYERS) for part in parts}
 OWNER_OF_LIBRARY = {"pygls": "server", "lsprotocol": "server", "clang": "frontends", "llvmlite": "frontends"}
+OWNER_OF_LIBRARY |= {"tree_sitter": "frontends", "tree_sitter_cpp": "frontends"}
 
 
 def imports():

@@ -16,11 +16,15 @@ class Files:
         self.inputs: dict[str, str | None] = {}
         """The report's `inputs`: the cache key, and the include graph."""
         self.overlays = overlays
+        self.generated: dict[str, bytes] = {}
+        """Texts that we made from other inputs. They are on no disk, and each is named by its digest."""
         self.trees = Trees()
         self._main = main.path
         self._texts = {main.path: main}
 
     def read(self, path: str) -> bytes | None:
+        if path in self.generated:
+            return self.generated[path]
         data = self.overlays.get(path)
         self.inputs[path], data = contents(path) if data is None else (digest(data), data)
         return data
@@ -42,7 +46,7 @@ class Files:
 
     def note(self, path: str) -> bool:
         """Records a file that a compiler read or looked for, and says whether it exists."""
-        if path == self._main:
+        if path == self._main or path in self.generated:
             return True
         if path not in self.inputs:
             self.inputs[path] = self.state(path)

@@ -51,6 +51,7 @@ class Translation:
         self.language = Language.BITCODE if is_bitcode else snapshot.language
         self.source: SourceText = origin.source if origin else SourceText(snapshot.path, snapshot.data)
         self.files: Files = origin.files if origin else Files(self.source, snapshot.overlays)
+        self.files.generated.update(self.context.generated)
         self._invocations: dict[Side, Invocation] = {}
         self._trees: dict[Side, Ast | None] = {}
         self._begun: set[Side] = set()
@@ -88,13 +89,17 @@ class Translation:
     def invocation(self, side: Side = Side.HOST) -> Invocation:
         if side not in self._invocations:
             is_opencl = self.language.is_opencl
-            self._invocations[side] = self._opencl_invocation() if is_opencl else invocation(self.snapshot, side)
+            self._invocations[side] = self._opencl_invocation() if is_opencl else invocation(self._with_pasted, side)
         return self._invocations[side]
 
-    def _opencl_invocation(self, extensions: tuple[str, ...] = ()) -> Invocation:
+    @property
+    def _with_pasted(self) -> Snapshot:
         pasted = (word for path in self.context.pasted for word in ("-include", path))
         command = replace(self.snapshot.command, flags=(*self.snapshot.command.flags, *pasted))
-        return opencl_invocation(replace(self.snapshot, command=command), extensions)
+        return replace(self.snapshot, command=command)
+
+    def _opencl_invocation(self, extensions: tuple[str, ...] = ()) -> Invocation:
+        return opencl_invocation(self._with_pasted, extensions)
 
     def is_own(self, path: str) -> bool:
         """Whether a file is the project's, and not of a system library, an SDK or our stand-ins."""
@@ -115,7 +120,7 @@ class Translation:
     @cached_property
     def written(self) -> Mapping[str, bytes]:
         """`texts` with all of the user's code still in them."""
-        main = {self.main: self.files.text(self.main).data}
+        main = {**self.context.generated, self.main: self.files.text(self.main).data}
         texts = {**self.snapshot.overlays, **main, self.path: self.snapshot.data, **self.context.texts}
         for path in (self.main, self.path, *self.includes.headers) if self.language.is_gpu else ():
             data = texts.get(path) or self.files.text(path).data

@@ -47,8 +47,12 @@ class Conditionals:
     def __init__(self, data: bytes) -> None:
         self._starts = [0]
         self._conditions: list[tuple[Condition, ...]] = [()]
+        self._tests: list[tuple[tuple[str, ...], ...]] = [()]
+        self.tests: list[str] = []
+        """The text of each condition."""
         self.definitions: list[tuple[str, str, int]] = []
         groups: list[list[Condition]] = []
+        texts: list[list[str]] = []
         for found in DIRECTIVE.finditer(code_of(data)):
             word, rest = decode(found[1]), found[2]
             if word == "define" and (defined := _DEFINITION.match(rest)):
@@ -56,14 +60,20 @@ class Conditionals:
                 continue
             if word in ("if", "ifdef", "ifndef"):
                 groups.append([_read(word, rest)])
+                texts.append([])
             elif groups and word.startswith("el"):
                 groups[-1][-1] = _negated(groups[-1][-1])
                 groups[-1].append(((),) if word == "else" else _read(word[2:], rest))
                 del groups[-1][:-_DEEPEST]
             elif groups and word == "endif":
                 groups.pop()
+                texts.pop()
             else:
                 continue
+            if word not in ("else", "endif"):
+                self.tests.append(" ".join(decode(rest).split()))
+                texts[-1] = [*texts[-1][-_DEEPEST:], self.tests[-1]]
+            self._tests.append(tuple(map(tuple, texts[:_DEEPEST])))
             self._starts.append(found.end())
             self._conditions.append(tuple(condition for group in groups[:_DEEPEST] for condition in group))
 
@@ -75,11 +85,17 @@ class Conditionals:
         """The stretches of text between conditional directives, where a condition is in force."""
         return [each for each in zip(self._starts, self._starts[1:], self._conditions, strict=False) if each[2]]
 
-    @property
-    def tested(self) -> list[str]:
-        """In the order of the text."""
-        atoms = (atom for stack in self._conditions for condition in stack[-1:] for each in condition for atom in each)
-        return [name for name in dict.fromkeys(atom.name for atom in atoms) if is_the_projects(name)]
+    def tests_at(self, offset: int) -> tuple[str, ...]:
+        """The texts of the conditions around a place, with those of the branches before its own."""
+        return sum(self.groups_at(offset), ())
+
+    def groups_at(self, offset: int) -> tuple[tuple[str, ...], ...]:
+        """The same for each `#if` apart, the outermost first."""
+        return self._tests[bisect_right(self._starts, offset) - 1]
+
+    def tests_within(self, start: int, end: int) -> set[str]:
+        first, last = bisect_right(self._starts, start) - 1, bisect_right(self._starts, end - 1)
+        return {test for groups in self._tests[first:last] for tests in groups for test in tests}
 
 
 conditionals_of = lru_cache(maxsize=128)(Conditionals)

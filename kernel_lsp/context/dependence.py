@@ -1,28 +1,26 @@
-"""Which parts of an OpenCL file depend on a macro, as far as its text tells."""
+"""Which parts of a kernel file depend on a macro, as far as its text tells."""
 
 import re
-from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
 from kernel_lsp.compilation.unit import Unit
-from kernel_lsp.context.absent import own_code, own_paths
 from kernel_lsp.context.conditions import conditionals_of
-from kernel_lsp.context.outline import declarations, defined_by
-from kernel_lsp.frontends.c.lexer import DIRECTIVE, closing, words_of
+from kernel_lsp.context.needs import own_codes
+from kernel_lsp.context.outline import declarations_in
+from kernel_lsp.frontends.c.lexer import WORD, closing, words_of
 from kernel_lsp.model.span import Span
 from kernel_lsp.model.text import encode
 
-_DEFINE = re.compile(rb"#[ \t]*define(?:\\\r?\n|[^\r\n])*")
 # All that PoCL's choice and the barrier rules look at.
-_OF_THE_GROUP = re.compile(r"barrier|work_group|sub_group|group_events")
+_OF_THE_GROUP = re.compile(r"barrier|work_group|sub_group|group_events|__sync")
 
 
 class _Piece(NamedTuple):
     """A macro, or a declaration outside braces."""
 
-    defines: set[str]
+    defines: frozenset[str]
     uses: set[str]
     text: bytes = b""
     span: Span | None = None
@@ -30,35 +28,24 @@ class _Piece(NamedTuple):
 
 class Dependence:
     def __init__(self, unit: Unit) -> None:
+        self._unit = unit
         self._pieces: list[_Piece] = []
         self._tested: set[str] = set()
         self._pasting: set[str] = set()
-        for path in own_paths(unit):
-            self._add(unit, path)
+        for path, code in own_codes(unit).items():
+            self._add(path, code)
 
-    def _add(self, unit: Unit, path: str) -> None:
-        code = own_code(unit, path)
-        # A condition may choose any macro and any declaration under it, and it may be arithmetic.
-        starts, stacks = [0], [tuple[frozenset[str], ...]()]
-        for found in DIRECTIVE.finditer(code):
-            word, stack, tested = found[1], stacks[-1], frozenset(words_of(found[2]))
-            if word.startswith((b"if", b"elif")):
-                self._tested |= tested
-                kept = stack if word.startswith(b"if") else stack[:-1]
-                stack = (*kept, tested.union(*stack[-1:]))
-            starts.append(found.end())
-            stacks.append(stack[:-1] if word == b"endif" else stack)
-
-        def tested_at(offset: int) -> frozenset[str]:
-            return frozenset().union(*stacks[bisect_right(starts, offset) - 1][-1:])
-
-        for name, value, offset in conditionals_of(code).definitions:
-            text = encode(value)
-            self._pieces.append(_Piece({name}, words_of(text) | tested_at(offset), text))
+    def _add(self, path: str, code: bytes) -> None:
+        conditionals, source = conditionals_of(code), self._unit.files.text(path)
+        self._tested |= _words(conditionals.tests)
+        for name, value, offset in conditionals.definitions:
+            uses = _words((value, *conditionals.tests_at(offset)))
+            self._pieces.append(_Piece(frozenset([name]), uses, encode(value)))
             self._pasting |= {name} if "##" in value else set()
-        for start, end in declarations(code):
-            text, span = _DEFINE.sub(b"", code[start:end]), unit.files.text(path).span_of_bytes(start, end)
-            self._pieces.append(_Piece(defined_by(text), words_of(text) | tested_at(end - 1), text, span))
+        for each in declarations_in(code):
+            # A condition may choose any part of a declaration.
+            uses = words_of(each.code) | _words(conditionals.tests_within(each.start, each.end))
+            self._pieces.append(_Piece(each.names, uses, each.code, source.span_of_bytes(each.start, each.end)))
 
     @cached_property
     def _users(self) -> dict[str, list[_Piece]]:
@@ -68,10 +55,11 @@ class Dependence:
                 users.setdefault(word, []).append(piece)
         return users
 
-    def _reached(self, names: Iterable[str]) -> set[str]:
+    def _reached(self, names: Iterable[str], *, by_macros: bool = False) -> set[str]:
         reached = set(waiting := list(names))
         while waiting:
-            more = {name for piece in self._users.get(waiting.pop(), ()) for name in piece.defines} - reached
+            users = (piece for piece in self._users.get(waiting.pop(), ()) if not (by_macros and piece.span))
+            more = {name for piece in users for name in piece.defines} - reached
             reached |= more
             waiting += more
         return reached
@@ -82,10 +70,7 @@ class Dependence:
         return tuple(piece.span for piece in self._pieces if piece.span and piece.uses & reached)
 
     def on_the_value(self, numbers: Iterable[str]) -> tuple[Span, ...]:
-        """Those whose results may change with the value of these numbers, if they compile with one.
-
-        A number that is only computed with matters to nothing but the work-group's barriers and its size.
-        """
+        """Those whose barriers or whose group's size may change with the value of these numbers."""
         macros = {name for piece in self._pieces if piece.span is None for name in piece.defines}
         reached, pasting = self._reached(numbers), self._reached(self._pasting) & macros
         users = [piece for piece in self._pieces if piece.uses & reached]
@@ -94,6 +79,23 @@ class Dependence:
             return self.on(numbers)
         of_the_group = self._reached(filter(_OF_THE_GROUP.search, self._users))
         return tuple(piece.span for piece in users if piece.span and piece.uses & of_the_group)
+
+    def lines_with(self, values: Iterable[str], switches: Iterable[str]) -> tuple[Span, ...]:
+        """The lines that spell one of `values`, and those that one of `switches` selects, also through macros."""
+        spelt = set(map(encode, self._reached(values, by_macros=True)))
+        selecting, spans = self._reached(switches, by_macros=True), list[Span]()
+        for path, code in own_codes(self._unit).items():
+            source, conditionals = self._unit.files.text(path), conditionals_of(code)
+            uses = (found.start() for found in WORD.finditer(code) if found[0] in spelt)
+            spans += map(source.span_of_line, {source.position_of_byte(at).line for at in uses})
+            for start, end, _ in conditionals.regions:
+                if selecting & _words(conditionals.tests_at(start)):
+                    spans.append(source.span_of_bytes(start, end))
+        return tuple(spans)
+
+
+def _words(texts: Iterable[str]) -> set[str]:
+    return words_of(encode(" ".join(texts)))
 
 
 def _arguments(text: bytes, macros: set[str]) -> Iterator[str]:

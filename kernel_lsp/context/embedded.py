@@ -4,14 +4,17 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
+from typing import NamedTuple
 
 from kernel_lsp.compilation.unit import Unit
-from kernel_lsp.context import absent, literals
-from kernel_lsp.context.neighbours import Neighbours
-from kernel_lsp.context.opencl import Search
+from kernel_lsp.context import literals
+from kernel_lsp.context.inference import inferred
+from kernel_lsp.context.needs import names_needed
+from kernel_lsp.context.neighbours import Neighbours, neighbours_of
 from kernel_lsp.context.trial import amended
 from kernel_lsp.context.wrappers import Piece, only, raw_strings, stringified, text_of
-from kernel_lsp.frontends.c.lexer import KERNEL, code_of, uncommented
+from kernel_lsp.frontends.c.lexer import KERNEL, blank, code_of, uncommented
+from kernel_lsp.frontends.host.cxx import CxxHost, Use
 from kernel_lsp.model.span import Span
 from kernel_lsp.model.unchecked import Cause
 from kernel_lsp.project.context import Context
@@ -24,38 +27,55 @@ _KERNEL_IN_ANY_FORM = re.compile(rb"\b(__kernel|kernel(?=[^;{}]{1,400}?\b(?:__)?
 _DECLARATION = re.compile(rb"kernel\s|#\s*define\s|typedef\s|\)\s*(?:\\n[\s\"]*)?\{")
 _UNREAD = "this OpenCL kernel was not checked"
 _WAY_OUT = "Put it in a raw string, or in a file of its own"
-_ENDS_A_VARIABLE = re.compile(rb'"[\s\\]*(?:,?\s*\}\s*)?;')
-_STARTS_A_VARIABLE = re.compile(rb'(?:char|string|auto)\b[^;{}()=]{1,200}=[\s\\{]*"\Z')
 _TEST = re.compile(r"(?:^|[/_])(?:unit)?tests?[/_.]", re.IGNORECASE)
 _METAL = re.compile(rb"metal_stdlib|\[\[\s*(?:buffer|thread_position)")
 _PLACEHOLDER = re.compile(rb"[$@]|\{\{\s*\w+\s*\}\}|[(,=\s]%(?:[sdu]\b|\(\w+\)|\d+%)|<[A-Z_]+>|\{\d*\}\s*[\w*]")
-_JOINED_AFTER = re.compile(rb'\)[^\s"]{0,16}"\s*(?:\+|<<)')
-_JOINED_BEFORE = re.compile(rb'(?:\+=?|<<|append\s*\()\s*R"[^\s(]{0,16}\(\Z')
 
 
-def embedded_units(host: Unit, near: Neighbours) -> Iterator[Unit | Cause]:
-    data = host.snapshot.data
+class Program(NamedTuple):
+    """The pieces that the host joins into one string."""
+
+    pieces: list[Piece]
+    is_whole: bool
+    """It is a constant, to which nothing is added."""
+
+
+def embedded_units(host: Unit) -> Iterator[Unit | Cause]:
+    data, near = host.snapshot.data, neighbours_of(host)
     if not _ANY_KERNEL.search(data):
         return
-    wrapped = sorted([*raw_strings(data), *stringified(data)])
-    pieces = sorted([*_joined(data, wrapped), *([piece] for piece in _escaped(data, wrapped))])
-    programs = [group for group in pieces if _is_program(_text(data, group))]
-    yield from _unread(host, near, [piece for group in programs for piece in group])
-    for group in programs[MOST_STRINGS:][:1]:
-        yield Cause(_start(host, group), f"only the first {MOST_STRINGS} strings with OpenCL kernels were checked")
-    for group in programs[:MOST_STRINGS]:
-        if group[0].is_escaped and not literals.reads_alike_in_place(data[group[0].start : group[0].end]):
-            yield Cause(_start(host, group), f"{_UNREAD}: its lines are not those of this file. {_WAY_OUT}")
+    strings = list(_strings(data, [host.files.text(path).data for path in host.includes.headers]))
+    programs = [each for each in strings if _is_program(_text(data, each.pieces))]
+    yield from _unread(host, near, [piece for each in programs for piece in each.pieces])
+    for pieces, _ in programs[MOST_STRINGS:][:1]:
+        yield Cause(_start(host, pieces), f"only the first {MOST_STRINGS} strings with OpenCL kernels were checked")
+    for program in programs[:MOST_STRINGS]:
+        pieces = program.pieces
+        if not all(literals.reads_alike_in_place(data[each.start : each.end]) for each in pieces if each.is_escaped):
+            yield Cause(_start(host, pieces), f"{_UNREAD}: its lines are not those of this file. {_WAY_OUT}")
             continue
-        helpers = [piece for other in pieces if other < group and other not in programs for piece in other]
-        yield _configured(host, near, group, helpers)
+        helpers = [piece for each in strings if each.pieces < pieces and each not in programs for piece in each.pieces]
+        yield _configured(host, program, helpers)
 
 
-def _escaped(data: bytes, wrapped: list[Piece]) -> Iterator[Piece]:
-    """The ordinary literals that hold declarations."""
-    for start, end in literals.runs(data):
-        if _DECLARATION.search(data, start, end) and not any(each.start <= start < each.end for each in wrapped):
-            yield Piece(start, end, is_escaped=True)
+def _strings(data: bytes, headers: list[bytes]) -> Iterator[Program]:
+    """Those that hold declarations."""
+    wrapped, text = sorted([*raw_strings(data), *stringified(data, headers)]), bytearray(data)
+    for start, end, *_ in (each for each in wrapped if each.is_stringified):
+        text[start:end] = blank(data[start:end])
+    runs = (Piece(*each, is_escaped=True) for each in literals.runs(bytes(text)))
+    pieces = sorted([*wrapped, *(run for run in runs if not any(e.start <= run.start < e.end for e in wrapped))])
+    host, done = CxxHost(bytes(text)), 0
+    for first in pieces:
+        if first.start < done or (first.is_escaped and not _DECLARATION.search(data, first.start, first.end)):
+            continue
+        operands, use = host.joined_with(first.start, first.end)
+        start, done = min(operands[0][0], first.start), max(operands[-1][1], first.end)
+        joined = [each for each in pieces if start <= each.start < done]
+        is_constant = all(any(each.start <= to and at <= each.end for each in joined) for at, to in operands)
+        code = _text(data, joined)
+        is_closed = code.count(b"{") == code.count(b"}") and use is Use.INITIALIZER
+        yield Program(joined, is_constant and use is not Use.APPENDED and (is_closed or not first.is_escaped))
 
 
 def _unread(host: Unit, near: Neighbours, read: list[Piece]) -> Iterator[Cause]:
@@ -73,18 +93,6 @@ def _unread(host: Unit, near: Neighbours, read: list[Piece]) -> Iterator[Cause]:
         yield Cause(host.source.span_of_bytes(start, found.end(1)), f"{_UNREAD}: {reason}")
 
 
-def _joined(data: bytes, pieces: list[Piece]) -> list[list[Piece]]:
-    """Literals that follow each other are one string."""
-    groups: list[list[Piece]] = []
-    code = code_of(data)
-    for piece in pieces:
-        if groups and not code[groups[-1][-1].end : piece.start].strip():
-            groups[-1].append(piece)
-        else:
-            groups.append([piece])
-    return groups
-
-
 def _text(data: bytes, group: list[Piece]) -> bytes:
     return code_of(b"".join(text_of(data, piece) for piece in group))
 
@@ -97,35 +105,30 @@ def _start(host: Unit, group: list[Piece]) -> Span:
     return host.source.span_of_bytes(group[0].start - 1, group[0].start)
 
 
-def _configured(host: Unit, near: Neighbours, group: list[Piece], helpers: list[Piece]) -> Unit:
-    data = host.snapshot.data
+def kernel_unit(host: Unit, text: bytes, step: str) -> Unit:
+    """Checks `text` as OpenCL. It is as long as the host file, and has each byte of the kernel where that has it."""
     # The build's flags are the host compiler's; only those of the settings can be meant for the kernel.
     flags = tuple(flag for flag in host.settings.compile_flags if flag.startswith(("-D", "-cl-")))
     snapshot = replace(host.snapshot, language=Language.OPENCL, command=Command(flags), other_builds=())
-    step = f"the string on line {_start(host, group).line} is checked as OpenCL"
-    context = Context({host.path: only(data, group)}, steps=(step,))
-    unit = Unit(snapshot, replace(host.state, interactive=False), context, origin=host)
-    names = absent.unknown_names(unit.as_written().errors)
+    return Unit(snapshot, replace(host.state, interactive=False), Context({host.path: text}, steps=(step,)), host)
+
+
+def _configured(host: Unit, program: Program, helpers: list[Piece]) -> Unit:
+    data, group = host.snapshot.data, program.pieces
+    unit = kernel_unit(host, only(data, group), f"the string on line {_start(host, group).line} is checked as OpenCL")
+    names = names_needed(unit)
     if needed := [each for each in helpers if any(name.encode() in data[each.start : each.end] for name in names)]:
         trial = amended(unit, "earlier strings are read first", texts={host.path: only(data, [*needed, *group])})
         unit = trial if len(trial.as_written().errors) < len(unit.as_written().errors) else unit
-    unit = Search(unit, near).run()
+    unit = inferred(unit)
     errors = unit.as_written().errors
-    if errors and (doubt := _why_errors_may_be_meant(near.shown(host.path), data, group)):
+    if errors and (doubt := _why_errors_may_be_meant(neighbours_of(host).shown(host.path), data, program)):
         reason = f"this OpenCL text does not compile, and was not checked. {doubt}: {errors[0].message}"
         unit.context = replace(unit.context, excused=frozenset(errors), skipped=(Cause(_start(host, group), reason),))
     return unit
 
 
-def _why_errors_may_be_meant(name: str, data: bytes, group: list[Piece]) -> str | None:
-    start, end = group[0].start, group[-1].end
-    before = uncommented(data)[max(start - 400, 0) : start]
-    if group[0].is_escaped:
-        code = _text(data, group)
-        is_whole = _ENDS_A_VARIABLE.match(uncommented(data), end) and _STARTS_A_VARIABLE.search(before)
-        is_joined = not is_whole or code.count(b"{") != code.count(b"}")
-    else:
-        is_joined = bool(_JOINED_AFTER.match(data, end) or _JOINED_BEFORE.search(before))
-    if is_joined or _PLACEHOLDER.search(_text(data, group)):
+def _why_errors_may_be_meant(name: str, data: bytes, program: Program) -> str | None:
+    if not program.is_whole or _PLACEHOLDER.search(_text(data, program.pieces)):
         return "The program seems to complete it when it runs"
     return "In a test, that may be meant" if _TEST.search(name) else None

@@ -1,6 +1,7 @@
 """The project's other files, nearest first. All that is read here becomes an input of the report."""
 
 import os
+import re
 from collections import deque
 from collections.abc import Iterable, Iterator
 from functools import cached_property, lru_cache
@@ -8,6 +9,7 @@ from itertools import chain, islice
 
 from kernel_lsp.compilation.files import Files
 from kernel_lsp.compilation.unit import Unit, stage
+from kernel_lsp.context.wrappers import unwrapped
 from kernel_lsp.frontends.c.includes import Lookup, includes_of
 from kernel_lsp.frontends.c.lexer import ANNOTATION
 from kernel_lsp.model.paths import normalized, relative_name
@@ -21,6 +23,8 @@ from kernel_lsp.project.snapshot import Snapshot
 from kernel_lsp.project.tree import LARGEST_NEIGHBOUR, MOST_FILES, MOST_FOLDERS, Question, Trees
 
 _MOST_READ = 64 * MEGABYTE
+_MOST_HOSTS = 12
+_AS_A_VARIABLE = rb"STEM(?:(?:(?<=ource_STEM)|(?<=ources::STEM))\b|_(?:o?cl|src|source))"
 
 
 class Neighbours:
@@ -39,7 +43,9 @@ class Neighbours:
             os.path.join(folder, name)
             for folder in islice(self._folders(), MOST_FOLDERS)
             for name in self._files.listing(folder)
-            if not name.endswith(os.sep)
+            if not (
+                name.endswith(os.sep) or (name.startswith("CLI_") and folder == self._snapshot.settings.opencl_dumps)
+            )
         )
         return [path for path in islice(paths, MOST_FILES) if path != self._snapshot.path]
 
@@ -66,6 +72,10 @@ class Neighbours:
         except OSError:
             return b""
 
+    def unwrapped(self, path: str) -> bytes:
+        """The OpenCL of a kernel file, even if that is one string."""
+        return _unwrapped(self.data(path))
+
     def language(self, path: str) -> Language | None:
         return configured_language(path, self._snapshot.settings) or language_of_name(path)
 
@@ -86,6 +96,24 @@ class Neighbours:
     def mentioning(self, word: str, paths: Iterable[str] | None = None) -> Iterator[str]:
         wanted = encode(word)
         return (path for path in (self.paths if paths is None else paths) if wanted in self.data(path))
+
+    def all_mentioning(self, word: str) -> list[str]:
+        """Like `mentioning`, for a word that many files ask about: they share the answer."""
+        paths = chain([self._snapshot.path], self._files.overlays, self._ask(Question.MENTIONING, word))
+        return list(self.mentioning(word, dict.fromkeys(paths)))
+
+    def hosts_of(self, path: str) -> list[str]:
+        """The files that name this one, with or without its suffix, nearest first."""
+        stem = os.path.splitext(os.path.basename(path))[0]
+        others = [each for each in self.paths if each not in self.kernel_files]
+        named = list(self.mentioning(os.path.basename(path), others))
+        if all(map(is_build_file, named)):
+            # The build turns the file into a string, which the host knows by a like name.
+            by_stem = list(self.mentioning(stem, others))
+            alike = [each for each in by_stem if stem.startswith(os.path.splitext(os.path.basename(each))[0])]
+            variable = re.compile(_AS_A_VARIABLE.replace(b"STEM", re.escape(encode(stem))))
+            named += [each for each in by_stem if variable.search(self.data(each))] + alike or by_stem
+        return list(dict.fromkeys(named))[:_MOST_HOSTS]
 
     @cached_property
     def build_files(self) -> list[str]:
@@ -143,6 +171,11 @@ class Neighbours:
 
     def shown(self, path: str) -> str:
         return relative_name(path, self.root)
+
+
+@lru_cache(maxsize=512)
+def _unwrapped(data: bytes) -> bytes:
+    return unwrapped(data) or data
 
 
 def neighbours_of(unit: Unit) -> Neighbours:

@@ -1,48 +1,68 @@
-"""The declarations outside braces in OpenCL code, and the names that they define, as far as the text tells."""
+"""The names that a text defines outside braces, as far as its tokens tell."""
 
-import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import lru_cache
+from typing import NamedTuple
 
 from kernel_lsp.context.conditions import conditionals_of
-from kernel_lsp.frontends.c.lexer import DIRECTIVE, code_of, top_level
+from kernel_lsp.frontends.c.declarations import index_of
+from kernel_lsp.frontends.c.lexer import WORD
 from kernel_lsp.model.text import decode
 
-_ATTRIBUTE = re.compile(rb"__attribute__\s*\(\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*\)\)")
-_FUNCTION = re.compile(rb"[^{=(]*?\b(\w++)\s*+\([^{]*\)\s*+(?:\{|;\s*\Z)")
-_DECLARED = re.compile(rb"\b(\w++)\s*+(?:[\[=;,{]|\)\s*\()")
-_BRACES = re.compile(rb"\{.*\}", re.DOTALL)
+OPERATOR = "operator"
+"""The name of every overloaded operator."""
+_OUTSIDE_FUNCTIONS = frozenset(
+    b"constant __constant __constant__ __device__ const constexpr static using global __global".split()
+)
 
 
-def declarations(code: bytes) -> Iterator[tuple[int, int]]:
-    """Their extents. A struct or an initializer goes on after its braces."""
-    opened = None
-    for start, end in top_level(code):
-        first = start if opened is None else opened
-        is_open = code[end - 1 : end] == b"}" and end < len(code) and not _FUNCTION.match(_bare(code[start:end]))
-        opened = first if is_open and opened is None else None
-        if opened is None:
-            yield first, end
+class Declared(NamedTuple):
+    """One declaration."""
+
+    names: frozenset[str]
+    start: int
+    end: int
+    code: bytes
+    """Without comments, literals and directives."""
+
+    @property
+    def is_a_definition(self) -> bool:
+        return b"{" in self.code or b"=" in self.code or self.is_a_type
+
+    @property
+    def is_a_statement(self) -> bool:
+        """It can only stand in a function's body."""
+        head, is_set, _ = self.code.partition(b"{")[0].partition(b"=")
+        words = WORD.findall(head)
+        is_a_variable = is_set and b"(" not in head and _OUTSIDE_FUNCTIONS.isdisjoint(words)
+        return bool(is_a_variable or {*words[:1]} & {b"if", b"for", b"while", b"return"})
+
+    @property
+    def is_a_type(self) -> bool:
+        return self.code.startswith((b"typedef", b"struct", b"enum", b"union")) and self.code.endswith(b";")
 
 
-def _bare(text: bytes) -> bytes:
-    return _ATTRIBUTE.sub(b"", DIRECTIVE.sub(b"", text))
+@lru_cache(maxsize=256)
+def declarations_in(data: bytes) -> tuple[Declared, ...]:
+    return tuple(_declarations(data))
 
 
-def defined_by(text: bytes) -> set[str]:
-    bare = _bare(text)
-    if b"typedef" not in bare.partition(b"{")[0] and (function := _FUNCTION.match(bare)):
-        return {decode(function[1])}
-    names = _DECLARED.findall(bare.replace(b"}", b";") if b"enum" in bare else _BRACES.sub(b"{", bare))
-    return {decode(name) for name in names if not name[:1].isdigit()} - {"struct", "union", "enum"}
+def _declarations(data: bytes) -> Iterator[Declared]:
+    index = index_of(data)
+    for offset, declaration in zip(index.starts, index.declarations, strict=False):
+        for part, head in zip(declaration.parts, declaration.heads, strict=True):
+            code = declaration.code[part.start : part.end].lstrip()
+            names = [OPERATOR] if b"operator" in code.partition(b"(")[0] else map(decode, head.names)
+            yield Declared(frozenset(names), offset + part.end - len(code), offset + part.end, code.rstrip())
 
 
 @lru_cache(maxsize=512)
-def definitions_in(data: bytes) -> frozenset[str]:
-    """Its macros, types, constants and the functions that it gives a body."""
-    code, names = code_of(data), {name for name, _, _ in conditionals_of(data).definitions}
-    for start, end in declarations(code):
-        text = _bare(code[start:end])
-        if b"{" in text or b"typedef" in text or b"=" in text:
-            names |= defined_by(text)
-    return frozenset(names)
+def definitions_in(data: bytes) -> Mapping[str, list[int]]:
+    """The offsets of its macros, types, enumerators, constants and the functions that it gives a body."""
+    offsets: dict[str, list[int]] = {}
+    for name, _, offset in conditionals_of(data).definitions:
+        offsets.setdefault(name, []).append(offset)
+    for each in declarations_in(data):
+        for name in each.names if each.is_a_definition else ():
+            offsets.setdefault(name, []).append(each.start)
+    return offsets

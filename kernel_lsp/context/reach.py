@@ -21,6 +21,8 @@ from kernel_lsp.model.unchecked import Cause
 from kernel_lsp.project import manifests
 from kernel_lsp.project.proteus import Plugin
 
+WORDS = (b'"jit"', b"jit_", b"register_lambda")
+"""One of them is in every annotation."""
 _INDEXES = rb"\(\s*\d+(?:\s*,\s*\d+)*\s*\)"
 _FUNCTION = rb"\s*[A-Za-z_][\w:<>,\s]{0,200}?[\s*&][\w:]+\s*\("
 _MACRO_WITH_INDEXES = re.compile(rb"(?<!\w)([A-Z][A-Z\d_]++)\s*%b(?=%b)" % (_INDEXES, _FUNCTION))

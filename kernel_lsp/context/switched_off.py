@@ -6,13 +6,13 @@ from itertools import islice
 from typing import NamedTuple
 
 from kernel_lsp.compilation.kernels import DEVICE_WORDS, declaration_index, declared_kernels, uses_in
-from kernel_lsp.compilation.reduction import lacks_a_header, without_libraries
 from kernel_lsp.compilation.unit import Unit
+from kernel_lsp.context.choices import applied
 from kernel_lsp.context.conditions import Macros, conditionals_of, macro_of
-from kernel_lsp.context.declared import HostMacros, is_put_together
-from kernel_lsp.context.neighbours import Neighbours
-from kernel_lsp.context.opencl import Search
-from kernel_lsp.context.reach import reaches
+from kernel_lsp.context.guesses import is_built_at_run_time
+from kernel_lsp.context.inference import inferred
+from kernel_lsp.context.providers import providers_of
+from kernel_lsp.context.reach import WORDS, reaches
 from kernel_lsp.context.trial import VENDORS_EXTENSION, amended, listed, setting_fix, with_extensions
 from kernel_lsp.frontends.c.lexer import ANNOTATION, DIRECTIVE, WORD, blank, code_of, uncommented
 from kernel_lsp.frontends.c.uses import closure
@@ -22,9 +22,9 @@ from kernel_lsp.model.report import Certainty
 from kernel_lsp.model.span import Span
 from kernel_lsp.model.text import decode
 from kernel_lsp.model.unchecked import Cause
+from kernel_lsp.project.proteus import Plugin
 
 MOST_CONFIGURATIONS = 6
-WORDS = (b'"jit"', b"jit_", b"register_lambda")
 _CONDITIONAL = re.compile(rb"#[ \t]*if")
 # This only chooses which other configurations are worth a compile. In each, the IR decides what is a barrier.
 _MAY_SYNCHRONIZE = re.compile(rb"\w*(?:(?<!a)sync(?:threads\w*|warp)?|barrier\w*)|asm|work_group_\w+|Block[A-Z]\w+")
@@ -98,7 +98,20 @@ def _synchronizing(unit: Unit, start: int, end: int) -> Iterator[tuple[Span, str
                 yield span, f"this `{decode(word)}`"
 
 
-def switched_on(unit: Unit, near: Neighbours) -> Iterator[Unit | Cause]:
+def with_named_guards(unit: Unit) -> Unit:
+    """With no compile command, the configuration that the build files name for Proteus is the file's own."""
+    if unit.snapshot.command.plugin is not Plugin.UNKNOWN:
+        return unit
+    providers, given = providers_of(unit), Macros(unit.snapshot.command.flags, ()).given
+    for flags in dict.fromkeys(each.flags for each in hidden_annotations(unit, own_texts(unit, unit.includes.headers))):
+        named = [providers.of_the_build(macro_of(flag)) for flag in flags if flag[1] == "D"]
+        if len(named) == len(flags) and all(named) and given.keys().isdisjoint(map(macro_of, flags)):
+            step = f"{providers.near.shown(named[0][0].path)} names {listed(flags)}, which guards annotations"
+            return amended(unit, step, flags)
+    return unit
+
+
+def switched_on(unit: Unit) -> Iterator[Unit | Cause]:
     """The file in each configuration that shows more of it, and a cause for what none can show."""
     hidden = _hidden_device_code(unit)
     if unit.language.is_c_family and reaches(unit, WORDS):
@@ -119,40 +132,32 @@ def switched_on(unit: Unit, near: Neighbours) -> Iterator[Unit | Cause]:
             yield from _causes(unit, members, f"the source itself sets {listed(fixed)}", ())
         elif number >= MOST_CONFIGURATIONS:
             yield from _causes(unit, members, f"only {MOST_CONFIGURATIONS} configurations are tried", flags)
-        elif error := _new_error(unit, other := _configured(unit, near, flags, members)):
+        elif error := _new_error(unit, other := _configured(unit, flags, members)):
             yield from _causes(
                 unit, members, f"with {listed(flags)} the file does not compile: {error.message}", flags, error
             )
             # What the compiler says of a kernel is worth showing, at the severity that the configuration allows.
-            if unit.language.is_opencl and other.context.certainty is Certainty.EXACT:
+            if unit.language.is_opencl and other.context.doubted is not None:
                 yield other
         else:
             yield other
 
 
-def _configured(unit: Unit, near: Neighbours, flags: tuple[str, ...], members: list[Hidden]) -> Unit:
+def _configured(unit: Unit, flags: tuple[str, ...], members: list[Hidden]) -> Unit:
     """For C++, a configuration that the build files name has been chosen already, where it could be."""
     step = f"{listed(flags)} switches on more of it"
     changes: dict[str, object] = {"sites": tuple(each.span for each in members)}
     changes["is_for_kernels"] = unit.language.is_gpu and not any(each.is_annotation for each in members)
-    if unit.language.is_opencl and all(_is_passed(unit, near, flag) for flag in flags):
+    providers = providers_of(unit)
+    if is_built_at_run_time(unit) and all(map(providers.passes, flags)):
         other = amended(unit, f"{step}, and the host program passes that", flags, None, **changes)
+    elif changes["is_for_kernels"] and all(map(providers.is_built_with, flags)):
+        other = amended(unit, f"{step}, and a build file names that", flags, None, **changes)
     else:
         changes |= {"certainty": Certainty.GUESSED, "guess": listed(flags), "doubted": None}
         other = amended(unit, f"{step}: a guess", flags, None, **changes)
-    if unit.language.is_c_family and lacks_a_header(other):
-        return without_libraries(other)
     with_extensions(other, [flag[2:] for flag in flags if flag[1] == "D" and VENDORS_EXTENSION.fullmatch(flag[2:])])
-    return Search(other, near).run() if unit.language.is_opencl else other
-
-
-def _is_passed(unit: Unit, near: Neighbours, flag: str) -> bool:
-    declared = HostMacros(unit.path, near).get(macro_of(flag))
-    if declared:
-        return flag[1] == "D" and (
-            declared.value is None or "=" not in flag or flag == f"-D{declared.name}={declared.value}"
-        )
-    return flag[1] == "D" and is_put_together(near, flag[2:])
+    return inferred(other) if is_built_at_run_time(other) else applied(other, ())
 
 
 def _new_error(unit: Unit, other: Unit) -> CompileError | None:

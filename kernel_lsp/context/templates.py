@@ -3,7 +3,6 @@
 import re
 
 from kernel_lsp.compilation.unit import Unit
-from kernel_lsp.context.absent import errors_of
 from kernel_lsp.context.wrappers import open_quote
 from kernel_lsp.frontends.c.lexer import code_of
 from kernel_lsp.model.span import Span
@@ -18,9 +17,7 @@ _MARKER = re.compile(
 def template_marker(unit: Unit) -> Span | None:
     """The first thing to be filled in, in a file that does not compile."""
     data = unit.texts[unit.path]
-    if not errors_of(unit):
-        return None
     found = open_quote(data) or _MARKER.search(code_of(data))
-    if found is None:
+    if found is None or not unit.as_written().errors:
         return None
     return unit.source.span_of_bytes(found.end() - len(found[0].lstrip()), found.start() + len(found[0].rstrip()))

@@ -5,7 +5,9 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from kernel_lsp.context import literals
-from kernel_lsp.frontends.c.lexer import COMMENT, NOT_CODE, blank, closing, code_of
+from kernel_lsp.context.conditions import conditionals_of
+from kernel_lsp.frontends.c.lexer import COMMENT, DIRECTIVE, NOT_CODE, blank, closing, code_of
+from kernel_lsp.model.text import encode
 
 # Comments, directives, and perhaps `static const char *source =`.
 _LEAD = rb"(?:\xef\xbb\xbf)?(?:\s|%b|#[^\r\n]*)*+(?:[\w\s:*\[\]]{1,200}=\s*)?" % COMMENT
@@ -17,6 +19,8 @@ _OPEN_QUOTE = re.compile(rb'char\b[\w \t*\[\]]{1,200}=\s*"[ \t]*\r?\n')
 _OPENS_MACRO = re.compile(_LEAD + rb"([A-Za-z_]\w*)\s*\(", re.DOTALL)
 _CLOSES_MACRO = re.compile(rb"\)[\s;]*\Z")
 _STRINGIFY = re.compile(rb"\b(\w*(?:STRINGI[FZ]|stringi[fz]|KERNEL_S|TO_STR)\w*)\s*\(")
+_STRINGIFIES = re.compile(r"\((?:\.\.\.|(\w+)(?:\.\.\.)?)\)[\s\w:(]*#\s*(?:__VA_ARGS__|\1)[\s)]*\Z")
+_CALL = re.compile(rb"\b(\w+)\s*\(")
 _FUNCTION = re.compile(rb"\btypedef\b|\w[\s*]+\w+\s*\([^;{}]{0,2000}\)\s*\{")
 _NEWLINE_ESCAPE = re.compile(rb"\\n")
 _ESCAPED_DIRECTIVE = re.compile(rb"\\n\s*(#.*?)(?=\\n|\Z)", re.DOTALL)
@@ -71,11 +75,20 @@ def raw_strings(data: bytes) -> Iterator[Piece]:
     return (Piece(*found.span("raw")) for found in NOT_CODE.finditer(data) if found["raw"] is not None)
 
 
-def stringified(data: bytes) -> Iterator[Piece]:
-    code, done = code_of(data), 0
-    while (opening := _STRINGIFY.search(code, done)) and (end := closing(code, opening.end())):
-        done = end
-        yield Piece(opening.end(), end, is_stringified=True)
+def stringified(data: bytes, headers: Iterable[bytes] = ()) -> Iterator[Piece]:
+    """The arguments of the macros that make a string of theirs: by their definition, or else by their name."""
+    definitions = (each for text in (data, *headers) for each in conditionals_of(text).definitions)
+    names = {encode(name) for name, value, _ in definitions if _STRINGIFIES.match(value)}
+    code, done = DIRECTIVE.sub(_without_a_definitions_head, code_of(data)), 0
+    for opening in _CALL.finditer(code):
+        is_wanted = opening.start() >= done and (opening[1] in names or _STRINGIFY.match(opening[0]))
+        if is_wanted and (end := closing(code, opening.end())):
+            done = end
+            yield Piece(opening.end(), end, is_stringified=True)
+
+
+def _without_a_definitions_head(directive: re.Match[bytes]) -> bytes:
+    return directive[0].replace(b"(", b";", directive[1] == b"define" and bool(_CALL.match(directive[2].lstrip())))
 
 
 def text_of(data: bytes, piece: Piece) -> bytes:

@@ -134,7 +134,9 @@ def can_be_sliced(whole: Unit) -> bool:
     context = whole.context
     if whole.unreadable or not whole.language.is_source or whole.other_builds or whole.settings.builtins_libraries:
         return False
-    if context.includer or context.guess or context.excused or whole.path in context.texts or whole.includes.computed:
+    if context.includer or context.guess or context.stand_ins or context.excused:
+        return False
+    if whole.path in context.texts or whole.includes.computed:
         return False
     if not all(each.module and each.types_intact and not each.is_restructured for each in whole.compiled.values()):
         return False

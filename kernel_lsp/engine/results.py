@@ -1,12 +1,12 @@
 """Runs the areas on one configuration of a file, and keeps what they return as plain data."""
 
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from kernel_lsp.areas import general
 from kernel_lsp.areas.area import Analysis, Area
 from kernel_lsp.areas.registry import analyzing_areas
-from kernel_lsp.compilation.unit import Unit
+from kernel_lsp.compilation.unit import Unit, stage
 from kernel_lsp.engine.selection import in_context
 from kernel_lsp.model.coverage import Coverage
 from kernel_lsp.model.finding import Finding
@@ -72,12 +72,34 @@ def results_of(unit: Unit, *, final: bool = True) -> Results:
             context.doubted is None,
             bool(compile_errors),
         ),
-        tuple(in_context(findings, unit)),
+        tuple(in_context(findings, unit, lambda each: final and _holds_with_other_values(unit, each))),
         tuple(_anchored(cause, unit) for cause in skipped if final),
         tuple(kernels),
         tuple(analysis.table for _, analysis in analyses if analysis.table is not None),
         (*context.sites, *map(unit.span_at, places)),
     )
+
+
+def _holds_with_other_values(unit: Unit, finding: Finding) -> bool:
+    area = next((each for each in areas_for(unit) if finding.code.startswith(f"{each.name}-")), None)
+    return area is not None and all(
+        other is not None and (finding.code, finding.span) in _places_found(other, area)
+        for other in _with_unlike_values(unit)
+    )
+
+
+@stage
+def _with_unlike_values(unit: Unit) -> list[Unit | None]:
+    from kernel_lsp.context.conclusion import with_unlike_values
+
+    return list(with_unlike_values(unit))
+
+
+def _places_found(unit: Unit, area: Area[Any]) -> set[tuple[str, Span]]:
+    if area not in unit.stages:
+        analysis = area.analyze(unit)
+        unit.stages[area] = {(each.code, each.span) for each in (area.findings(analysis) if analysis else ())}
+    return cast(set[tuple[str, Span]], unit.stages[area])
 
 
 def _anchored(cause: Cause, unit: Unit) -> Cause:

@@ -1,7 +1,7 @@
 """Decides which findings are shown, and how: settings and suppression comments."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from kernel_lsp.compilation.unit import Unit
 from kernel_lsp.model.finding import Finding, Severity
@@ -32,7 +32,9 @@ def shown_findings(findings: Iterable[Finding], unit: Unit) -> tuple[Finding, ..
     )
 
 
-def in_context(findings: Iterable[Finding], unit: Unit) -> Iterator[Finding]:
+def in_context(
+    findings: Iterable[Finding], unit: Unit, holds_with_other_values: Callable[[Finding], bool]
+) -> Iterator[Finding]:
     """Leaves an includer's findings to the includer, and lets no guess accuse."""
     context = unit.context
     for finding in findings:
@@ -41,20 +43,27 @@ def in_context(findings: Iterable[Finding], unit: Unit) -> Iterator[Finding]:
             continue
         if finding.span.path != unit.path and finding.anchor is None:
             finding = finding._replace(anchor=unit.place_that_includes(finding.span.path))
-        if context.guess and _depends_on_the_guess(finding, spans, context):
-            message = f"{_GUESS}{context.guess}: {finding.message}"
+        if guess := _guess_behind(finding, spans, context, holds_with_other_values):
+            message = f"{_GUESS}{guess}: {finding.message}"
             fixes = tuple(fix._replace(safe=False) for fix in finding.fixes)
             yield finding._replace(severity=Severity.INFO, message=message, fixes=fixes)
         else:
             yield finding
 
 
-def _depends_on_the_guess(finding: Finding, spans: Iterable[Span], context: Context) -> bool:
+def _guess_behind(finding: Finding, spans: Sequence[Span], context: Context, holds: Callable[[Finding], bool]) -> str:
+    """Empty if the finding depends on none: only types were guessed, or it holds for each of several unlike values."""
     if context.doubted is None:
-        return True
+        return context.guess
     # The compiler's errors have been sorted already, and no value makes a name known.
-    is_certain = finding.code in ("syntax-error", "builtin-unresolved")
-    return not is_certain and any(span.touches(doubted) for span in spans for doubted in context.doubted)
+    if finding.code in ("syntax-error", "builtin-unresolved"):
+        return ""
+    for each in context.stand_ins:
+        if any(span.touches(place) for span in spans for place in each.reach):
+            is_tied = finding.code.startswith("builtin") or any(a.touches(b) for a in spans for b in each.tied)
+            if is_tied or finding.severity is Severity.INFO or not holds(finding):
+                return each.shown
+    return ""
 
 
 def _match(names: Iterable[str], code: str) -> int:

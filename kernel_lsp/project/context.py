@@ -15,10 +15,24 @@ class AbsentHeader(NamedTuple):
     """On the line that includes it."""
 
 
+class StandIns(NamedTuple):
+    """The made-up values that a file is compiled with."""
+
+    shown: str
+    reach: tuple[Span, ...]
+    """The code that uses them."""
+    tied: tuple[Span, ...]
+    """The lines that spell such a value, or that it selects. What is found there depends on it."""
+    unlike: tuple[tuple[tuple[str, ...], ...], ...]
+    """For each other configuration that a finding must hold in, the ways to it: flags that override the values."""
+
+
 @dataclass(frozen=True)
 class Context:
     texts: Mapping[str, bytes] = field(default_factory=dict)
     """What the compilers read in place of files. Each byte stays at its offset, so spans hold for the saved text."""
+    generated: Mapping[str, bytes] = field(default_factory=dict)
+    """Files that are on no disk: the declarations that a host prints, or a dumped program around this file."""
     reduced: Mapping[str, bytes] = field(default_factory=dict)
     """Those texts again without the code that needs a missing library, and an empty text for each of its headers."""
     absent: tuple[AbsentHeader, ...] = ()
@@ -33,7 +47,9 @@ class Context:
     guess: str = ""
     """What was assumed, to follow "with" in a message."""
     doubted: tuple[Span, ...] | None = ()
-    """The code whose findings depend on the guess; None for all of it."""
+    """The code that is checked only on the guess; None for all of it."""
+    stand_ins: tuple[StandIns, ...] = ()
+    """Those of the configuration that this one was made from, and then its own."""
     elsewhere: Certainty | None = None
     """The certainty outside the doubted code, if it differs."""
     excused: frozenset[object] = frozenset()

@@ -54,7 +54,7 @@ class Language(StrEnum):
         return self in {Language.C, Language.CPP, Language.CUDA, Language.HIP}
 
 
-HEADER_SUFFIXES = frozenset({".h", ".hh", ".hpp", ".hxx", ".cuh", ".inc"})
+HEADER_SUFFIXES = frozenset({".h", ".hh", ".hpp", ".hxx", ".cuh", ".hiph", ".inc"})
 
 LANGUAGE_OF_SUFFIX = {
     ".c": Language.C,
@@ -62,6 +62,7 @@ LANGUAGE_OF_SUFFIX = {
     ".cu": Language.CUDA,
     ".cuh": Language.CUDA,
     ".hip": Language.HIP,
+    ".hiph": Language.HIP,
     ".cl": Language.OPENCL,
     ".opencl": Language.OPENCL,
     ".clcpp": Language.OPENCL_CPP,

@@ -6,7 +6,7 @@ from functools import lru_cache
 from kernel_lsp.project.disk import version_of
 from kernel_lsp.project.languages import language_of_name
 
-_OTHER_SOURCES = (".inl", ".ipp", ".tpp", ".clh", ".py")
+_OTHER_SOURCES = (".inl", ".ipp", ".tpp", ".clh", ".py", "_options.txt")
 _BUILD_SUFFIXES = (".mk", ".make", ".cmake")
 _BUILD_NAMES = ("makefile", "gnumakefile", "make.", "cmakelists.txt", "meson.build")
 _NOT_SEARCHED = frozenset({"node_modules", "CMakeFiles", "__pycache__", "site-packages", "conda-meta"})

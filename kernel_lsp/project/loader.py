@@ -90,8 +90,10 @@ class Project:
 
     def is_excluded(self, path: str, *, is_folder: bool = False) -> bool:
         path = os.path.abspath(path)
-        exclude = self.settings(path).settings.exclude
-        return exclude is not None and exclude.match(path, is_folder=is_folder)
+        settings = self.settings(path).settings
+        if settings.opencl_dumps == os.path.dirname(path) and os.path.basename(path).startswith("CLI_"):
+            return True
+        return settings.exclude is not None and settings.exclude.match(path, is_folder=is_folder)
 
     def has_language(self, path: str) -> bool:
         """Whether its name makes it a file to check."""

@@ -88,6 +88,12 @@ class Settings:
         kinds.EXTENSIONS,
         "OpenCL extensions and features to switch on beside Khronos's; `-NAME` switches one off.",
     )
+    opencl_dumps: str | None = _setting(
+        None,
+        "opencl.dumps",
+        kinds.PATH,
+        "A folder of the programs that a real run built, from Intel's intercept layer.",
+    )
     opencl_standalone: bool = _setting(
         True, "opencl.standalone", kinds.BOOLEAN, "`false` leaves OpenCL's syntax errors and completion to clangd."
     )

@@ -1,6 +1,5 @@
 """Macros whose values the host program writes into its build options."""
 
-import re
 from types import SimpleNamespace
 
 import pytest
@@ -8,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from support import write
 
-from kernel_lsp.context.host_values import passed_by
+from kernel_lsp.context.definitions import Definer
 
 SIZED = (
     "kernel __attribute__((reqd_work_group_size(TILE, 1, 1))) void k(global int *out) {\n"
@@ -109,5 +108,6 @@ PIECES += ["4", "1.5f", "*", 'R"(', ')"', "//", "é", "to_string", "const "]
 def test_any_host_gives_arithmetic_on_numbers_or_nothing(before, expression):
     data = f'{"".join(before)}\nvoid f() {{ g("-DN=%d", {"".join(expression)}); }}'.encode()
     near = SimpleNamespace(data=lambda _: data, resolve=lambda *_: None)
-    value = passed_by(near, "host.cpp", "N").value
-    assert value is None or re.fullmatch(r"[\d.()*/%+<>!=?:-]+", value)
+    for each in Definer(near, "host.cpp").definitions("N"):
+        assert each.name == "N"
+        assert each.is_known or "\x01" in each.value or "\x02" in each.value or "\x03" in each.value

@@ -45,7 +45,7 @@ def test_a_kernel_is_checked_in_place(checker, before, line, after, newline):
         'void f() { char *s = "kernel void k(global int *o) {"; strcat(s, "}"); }',
         'void f() { s << "__kernel void " << name; s << "(" << parameters << ") {}"; }',
         'const char *s = "kernel void k(global %s *o) { *o = 1; }";',
-        "#define TEXT(...) #__VA_ARGS__\nconst char *s = TEXT(kernel void k(global int *o) { *o = 1; });",
+        "const char *s = TEXT(kernel void k(global int *o) { *o = 1; });",
     ],
 )
 def test_a_kernel_that_cannot_be_read_gets_one_note(checker, text):

@@ -4,7 +4,6 @@ import re
 
 from kernel_lsp.compilation.unit import Unit
 from kernel_lsp.context.neighbours import Neighbours, neighbours_of
-from kernel_lsp.context.pasting import hosts_of, opencl_of
 from kernel_lsp.context.wrappers import stringified
 from kernel_lsp.frontends.c.lexer import NOT_CODE, uncommented
 from kernel_lsp.model.text import decode
@@ -16,9 +15,9 @@ def is_defined_by_a_sibling(unit: Unit, name: str, *, is_function: bool) -> bool
     definition = re.compile(rf"\b{re.escape(word)}\s*" + (body if is_function else r"(?:\[[^\]]*\]\s*)*=[^=]"))
     near = neighbours_of(unit)
     paths = near.mentioning(word, near.kernel_files)
-    if any(definition.search(decode(uncommented(opencl_of(near, path)))) for path in paths):
+    if any(definition.search(decode(uncommented(near.unwrapped(path)))) for path in paths):
         return True
-    hosts = near.mentioning(word, hosts_of(near, unit.path) if near.is_kernel_file(unit.path) else [unit.path])
+    hosts = near.mentioning(word, near.hosts_of(unit.path) if near.is_kernel_file(unit.path) else [unit.path])
     return any(definition.search(_strings(near, host)) for host in hosts)
 
 

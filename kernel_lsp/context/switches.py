@@ -1,0 +1,61 @@
+"""The switches under which a file defines what it lacks, or does not refuse to compile."""
+
+import re
+from collections.abc import Iterable, Iterator
+from itertools import islice, zip_longest
+
+from kernel_lsp.compilation.unit import Unit
+from kernel_lsp.context.choices import Choice, Doubt
+from kernel_lsp.context.conditions import Macros, conditionals_of, macro_of
+from kernel_lsp.context.needs import Kind, Need, needs_of, open_switches, own_codes
+from kernel_lsp.context.outline import definitions_in
+from kernel_lsp.context.providers import providers_of
+from kernel_lsp.context.trial import VENDORS_EXTENSION
+
+_MOST_TRIALS = 4
+_MOST_OPTIONS = 12
+_COMPARISON = re.compile(r"(\w+)\s*[=!]=\s*(\d{1,9})\b")
+
+Flags = tuple[str, ...]
+
+
+def moves(unit: Unit, needs: list[Need]) -> Iterator[dict[Need, list[Choice]]]:
+    """None for another error, which a switch would only hide."""
+    for need in sorted(needs, key=lambda each: each.kind is not Kind.SWITCH):
+        ways = _past_a_refusal(unit, need) if need.kind is Kind.SWITCH else _to_a_definition(unit, need)
+        choices = [_choice(unit, flags) for flags in islice(dict.fromkeys(ways), _MOST_OPTIONS)]
+        choices.sort(key=lambda each: each.doubt is not None)
+        yield from ({need: choices[at:]} for at in range(min(len(choices), _MOST_TRIALS)))
+
+
+def compared_values(tests: Iterable[str], name: str) -> list[str]:
+    return list(dict.fromkeys(value for test in tests for each, value in _COMPARISON.findall(test) if each == name))
+
+
+def _past_a_refusal(unit: Unit, need: Need) -> Iterator[Flags]:
+    switches = open_switches(unit, needs_of(unit)[need].places[0])
+    compared = [[f"-D{name}={value}" for value in compared_values(tests, name)] for name, tests in switches.items()]
+    yield from (tuple(filter(None, flags)) for flags in zip_longest(*compared))
+    yield from ((f"-D{name}",) for name in switches)
+
+
+def _to_a_definition(unit: Unit, need: Need) -> Iterator[Flags]:
+    """Not those that only switch off the code with the need."""
+    codes, given = own_codes(unit), unit.snapshot.command.flags
+    sites = [conditionals_of(code).at(at) for code in codes.values() for at in definitions_in(code).get(need.name, ())]
+    if not sites:
+        return
+    macros, (path, line, column) = Macros(given, codes.values()), needs_of(unit)[need].places[0]
+    use = conditionals_of(codes.get(path, b"")).at(unit.files.text(path).byte_at(line, column))
+    for flags in filter(None, map(macros.switches, sites)):
+        is_new = all(flag[1] == "D" and macro_of(flag) not in macros.given for flag in flags)
+        if is_new and not Macros((*given, *flags), codes.values()).switches(use):
+            yield flags
+
+
+def _choice(unit: Unit, flags: Flags) -> Choice:
+    if all(VENDORS_EXTENSION.fullmatch(flag[2:]) for flag in flags):
+        return Choice(f"it only compiles with a vendor's extension, such as `{flags[0][2:]}`", flags)
+    if all(map(providers_of(unit).passes, flags)):
+        return Choice("it needs {}, which the host program can pass", flags)
+    return Choice(flags=flags, doubt=Doubt.SWITCH)
