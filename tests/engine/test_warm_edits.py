@@ -288,3 +288,27 @@ def test_a_changed_header_is_not_hidden_by_kept_results(checker):
     assert len(editor.warm(data).findings) == 3
     header.write_text("#define WAIT __threadfence()\n")
     assert editor.warm(data.replace(b"< 2", b"< 4")).findings == ()
+
+
+def test_nvccs_dialect_and_architectures_survive_slicing(checker):
+    text = b"""struct Slot { Slot() {} int value; };
+template <int N> __global__ void first(int *p) {
+  __shared__ Slot slot;
+#if __CUDA_ARCH__ >= 900
+  if (threadIdx.x < N) { slot.value = 1; __syncthreads(); }
+#endif
+  p[threadIdx.x] = slot.value;
+  __syncthreads();
+}
+__global__ void second(int *p) { p[threadIdx.x] = 12345; }
+__global__ void third(int *p) { p[threadIdx.x] = 67890; }
+void launch(int *p) { first<3> << <1, 64 >> > (p); }
+"""
+    editor = Editor(checker.snapshot("a.cu", text))
+    editor.warm(text)
+    moved = text.replace(b"12345;", b"12345;\n")
+    assert editor.warm(moved) == editor.cold(moved)
+    assert b"12345" in editor.compiled and b"67890" not in editor.compiled
+    assert 5 in [each.span.line for each in editor.cold(moved).findings if each.severity == "error"]
+    mended = moved.replace(b"threadIdx.x < N", b"blockIdx.x < N")
+    assert editor.warm(mended) == editor.cold(mended)

@@ -22,13 +22,6 @@ __KLSP_DEVICE __klsp_lanes __tile_lanes(unsigned size) {
 __KLSP_DEVICE unsigned __block_size() { return blockDim.x * blockDim.y * blockDim.z; }
 __KLSP_DEVICE unsigned __rank_in_block() { return (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x; }
 
-// An opaque exchange between threads, so that the optimizer assumes nothing of the result.
-__device__ void __exchange(void *value, unsigned lane);
-template <class T> __device__ T __exchanged(T value, unsigned lane) {
-  __exchange(&value, lane);
-  return value;
-}
-
 // Like the SDK's, it knows what kind of group it is, so that any group can be passed as one.
 struct thread_group {
   enum __kind { __warp, __block, __cluster, __grid } __is;
@@ -102,10 +95,10 @@ struct coalesced_group : thread_group {
   __KLSP_MEMBER int all(int vote) const { return __all_sync(__members, vote); }
   __KLSP_MEMBER __klsp_lanes ballot(int vote) const { return __ballot_sync(__members, vote); }
   template <class T> __KLSP_MEMBER __klsp_lanes match_any(T value) const { return __match_any_sync(__members, value); }
-  template <class T> __device__ T shfl(T value, unsigned lane) const { return __exchanged(value, lane); }
-  template <class T> __device__ T shfl_up(T value, unsigned by) const { return __exchanged(value, by); }
-  template <class T> __device__ T shfl_down(T value, unsigned by) const { return __exchanged(value, by); }
-  template <class T> __device__ T shfl_xor(T value, unsigned mask) const { return __exchanged(value, mask); }
+  template <class T> __device__ T shfl(T value, unsigned lane) const { return __klsp::exchanged(value, lane); }
+  template <class T> __device__ T shfl_up(T value, unsigned by) const { return __klsp::exchanged(value, by); }
+  template <class T> __device__ T shfl_down(T value, unsigned by) const { return __klsp::exchanged(value, by); }
+  template <class T> __device__ T shfl_xor(T value, unsigned mask) const { return __klsp::exchanged(value, mask); }
 };
 
 template <unsigned Size, class Parent = void> struct thread_block_tile : coalesced_group {
@@ -144,12 +137,12 @@ template <class Group> __KLSP_MEMBER void sync(const Group &group) { group.sync(
 __KLSP_COMBINER(plus, a + b) __KLSP_COMBINER(less, b < a ? b : a) __KLSP_COMBINER(greater, a < b ? b : a)
 __KLSP_COMBINER(bit_and, a & b) __KLSP_COMBINER(bit_or, a | b) __KLSP_COMBINER(bit_xor, a ^ b)
 template <class Group, class T, class Combine> __device__ T reduce(const Group &, T value, Combine combine) {
-  return combine(value, __exchanged(value, 0));
+  return combine(value, __klsp::exchanged(value, 0));
 }
 
 #define __KLSP_SCAN(name)                                                                                              \
   template <class Group, class T, class Combine = plus<T>> __device__ T name(const Group &group, T value, Combine combine = {}) { \
-    return __exchanged(reduce(group, value, combine), group.thread_rank());                                            \
+    return __klsp::exchanged(reduce(group, value, combine), group.thread_rank());                                            \
   }
 __KLSP_SCAN(inclusive_scan) __KLSP_SCAN(exclusive_scan)
 

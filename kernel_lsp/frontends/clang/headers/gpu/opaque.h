@@ -7,13 +7,14 @@
 #define __KLSP_WARP_SIZE 32
 #endif
 
-extern "C" __device__ void __klsp_exchange(void *value), __klsp_copy_async(void *to, const void *from, size_t size);
+extern "C" __device__ void __klsp_copy_async(void *to, const void *from, size_t size);
 
 namespace __klsp {
 template <class T> __host__ __device__ T &any();
-// What another thread has in its place.
-template <class T> __KLSP_DEVICE T exchanged(T value) {
-  __klsp_exchange(&value);
+// Threads of a warp meet, and each gets what another has.
+__device__ void __exchange(void *value, unsigned lane = 0);
+template <class T> __KLSP_DEVICE T exchanged(T value, unsigned lane = 0) {
+  __exchange(&value, lane);
   return value;
 }
 } // namespace __klsp

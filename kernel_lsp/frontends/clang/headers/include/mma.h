@@ -42,6 +42,6 @@ template <class Fragment> __KLSP_DEVICE void store_matrix_sync(void *to, const F
   __klsp_store_matrix(to, &from, stride);
 }
 template <class D, class A, class B, class C> __KLSP_DEVICE void mma_sync(D &sum, const A &, const B &, const C &, bool = false) {
-  __klsp_exchange(&sum);
+  __klsp::__exchange(&sum);
 }
 } // namespace nvcuda::wmma

@@ -160,7 +160,7 @@ template <class T, int X, BlockScanAlgorithm Algorithm = BLOCK_SCAN_RAKING, int 
 };
 
 // For primitives of which only the barrier is modelled: what they leave in their arguments is opaque.
-template <class T> __device__ void __replace(T &result) { __klsp_exchange((void *)&result); }
+template <class T> __device__ void __replace(T &result) { __klsp::__exchange((void *)&result); }
 template <class T> __device__ void __replace(const T &) {}
 #define __KLSP_CUB_OPAQUE(Name)                                                                                        \
   template <int = 0, class... Arguments> __device__ void Name(Arguments &&...arguments) {                              \
