@@ -17,7 +17,7 @@ LAYERS = [
     {"project"},
     {"frontends"},
     {"flow"},
-    {"compilation"},
+    {"compilation", "interpreter"},
     {"context"},
     {"areas"},
     {"actions"},

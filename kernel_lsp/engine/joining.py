@@ -6,6 +6,7 @@ from dataclasses import replace
 from kernel_lsp.areas.builtin.table import BuiltinTable
 from kernel_lsp.areas.general.table import JoinedTable
 from kernel_lsp.areas.jit.table import JitTable
+from kernel_lsp.areas.memory.table import MemoryTable, PostponedTable
 from kernel_lsp.areas.workitem.table import WorkitemTable
 from kernel_lsp.model.report import Table
 
@@ -22,6 +23,12 @@ def only_new(table: Table, known: Sequence[Table]) -> Table | None:
         spans = {kernel.span for each in known if isinstance(each, WorkitemTable) for kernel in each.kernels}
         kernels = tuple(kernel for kernel in table.kernels if kernel.span not in spans)
         return replace(table, kernels=kernels, other_functions=()) if kernels else None
+    if isinstance(table, MemoryTable):
+        spans = {kernel.span for each in known if isinstance(each, MemoryTable) for kernel in each.kernels}
+        runs = tuple(kernel for kernel in table.kernels if kernel.span not in spans)
+        return MemoryTable(runs) if runs else None
+    if isinstance(table, PostponedTable):
+        return None if any(isinstance(each, PostponedTable) for each in known) else table
     if isinstance(table, BuiltinTable):
         supplies = (supply for each in known if isinstance(each, BuiltinTable) for supply in each.supplies)
         spans = {span for supply in supplies for span in supply.spans}

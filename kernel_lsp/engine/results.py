@@ -54,6 +54,8 @@ def results_of(unit: Unit, *, final: bool = True) -> Results:
     findings += general.AREA.findings(Analysis(Unchecked(syntax_errors=errors)))
     skipped = tuple(dict.fromkeys(cause for _, analysis in analyses for cause in analysis.skipped))
     kernels = [kernel for _, analysis in analyses for kernel in analysis.kernels if kernel.span.path == unit.path]
+    runs = {kernel[:2]: kernel.memory for kernel in kernels if kernel.memory}
+    kernels = [kernel._replace(memory=runs.get(kernel[:2])) for kernel in kernels if not kernel.memory]
     if final and unit.language.is_source:
         from kernel_lsp.areas.general.coverage import unseen_kernels
 

@@ -7,7 +7,7 @@ from kernel_lsp.compilation.unit import Unit
 from kernel_lsp.model.finding import Finding, Severity
 from kernel_lsp.model.span import Span
 from kernel_lsp.project.context import Context
-from kernel_lsp.project.settings import Settings
+from kernel_lsp.project.selection import closeness, is_selected
 
 _GRAVITY = {severity: rank for rank, severity in enumerate(Severity)}
 _GUESS = "on a guess, with "
@@ -22,7 +22,7 @@ def shown_findings(findings: Iterable[Finding], unit: Unit) -> tuple[Finding, ..
     ):
         distinct.setdefault(finding.fault or (finding.code, finding.span, finding.message), finding)
     shown = (
-        each for each in distinct.values() if _is_selected(each.code, unit.settings) and not _is_suppressed(each, unit)
+        each for each in distinct.values() if is_selected(each.code, unit.settings) and not _is_suppressed(each, unit)
     )
     return tuple(
         sorted(
@@ -66,33 +66,20 @@ def _guess_behind(finding: Finding, spans: Sequence[Span], context: Context, hol
     return ""
 
 
-def _match(names: Iterable[str], code: str) -> int:
-    """How closely a list of codes and areas names a rule: 2 by its code, 1 by its area, 0 not at all."""
-    return max((2 if name == code else int(code.startswith(f"{name}-")) for name in names), default=0)
-
-
-def _is_selected(code: str, settings: Settings) -> bool:
-    selected = _match(settings.select or (), code)
-    ignored = _match(settings.ignore, code)
-    # The rules of all areas stay on under any `select`: silence must not hide a file that was never read.
-    by_default = settings.select is None or code in ("syntax-error", "not-checked")
-    return selected > ignored or (by_default and not ignored)
-
-
 def _is_suppressed(finding: Finding, unit: Unit) -> bool:
     for span in filter(None, (finding.span, finding.anchor)):
         if span.line and (comment := _SUPPRESSION.search(unit.files.text(span.path).line(span.line))):
             names = [name.strip() for name in comment[1].split(",")]
-            if _match(names, finding.code):
+            if closeness(names, finding.code):
                 return True
     return False
 
 
 def _adjusted(finding: Finding, unit: Unit) -> Finding:
-    closeness, severity = max(
-        ((_match([name], finding.code), severity) for name, severity in unit.settings.severity),
+    nearest, severity = max(
+        ((closeness([name], finding.code), severity) for name, severity in unit.settings.severity),
         default=(0, finding.severity),
     )
     anchor = None if finding.span.path == unit.path else finding.anchor or unit.start
-    is_set = closeness and not finding.message.startswith(_GUESS)
+    is_set = nearest and not finding.message.startswith(_GUESS)
     return finding._replace(severity=severity if is_set else finding.severity, anchor=anchor, owner=None, fault=None)

@@ -60,12 +60,14 @@ def _count(value: Any, _base: str) -> int:
     return int(value)
 
 
-def _local_size(value: Any, _base: str) -> tuple[int, ...] | str:
-    if value == "dynamic":
-        return str(value)
+def _local_size(value: Any, base: str) -> tuple[int, ...] | str:
+    return str(value) if value == "dynamic" else _extents(value, base, '[X, Y, Z] or "dynamic"')
+
+
+def _extents(value: Any, _base: str, expected: str = "[X, Y, Z]") -> tuple[int, ...]:
     sizes = [value] if type(value) is int else value
     is_list = isinstance(sizes, list | tuple) and 1 <= len(sizes) <= 3
-    _expect(is_list and all(type(size) is int and size > 0 for size in sizes), '[X, Y, Z] or "dynamic"', value)
+    _expect(is_list and all(type(size) is int and size > 0 for size in sizes), expected, value)
     return (*sizes, 1, 1)[:3]
 
 
@@ -124,9 +126,10 @@ STRINGS = list_of(STRING, "list of strings")
 PATHS = list_of(PATH, "list of paths")
 COUNT = Kind("integer", {"type": "integer", "minimum": 0}, _count)
 EXTENSIONS = list_of(Kind("string", {"type": "string"}, _extension), "list of strings")
+EXTENTS = Kind("[X, Y, Z]", {"type": "array", "items": {"type": "integer", "minimum": 1}, "maxItems": 3}, _extents)
 LOCAL_SIZE = Kind(
     '[X, Y, Z] or "dynamic"',
-    {"anyOf": [{"type": "array", "items": {"type": "integer", "minimum": 1}, "maxItems": 3}, {"enum": ["dynamic"]}]},
+    {"anyOf": [EXTENTS.schema, {"enum": ["dynamic"]}]},
     _local_size,
 )
 GLOBS = Kind("list of patterns", STRINGS.schema, _globs)

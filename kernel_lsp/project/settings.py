@@ -97,6 +97,13 @@ class Settings:
     opencl_standalone: bool = _setting(
         True, "opencl.standalone", kinds.BOOLEAN, "`false` leaves OpenCL's syntax errors and completion to clangd."
     )
+    launch_local_size: tuple[int, ...] | None = _setting(
+        None,
+        "launch.local-size",
+        kinds.EXTENTS,
+        "The size of a group or block, for kernels whose source and launches give none.",
+        unset="by trial",
+    )
     pocl_version: PoclVersion = _setting(
         PoclVersion.V7, "pocl.version", kinds.one_of(PoclVersion), "The release whose work-item handler is shown."
     )
@@ -106,7 +113,7 @@ class Settings:
         "pocl.local-size",
         kinds.LOCAL_SIZE,
         "The local size of kernels that require none, for the choice of the handler.",
-        unset="a large group",
+        unset="`launch.local-size`, else a large group",
     )
     pocl_replication_threshold: int = _setting(
         2, "pocl.replication-threshold", kinds.COUNT, "The value of `POCL_FULL_REPLICATION_THRESHOLD`."

@@ -52,5 +52,7 @@ class Snapshot:
     """The unsaved text of other open files, by path."""
     other_builds: tuple[tuple[Language, Command], ...] = ()
     """The other configurations that the project compiles this file in, where they differ for Proteus."""
+    postpones_runs: bool = False
+    """An editor waits for the report, and asks for the memory check afterwards."""
     batch: int | None = field(default=None, repr=False, compare=False)
     """The files of one batch are checked against one reading of the project's folders."""

@@ -3,6 +3,7 @@
 import asyncio
 import os
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 
 from lsprotocol import types
 
@@ -93,8 +94,8 @@ class Configuration:
             return None
         snapshot = project.snapshot(document.path, data, overlays, _LANGUAGE_OF_ID.get(document.language_id))
         if snapshot.language.is_binary and document.is_file:  # What an editor makes of such bytes is not the file.
-            return project.snapshot(document.path, None, overlays)
-        return snapshot
+            snapshot = project.snapshot(document.path, None, overlays)
+        return replace(snapshot, postpones_runs=True)
 
     def closed_snapshot(self, path: str) -> Snapshot:
         """Of a file as it is on disk. Raises `UserError`."""

@@ -1,7 +1,7 @@
 """Findings as diagnostics: pushed to the client or pulled by it, never both."""
 
 import asyncio
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from lsprotocol import types
 
@@ -10,6 +10,7 @@ from kernel_lsp.model.report import Report
 from kernel_lsp.model.span import Span
 from kernel_lsp.model.text import printable
 from kernel_lsp.server.document import Document
+from kernel_lsp.server.late_findings import LateFindings, lacks_runs
 from kernel_lsp.server.locations import Locator
 from kernel_lsp.server.session import Session
 
@@ -43,12 +44,18 @@ def diagnostic(finding: Finding, path: str, locator: Locator) -> types.Diagnosti
     )
 
 
+def _repeats(before: Report, final: Report) -> bool:
+    """It adds only tables."""
+    return (before.awaits_tables or (before is not final and lacks_runs(before))) and before.findings == final.findings
+
+
 @dataclass
 class _View:
     ready: Report | None = None
     """The report on the present text that is fit to show."""
     timer: asyncio.TimerHandle | None = None
     sent: list[types.Diagnostic] | None = None
+    late: LateFindings = field(default_factory=LateFindings)
     pulls: int = 0
     """The requests that wait for `ready`."""
 
@@ -89,7 +96,7 @@ class Diagnostics:
             await document.until(lambda: view.ready and (view.ready.final or self._can_refresh))
         finally:
             view.pulls -= 1
-        view.sent = self._render(view.ready) if view.ready else []
+        view.sent = self._render(document, view.ready) if view.ready else []
         return types.RelatedFullDocumentDiagnosticReport(items=view.sent)
 
     def _update(self, document: Document) -> None:
@@ -97,11 +104,12 @@ class Diagnostics:
         before, view.ready = view.ready, None
         if view.timer:
             view.timer.cancel()
+        was_stale = bool(document.final and view.late.renew(document.final, document.text))
         if document.closed:
             del self._views[document]
             if self._pushes:
                 self._publish(document, [])
-        elif document.final and before and before.awaits_tables and before.findings == document.final.findings:
+        elif document.final and before and _repeats(before, document.final) and not was_stale:
             view.ready = document.final
         elif document.judged:
             self._show(document, view, document.judged)
@@ -116,16 +124,17 @@ class Diagnostics:
     def _show(self, document: Document, view: _View, report: Report) -> None:
         view.ready = report
         if self._pushes:
-            view.sent = self._render(report)
+            view.sent = self._render(document, report)
             self._publish(document, view.sent)
         elif view.pulls:
             document.wake()
-        elif self._can_refresh and view.sent is not None and view.sent != self._render(report):
+        elif self._can_refresh and view.sent is not None and view.sent != self._render(document, report):
             self._client.request_unheeded(types.WORKSPACE_DIAGNOSTIC_REFRESH)
 
-    def _render(self, report: Report) -> list[types.Diagnostic]:
+    def _render(self, document: Document, report: Report) -> list[types.Diagnostic]:
         locator = Locator(self._session)
-        return [diagnostic(finding, report.path, locator) for finding in report.findings]
+        findings = (*report.findings, *self._views[document].late.beside(report, document.text))
+        return [diagnostic(finding, report.path, locator) for finding in findings]
 
     def _publish(self, document: Document, items: list[types.Diagnostic]) -> None:
         version = None if document.closed else document.version

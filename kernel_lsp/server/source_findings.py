@@ -36,8 +36,8 @@ class DiagnosticsWithSources(Diagnostics):
         for path in sorted(changed | ({document.path} if document.closed else set())):
             self._tell(path)
 
-    def _render(self, report: Report) -> list[types.Diagnostic]:
-        return super()._render(report) + self._from_dumps(report.path)
+    def _render(self, document: Document, report: Report) -> list[types.Diagnostic]:
+        return super()._render(document, report) + self._from_dumps(report.path)
 
     def _from_dumps(self, path: str) -> list[types.Diagnostic]:
         findings = [finding for by_source in self._of_dump.values() for finding in by_source.get(path, ())]

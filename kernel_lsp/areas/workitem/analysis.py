@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from operator import attrgetter
 
 from kernel_lsp.areas.area import Analysis, FunctionFacts
-from kernel_lsp.areas.builtin.program import BODY_PREFIX, hollow_functions, is_opencl_kernel
+from kernel_lsp.areas.builtin.program import BODY_PREFIX, is_opencl_kernel
 from kernel_lsp.areas.workitem.facts import Facts, Kernel
-from kernel_lsp.areas.workitem.program import Program
+from kernel_lsp.areas.workitem.program import Program, program_of, reaching_cut_bodies
 from kernel_lsp.areas.workitem.root import check_root
 from kernel_lsp.areas.workitem.table import WorkitemTable
 from kernel_lsp.compilation.instances import device_code, spread
@@ -24,14 +24,15 @@ def analyze(unit: Unit) -> Analysis[Facts]:
     module, skipped, trials = device_code(unit)
     if module is None:
         return Analysis(None, skipped=skipped, kernels=_kernels_of_invalid_ir(unit))
-    program = Program(unit, module)
+    program = program_of(unit)
+    assert program
     own = [
         each
         for each in module.functions.values()
         if each.is_definition and not each.name.startswith(BODY_PREFIX) and program.is_own(each)
     ]
     kernels = {each.name for each in own if program.is_kernel(each) and program.is_subject(each)}
-    broken = _reaching_cut_bodies(unit, program)
+    broken = reaching_cut_bodies(program)
     functions, coverage, handled, causes = [], [], [], list(skipped)
     for span, name, is_sample in _to_check(program, kernels):
         unit.stop_if_cancelled()
@@ -73,11 +74,6 @@ def _kernels_of_invalid_ir(unit: Unit) -> tuple[Coverage, ...]:
     program, reason = Program(unit, unit.module), f"LLVM rejects the file: {unit.loaded.error.message}"
     kernels = (each for each in unit.module.functions.values() if each.is_definition and program.is_kernel(each))
     return tuple(Coverage(program.title(each), program.name_span(each), State.NOT_CHECKED, reason) for each in kernels)
-
-
-def _reaching_cut_bodies(unit: Unit, program: Program) -> dict[str, Cause]:
-    hollow = hollow_functions(unit, program.module) if unit.language.is_source and unit.ir(unit.sides[-1]).cuts else {}
-    return {caller: cause for name, cause in hollow.items() for caller in program.calls.reaching([name])}
 
 
 def _coverage(unit: Unit, kernel: Coverage, cause: Cause | None, trial: str) -> Coverage:

@@ -16,6 +16,7 @@ from kernel_lsp.areas.workitem.synchronizers import (
     in_assembly,
     synchronizer_named,
 )
+from kernel_lsp.compilation.unit import Unit, stage
 from kernel_lsp.flow.flatten import flatten
 from kernel_lsp.flow.frames import DebugInfo, Frame
 from kernel_lsp.flow.graph import Graph
@@ -30,6 +31,7 @@ from kernel_lsp.model.span import Span
 
 # The SDK builds a grid's barrier from block barriers and a counter, in functions whose names start so.
 _SDK_GRID_SYNC = "sync_grids"
+_LARGEST_KEPT = 300_000
 _SYNC = re.compile(r"sync(<|$)")
 
 
@@ -139,6 +141,20 @@ class Body:
     @property
     def warp_size(self) -> int:
         return self.geometry.sub_group or 1
+
+
+@stage
+def _kept_bodies(_: Unit) -> dict[str, Body]:
+    return {}
+
+
+def body_of(program: Program, name: str) -> Body:
+    """Two areas ask for it, so one that has a barrier is kept, unless it is large. Raises as `Body` does."""
+    kept = _kept_bodies(program.unit)
+    body = kept.get(name) or Body(program, name)
+    if body.synchronizations and len(body.flat.text) < _LARGEST_KEPT:
+        kept[name] = body
+    return body
 
 
 class View:

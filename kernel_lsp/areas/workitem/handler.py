@@ -58,7 +58,8 @@ def methods_of(version: PoclVersion) -> list[str]:
 
 
 def choose(settings: Settings, traits: Traits) -> Choice:
-    version, method, given = settings.pocl_version, settings.pocl_method, settings.pocl_local_size
+    version, method = settings.pocl_version, settings.pocl_method
+    given = settings.pocl_local_size or settings.launch_local_size
     is_dynamic = given == "dynamic"
     size = traits.required_size or (given if isinstance(given, tuple) else None)
     asked = _HANDLER_OF_METHOD.get(method)

@@ -6,11 +6,12 @@ from math import prod
 from typing import NamedTuple
 
 from kernel_lsp.areas.builtin.catalogue import is_builtin
-from kernel_lsp.areas.builtin.program import BODY_PREFIX, is_opencl, is_opencl_kernel
+from kernel_lsp.areas.builtin.program import BODY_PREFIX, hollow_functions, is_opencl, is_opencl_kernel
 from kernel_lsp.areas.builtin.suppliers import is_from_the_driver
 from kernel_lsp.areas.workitem.launch import Geometry
 from kernel_lsp.areas.workitem.synchronizers import ASSEMBLY, Synchronizer, in_assembly, synchronizer_named
-from kernel_lsp.compilation.unit import Unit
+from kernel_lsp.compilation.instances import device_code
+from kernel_lsp.compilation.unit import Unit, stage
 from kernel_lsp.flow.calls import CallGraph
 from kernel_lsp.flow.frames import Frame
 from kernel_lsp.frontends.llvm_ir.demangle import qualified_name
@@ -167,6 +168,18 @@ class Program:
         if found := re.search(rf"\b{name}\b", source.line(location.line)):
             return Span(source.path, location.line, found.start() + 1, location.line, found.end() + 1)
         return source.span_of_line(location.line)
+
+
+@stage
+def program_of(unit: Unit) -> Program | None:
+    module = device_code(unit).module
+    return Program(unit, module) if module else None
+
+
+def reaching_cut_bodies(program: Program) -> dict[str, Cause]:
+    unit = program.unit
+    hollow = hollow_functions(unit, program.module) if unit.language.is_source and unit.ir(unit.sides[-1]).cuts else {}
+    return {caller: cause for name, cause in hollow.items() for caller in program.calls.reaching([name])}
 
 
 def _numbers(attributes: str, name: str) -> list[int]:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from kernel_lsp.areas.builtin.program import is_opencl_kernel
 from kernel_lsp.areas.workitem.barriers import judge_barriers
-from kernel_lsp.areas.workitem.body import Body
+from kernel_lsp.areas.workitem.body import Body, body_of
 from kernel_lsp.areas.workitem.facts import Divergence, Kernel, Region
 from kernel_lsp.areas.workitem.handler import Traits, choose
 from kernel_lsp.areas.workitem.loop_exits import loop_exits
@@ -34,7 +34,7 @@ def check_root(program: Program, name: str) -> RootResult:
     if not program.synchronizing_from(name):
         return RootResult(kernel=_kernel(program, function, None))
     try:
-        body = Body(program, name)
+        body = body_of(program, name)
     except TooLarge:
         reason = f"with its calls inlined, it is larger than the limit of {LARGEST_SIZE // 1_000_000} MB of IR"
         return RootResult(skipped=(program.not_checked(function, reason),))

@@ -43,6 +43,7 @@ ANNOTATION = re.compile(
 )
 _SPACES = bytes(byte if byte in b"\r\n" else 32 for byte in range(256))
 _BOUNDS = re.compile(rb"[{};]")
+_BRACE = re.compile(rb"[{}]")
 _PARENTHESIS = re.compile(rb"[()]")
 
 
@@ -86,11 +87,11 @@ def words_of(code: bytes) -> set[str]:
     return set(map(decode, set(WORD.findall(code))))
 
 
-def closing(code: bytes, start: int) -> int | None:
-    """Of the parenthesis that is open at `start`."""
+def closing(code: bytes, start: int, *, braces: bool = False) -> int | None:
+    """Of the parenthesis or the brace that is open at `start`."""
     depth = 1
-    for found in _PARENTHESIS.finditer(code, start):
-        depth += 1 if found[0] == b"(" else -1
+    for found in (_BRACE if braces else _PARENTHESIS).finditer(code, start):
+        depth += 1 if found[0] in b"({" else -1
         if depth == 0:
             return found.start()
     return None

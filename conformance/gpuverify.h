@@ -1,0 +1,1 @@
+// What GPUVerify's own headers declare, and today's CUDA does not.

@@ -1,0 +1,127 @@
+"""One finding for each missing barrier, with a fix if the file comes out clean once that is applied."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from kernel_lsp.areas.memory import naming
+from kernel_lsp.areas.memory.gaps import Gaps, Missing, insertion
+from kernel_lsp.areas.memory.search import RACES, Found, Outcome, by_trial, with_shape
+from kernel_lsp.areas.memory.subject import Subject
+from kernel_lsp.areas.workitem.barriers import judge_barriers
+from kernel_lsp.areas.workitem.body import Body
+from kernel_lsp.areas.workitem.program import program_of
+from kernel_lsp.flow.flatten import TooLarge
+from kernel_lsp.interpreter.events import Action, Kind
+from kernel_lsp.interpreter.values import CHOSEN, Space
+from kernel_lsp.model.coverage import Origin
+from kernel_lsp.model.finding import Edit, Fix
+from kernel_lsp.model.span import Span
+
+_LOCAL_FENCE = "CLK_LOCAL_MEM_FENCE"
+
+
+class Repair(NamedTuple):
+    race: Found
+    """The plainest of those that it ends."""
+    after: Span | None = None
+    fixes: tuple[Fix, ...] = ()
+    is_update: bool = False
+
+
+def repairs(subject: Subject, outcome: Outcome) -> list[Repair]:
+    races = sorted((each for each in outcome.faults if each.fault.kind in RACES), key=_plainness)
+    # Where threads store to one cell in one step, their other races on that array follow from it.
+    updates = {each.fault.region for each in races if _is_one_step(each)}
+    races = [each for each in races if each.fault.region not in updates or _is_one_step(each)]
+    steps = {naming.place(subject, each.fault.at.site)[:2]: each for each in reversed(races) if _is_one_step(each)}
+    fenced = {each.fault.fence: each for each in reversed(races) if each.fault.fence and not _is_one_step(each)}
+    others = [each for each in races if not (each.fault.fence or _is_one_step(each))]
+    gaps = Gaps(subject)
+    groups = _distinct(subject, gaps.grouped(others))
+    fence_edits = [_fence_edit(subject, naming.places(subject, site)[0]) for site in fenced if site]
+    fixes: tuple[Fix, ...] = ()
+    if not steps and all(fence_edits):
+        fixes = _fixes(subject, outcome, groups, list(filter(None, fence_edits)))
+        if not fixes and (avoided := [each.gap for each in groups if each.gap]):
+            second = _distinct(subject, gaps.grouped(others, avoided=avoided))
+            if len(second) <= len(groups) and (
+                fixes := _fixes(subject, outcome, second, list(filter(None, fence_edits)))
+            ):
+                groups = second
+    found = [Repair(each, is_update=True) for each in steps.values()]
+    found += (Repair(each, fixes=fixes) for each in fenced.values())
+    for gap, members in groups:
+        after = gap and subject.unit.files.text(gap.path).span_of_line(gap.after)
+        found.append(Repair(members[0], after, fixes))
+    return found
+
+
+def _plainness(found: Found) -> tuple[object, ...]:
+    fault = found.fault
+    is_chosen = bool((fault.taint | fault.control) & CHOSEN)
+    has_read = fault.other is not None and Action.READ in (fault.at.action, fault.other.action)
+    return fault.kind is Kind.LOCKSTEP, found.variant, is_chosen, not has_read, fault.at.time
+
+
+def _is_one_step(found: Found) -> bool:
+    return found.fault.is_update
+
+
+def _distinct(subject: Subject, groups: list[Missing]) -> list[Missing]:
+    """Races that have no gap are told once for an array. So is lockstep, and only if the array has no other race."""
+    kept: list[Missing] = []
+    for group in sorted(groups, key=lambda each: (each.races[0].fault.kind is Kind.LOCKSTEP, each.gap is None)):
+        fault = group.races[0].fault
+        is_told = any(race.fault.region is fault.region for each in kept for race in each.races)
+        if not is_told or (group.gap and fault.kind is not Kind.LOCKSTEP):
+            kept.append(group)
+    return kept
+
+
+def _fence_edit(subject: Subject, barrier: Span) -> Edit | None:
+    line = subject.unit.files.text(barrier.path).line(barrier.line)
+    call = re.compile(r"(?:work_group_)?barrier\s*\(\s*(0(?=\s*[,)]))?").match(line, barrier.column - 1)
+    if call is None:
+        return None
+    start = call.start(1) if call[1] else call.end()
+    span = Span(barrier.path, barrier.line, start + 1, barrier.line, call.end() + 1)
+    return Edit(span, _LOCAL_FENCE if call[1] else f"{_LOCAL_FENCE} | ")
+
+
+def _fixes(subject: Subject, outcome: Outcome, groups: Sequence[Missing], fences: list[Edit]) -> tuple[Fix, ...]:
+    unit = subject.unit
+    gaps = [each.gap for each in groups if each.gap]
+    edits = [insertion(unit.source, each.gap, _barrier(subject, each)) for each in groups if each.gap] + fences
+    is_as_written = unit.language.is_source and unit.texts[unit.path] == unit.source.data
+    if not (edits and is_as_written) or len(gaps) < len(groups) or any(each.span.path != unit.path for each in edits):
+        return ()
+    if not _is_clean(subject, outcome, unit.source.edited(edits)):
+        return ()
+    title = f"Insert a barrier after line {gaps[0].after}" if gaps else f"Add `{_LOCAL_FENCE}`"
+    return (Fix(title if len(edits) == 1 else f"Mend all {len(edits)} barriers of the kernel", tuple(edits)),)
+
+
+def _barrier(subject: Subject, missing: Missing) -> str:
+    if not subject.unit.language.is_opencl:
+        return "__syncthreads()"
+    spaces = {each.fault.region.space for each in missing.races if each.fault.region}
+    flags = [(Space.SHARED, _LOCAL_FENCE), (Space.GLOBAL, "CLK_GLOBAL_MEM_FENCE")]
+    return f"barrier({' | '.join(flag for space, flag in flags if space in spaces)})"
+
+
+def _is_clean(subject: Subject, outcome: Outcome, text: bytes) -> bool:
+    """No race is left in the kernel, and all threads reach each of its barriers."""
+    unit, name = subject.unit, subject.body.original.name
+    changed = unit.with_data(text)
+    program, side = program_of(changed), unit.sides[-1]
+    if program is None or name not in program.defined or len(changed.ir(side).errors) > len(unit.ir(side).errors):
+        return False
+    try:
+        mended = Subject(Body(program, name))
+    except TooLarge:
+        return False
+    if any(judge_barriers(mended.body)):
+        return False
+    again = by_trial(mended) if outcome.tried.size.origin is Origin.TRIAL else with_shape(mended, outcome.tried)
+    return again.shape is not None and not any(each.fault.kind in RACES for each in again.faults)

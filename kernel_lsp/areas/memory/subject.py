@@ -1,0 +1,121 @@
+"""One kernel, ready to run, and what its code tells of the launches that it is meant for."""
+
+from functools import cached_property
+
+from kernel_lsp.areas.memory import ids
+from kernel_lsp.areas.memory.builtins import Builtins, name_of
+from kernel_lsp.areas.workitem.body import Body
+from kernel_lsp.areas.workitem.queries import Query
+from kernel_lsp.areas.workitem.synchronizers import Scope
+from kernel_lsp.flow.graph import reached
+from kernel_lsp.flow.variables import bits_of
+from kernel_lsp.frontends.llvm_ir.model import CASTS, Instruction, Value
+from kernel_lsp.interpreter.events import Record
+from kernel_lsp.interpreter.execution import Executable
+from kernel_lsp.interpreter.scenario import Scenario
+from kernel_lsp.interpreter.values import Region, Space
+
+_USUAL_WARP = 32
+
+
+class Subject:
+    def __init__(self, body: Body) -> None:
+        self.body = body
+        self.unit = body.program.unit
+        self.builtins = Builtins(body)
+        self.program = self.builtins.program
+        self.warp = min(body.geometry.sub_group or _USUAL_WARP, 64)
+        self._executable = Executable(self.program, self.builtins.decode)
+        self._records: dict[str, Record] = {}
+
+    def run(self, scenario: Scenario) -> Record:
+        if (key := repr(scenario)) not in self._records:
+            self.unit.stop_if_cancelled()
+            self._records[key] = self._executable.run(scenario, self.unit.stop_if_cancelled)
+        return self._records[key]
+
+    @cached_property
+    def shared(self) -> list[Region]:
+        return [each for each in self.program.regions.values() if each.space is Space.SHARED]
+
+    @cached_property
+    def axes(self) -> set[int]:
+        """Those along which it tells its threads apart. A library's linear rank counts as x alone."""
+        found: set[int] = set()
+        for site, (query, symbol) in self.builtins.queries.items():
+            if query in (Query.LOCAL_ID, Query.GLOBAL_ID) and not self.body.library_call(site):
+                axis = self.builtins.axis_of(site, symbol)
+                found |= self._extracted_axes(site) if axis is None else {axis}
+            elif query in ids.ASKS_FOR_A_LANE:
+                found.add(0)
+        return found & {0, 1, 2}
+
+    def _extracted_axes(self, site: Instruction) -> set[int]:
+        users = self.body.graph.function.users.get(site.result or "", ())
+        return {each.operands[1].integer or 0 for each in users if each.opcode == "extractelement"} or {0}
+
+    @cached_property
+    def uses_warps(self) -> bool:
+        kinds = (Query.LANE, Query.SUB_GROUP_ID, Query.SUB_GROUP_SIZE, Query.SUB_GROUP_VOTE, Query.SHUFFLE)
+        return (
+            any(query in kinds for query, _ in self.builtins.queries.values())
+            or any(each.scope is Scope.SUB_GROUP for each in self.builtins.synchronizations.values())
+            or any(word in name_of(name) for name in self.body.flat.functions for word in ("shfl", "sub_group"))
+        )
+
+    @cached_property
+    def integers(self) -> list[str]:
+        """The names of such parameters."""
+        return [each.text for each in self.body.graph.function.signature.parameters if bits_of(each.type) > 8]
+
+    @property
+    def has_flags(self) -> bool:
+        return any(0 < bits_of(each.type) <= 8 for each in self.body.graph.function.signature.parameters)
+
+    def _parameter(self, value: Value) -> str | None:
+        while (made := self.body.graph.function.definitions.get(value.text)) and made.opcode in CASTS:
+            value = made.operands[0]
+        return value.text if value.text in self.integers else None
+
+    @cached_property
+    def _tests(self) -> list[tuple[str, int, Instruction]]:
+        """Each test of a parameter for equality with a constant."""
+        tests = (each for each in self.body.graph.instructions if each.opcode in ("icmp", "switch"))
+        return [
+            (name, each.operands[1].integer, each)
+            for each in tests
+            if len(each.operands) > 1 and each.operands[1].integer is not None and {*each.words} <= {"eq", "ne"}
+            if (name := self._parameter(each.operands[0]))
+        ]
+
+    @cached_property
+    def modes(self) -> dict[str, int]:
+        """For each parameter that selects a path, a number that it is tested for."""
+        return {name: number for name, number, _ in reversed(self._tests)}
+
+    @cached_property
+    def assumed(self) -> dict[str, int]:
+        """What an assumption or an assertion says that a parameter is."""
+        users, traps = self.body.graph.function.users, self.program.traps
+        return {
+            name: number
+            for name, number, test in self._tests
+            for user in users.get(test.result or "", ())
+            if "eq" in test.words and (user.callee_name == "llvm.assume" or not traps.isdisjoint(user.labels[1:]))
+        }
+
+    @cached_property
+    def totals(self) -> set[str]:
+        """The parameters that are divided by others, so that equal numbers would leave nothing of them."""
+        definitions, found = self.body.graph.function.definitions, set()
+        for each in self.body.graph.instructions:
+            if each.opcode in ("sdiv", "udiv") and (name := self._parameter(each.operands[0])):
+                sources = reached(
+                    [each.operands[1].text],
+                    lambda text: (
+                        [operand.text for operand in definitions[text].operands] if text in definitions else []
+                    ),
+                )
+                if sources.intersection(self.integers) - {name}:
+                    found.add(name)
+        return found

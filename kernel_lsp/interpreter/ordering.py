@@ -1,0 +1,96 @@
+"""What orders the accesses of different lanes: the barriers of the group and of its warps."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from kernel_lsp.frontends.llvm_ir.model import Instruction
+from kernel_lsp.interpreter.events import Epoch, Fault, Kind, Stop, Unseen, WarpSync
+from kernel_lsp.interpreter.memory import Memory
+from kernel_lsp.interpreter.races import Warps, races
+from kernel_lsp.interpreter.scattered import scattered_races
+from kernel_lsp.interpreter.values import ARGUMENT, Bits, Mask, Space
+
+
+class Awaited(NamedTuple):
+    """A warp's operation whose mask names lanes that are elsewhere. They may yet exit, or come to its like."""
+
+    fault: Fault
+    absent: Mask
+
+
+class Ordering:
+    def __init__(self, memory: Memory) -> None:
+        self._memory = memory
+        self._group = memory.group
+        self.awaited: list[Awaited] = []
+        self._syncs: list[WarpSync] = []
+        self._unfenced: list[tuple[int, Instruction]] = []
+        self._skipped: list[int] = []
+        """The times at which a chosen branch may have passed over a barrier."""
+        self.is_handmade = False
+        """Lanes wait for each other in a way that we do not follow, so this epoch shows no race."""
+        self.are_warps_apart = False
+        """A warp's lanes met at different instructions, so the order of their steps here is not a real one."""
+
+    def stop_judging(self) -> None:
+        """From here on the order of our steps may be one that the lanes never take."""
+        self.is_handmade = True
+        raise Stop(Unseen.HANDMADE)
+
+    def note_skipped_barrier(self, time: int) -> None:
+        self._skipped.append(time)
+
+    def sync_warps(self, site: Instruction, masks: Bits, *, orders_writes: bool) -> None:
+        if not self._memory.log:
+            return
+        sync, last = WarpSync(self._group.time_of(site), masks, orders_writes), self._syncs[-1:]
+        is_idle = last and all(accesses[-1].time < last[0].time for accesses in self._memory.log.values())
+        if not (is_idle and last[0].orders_writes >= orders_writes and np.array_equal(last[0].masks, masks)):
+            self._syncs.append(sync)
+
+    def barrier(self, site: Instruction, *, fences_shared: bool = True) -> None:
+        group = self._group
+        for fault, absent in self.awaited:
+            if np.count_nonzero(here := absent & group.lanes.sure):
+                group.record.add(fault._replace(other=group.touch(site, int(here.argmax()))))
+        self.awaited = []
+        if fences_shared:
+            self.end_epoch(site)
+            return
+        shared = {region: each for region, each in self._memory.log.items() if region.space is Space.SHARED}
+        self._search({region for region in self._memory.log if region not in shared})
+        self._memory.log.clear()
+        self._memory.log.update(shared)
+        self._unfenced.append((group.time_of(site), site))
+
+    def end_epoch(self, barrier: Instruction | None = None) -> None:
+        log = self._memory.log
+        self._search(set(log))
+        self._group.record.epochs.append(Epoch(dict(log), barrier))
+        log.clear()
+        self._syncs, self._unfenced, self._skipped = [], [], []
+        self.is_handmade = self.are_warps_apart = False
+
+    def _search(self, regions: set[object]) -> None:
+        record, warps = self._group.record, Warps(self._group.scenario.warp, self._syncs)
+        if self.is_handmade:
+            record.unseen.add(Unseen.HANDMADE)
+            return
+        for region, accesses in self._memory.log.items():
+            if region in regions:
+                placed = [each for each in accesses if each.spread is None]
+                found = list(races(region, placed, warps))
+                if len(placed) < len(accesses):
+                    found += scattered_races(region, [each for each in accesses if each.spread], placed, warps)
+                for fault in found:
+                    if not (self.are_warps_apart and fault.kind is Kind.LOCKSTEP):
+                        record.add(self._explained(fault))
+
+    def _explained(self, fault: Fault) -> Fault:
+        assert fault.other
+        start, end = fault.other.time, fault.at.time
+        fence = next((site for time, site in self._unfenced if start < time < end), None)
+        is_chosen = any(start < time < end for time in self._skipped)
+        is_update = fault.is_update and (start == end or self._group.program.feeds(fault.other.site, fault.at.site))
+        return fault._replace(fence=fence, control=fault.control | ARGUMENT * is_chosen, is_update=is_update)

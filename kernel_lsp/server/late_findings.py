@@ -1,0 +1,63 @@
+"""The memory check's findings come after the others. Its last ones stay up meanwhile, so that none flickers."""
+
+from dataclasses import dataclass
+
+from kernel_lsp.areas.memory.table import PostponedTable
+from kernel_lsp.model.finding import Finding
+from kernel_lsp.model.report import Report
+from kernel_lsp.model.span import Span
+from kernel_lsp.model.text import SourceText
+
+
+def lacks_runs(report: Report) -> bool:
+    return any(isinstance(table, PostponedTable) for table in report.tables)
+
+
+@dataclass
+class LateFindings:
+    _findings: tuple[Finding, ...] = ()
+    _text: SourceText | None = None
+
+    def renew(self, final: Report, text: SourceText) -> bool:
+        """Whether findings that were kept are now replaced."""
+        if lacks_runs(final):
+            return False
+        had_some = bool(self._findings)
+        self._findings, self._text = tuple(each for each in final.findings if each.code.startswith("memory-")), text
+        return had_some
+
+    def beside(self, report: Report, text: SourceText) -> tuple[Finding, ...]:
+        """The kept findings at their places in `text`, if the report cannot have such findings yet."""
+        if not self._findings or self._text is None or (report.final and not lacks_runs(report)):
+            return ()
+        if text is not self._text:
+            shift, self._text = _Shift(self._text, text), text
+            self._findings = tuple(filter(None, map(shift.finding, self._findings)))
+        return self._findings
+
+
+class _Shift:
+    """Follows places through an edit, which is all between the lines that two texts start and end with."""
+
+    def __init__(self, old: SourceText, new: SourceText) -> None:
+        before, after = old.data.splitlines(), new.data.splitlines()
+        most = min(len(before), len(after))
+        start = next((at for at in range(most) if before[at] != after[at]), most)
+        end = next((at for at in range(most - start) if before[-1 - at] != after[-1 - at]), most - start)
+        self._new = new
+        self._changed = range(start + 1, len(before) - end + 1)
+        self._growth = len(after) - len(before)
+
+    def finding(self, finding: Finding) -> Finding | None:
+        if (span := self._span(finding.span)) is None:
+            return None
+        related = tuple(each._replace(span=at) for each in finding.related if (at := self._span(each.span)))
+        return finding._replace(span=span, related=related, anchor=finding.anchor and self._span(finding.anchor))
+
+    def _span(self, span: Span) -> Span | None:
+        """None if its line is gone."""
+        if span.path != self._new.path or span.line < self._changed.start:
+            return span
+        if span.line >= self._changed.stop:
+            return span._replace(line=span.line + self._growth, end_line=span.end_line + self._growth)
+        return self._new.span_of_line(span.line) if span.line < self._changed.stop + self._growth else None
