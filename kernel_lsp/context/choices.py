@@ -52,6 +52,8 @@ class Choice(NamedTuple):
     left_out: tuple[str, str] | None = None
     """An OpenCL header that is nowhere, and the file that includes it."""
     doubt: Doubt | None = None
+    rival: str = ""
+    """The flag that the host passes in its place for other devices, if only this one is a barrier."""
 
 
 Choices = Mapping[Need, Choice]

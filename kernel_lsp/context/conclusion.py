@@ -10,7 +10,16 @@ from kernel_lsp.context import guesses
 from kernel_lsp.context.choices import Choice, Choices, Doubt
 from kernel_lsp.context.conditions import conditionals_of, macro_of
 from kernel_lsp.context.dependence import Dependence
-from kernel_lsp.context.needs import Kind, Need, defined_names, errors_of, needs_in, own_code, unknown_name
+from kernel_lsp.context.needs import (
+    Kind,
+    Need,
+    defined_names,
+    errors_of,
+    is_a_refusal,
+    open_switches,
+    own_code,
+    unknown_name,
+)
 from kernel_lsp.context.providers import providers_of
 from kernel_lsp.context.trial import amended, listed, noted, setting_fix
 from kernel_lsp.context.usage import usage_in
@@ -35,7 +44,13 @@ def concluded(unit: Unit, chosen: Choices) -> Unit:
         unit.context = replace(unit.context, certainty=Certainty.GUESSED, guess=guess, doubted=None)
         note = f"nothing includes this file, so it was checked only with a guess, {guess}"
         return noted(unit, Cause(unit.start, f"{note}. Include what it needs, or name that in `compile.prepend`"))
-    return _Conclusion(unit, chosen).drawn() if guesses.is_built_at_run_time(unit) else unit
+    if not guesses.is_built_at_run_time(unit):
+        return unit
+    for need, each in chosen.items():
+        if each.rival:
+            stand_ins = StandIns(listed(each.flags), Dependence(unit).on([need.name]), (), (((each.rival,),),))
+            unit.context = replace(unit.context, stand_ins=(*unit.context.stand_ins, stand_ins))
+    return _Conclusion(unit, chosen).drawn()
 
 
 def with_unlike_values(unit: Unit) -> Iterator[Unit | None]:
@@ -98,7 +113,7 @@ class _Conclusion:
         """A function stands for its first argument, and here for a constant. A value that an `#if` names is kept."""
         functions = self._of(Doubt.FUNCTION)
         zero = [f"-D{name}(a,...)=((__typeof__((a)+0))0)" for name in functions if self._has(name, "=(a)")]
-        integers = [name for name in self._of(*_NUMBERS) if self._missing[name].flags and not self._has(name, "f")]
+        integers = [name for name in self._of(*_NUMBERS) if self._has(name, *"0123456789")]
         reals = [name for name in self._of(*_NUMBERS) if self._has(name, "f")]
         is_named = {name for name in integers if guesses.values_named(self._unit, name)}
         for values in _UNLIKE_NUMBERS if integers or reals else [("",)] * bool(zero):
@@ -111,8 +126,8 @@ class _Conclusion:
                 for value in values
             )
 
-    def _has(self, name: str, ending: str) -> bool:
-        return any(flag.endswith(ending) for flag in self._missing[name].flags)
+    def _has(self, name: str, *endings: str) -> bool:
+        return any(flag.endswith(endings) for flag in self._missing[name].flags)
 
     def _lost_headers(self) -> Iterator[Cause]:
         for name, path in self._lost:
@@ -140,6 +155,8 @@ class _Conclusion:
     def _blame(self, error: CompileError) -> Cause:
         unit = self._unit
         span = unit.span_at(error.places[0])
+        if _is_for_another_gpu(error):
+            return Cause(span, f"the code that uses this GPU's assembly was not checked: {error.message}")
         if span.path == unit.path:
             way_out = f"Set the host's in `compile.flags`, or {ASK_A_RUN}"
             return Cause(span, f"the file does not compile with these macros: {error.message}. {way_out}")
@@ -150,7 +167,7 @@ class _Conclusion:
     def _excused(self, doubted: Sequence[Span]) -> list[CompileError]:
         unit, excused = self._unit, list[CompileError]()
         errors = [error for error in errors_of(unit) if error.places]
-        is_refused = any(need.kind is Kind.SWITCH for error in errors for need in needs_in(unit, error))
+        is_refused = any(map(self._refuses_our_macros, errors))
         for error in errors:
             span, name = unit.span_at(error.places[0]), unknown_name(error)
             is_in_doubt = is_refused or any(each.touches(span) for each in doubted)
@@ -161,10 +178,16 @@ class _Conclusion:
                 excused.append(error)
         return excused
 
+    def _refuses_our_macros(self, error: CompileError) -> bool:
+        """An `#error` that is reached for want of a macro, or with one that the search has set."""
+        unit = self._unit
+        is_ours = bool(self._missing) or any(flag.startswith("-D") for flag in unit.context.flags)
+        return is_a_refusal(unit, error) and (is_ours or bool(open_switches(unit, error.places[0])))
+
     def _may_follow(self, error: CompileError, span: Span, is_in_doubt: bool, is_refused: bool) -> bool:
         """From what is missing. A slip of the pen and a forgotten semicolon do not."""
         unit, name, missing = self._unit, unknown_name(error), self._missing
-        if name in missing or any(need.kind is Kind.SWITCH for need in needs_in(unit, error)):
+        if name in missing or self._refuses_our_macros(error) or _is_for_another_gpu(error):
             return True
         is_open = bool(missing) or is_refused or self._was_refused
         if name and is_open and (name in defined_names(unit) or _is_in_a_variant(unit, error)):
@@ -186,6 +209,11 @@ class _Conclusion:
 
 def _names(need: Need, choice: Choice) -> list[str]:
     return list(map(macro_of, choice.flags)) if choice.doubt is Doubt.SWITCH else [need.name]
+
+
+def _is_for_another_gpu(error: CompileError) -> bool:
+    """Only the driver of the GPU that it is written for knows an `asm` statement's registers."""
+    return error.message.endswith(" in asm")
 
 
 def _first_use(unit: Unit, names: list[str]) -> Span:

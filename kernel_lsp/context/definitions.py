@@ -53,6 +53,10 @@ class Definition(NamedTuple):
         return self.value.strip("()-").rstrip("uUlL").isdecimal()
 
     @property
+    def is_a_barrier(self) -> bool:
+        return "barrier" in self.value or "__syncthreads" in self.value
+
+    @property
     def flag(self) -> str:
         return f"-D{self.name}{self.parameters}" + ("" if self.value == "1" else f"={self.value}")
 

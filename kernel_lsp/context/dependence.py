@@ -87,11 +87,17 @@ class Dependence:
         for path, code in own_codes(self._unit).items():
             source, conditionals = self._unit.files.text(path), conditionals_of(code)
             uses = (found.start() for found in WORD.finditer(code) if found[0] in spelt)
-            spans += map(source.span_of_line, {source.position_of_byte(at).line for at in uses})
+            lines = {source.position_of_byte(at).line for at in uses}
+            spans += (source.span_of_line(line) for line in lines if not self._is_a_call(source.line(line)))
             for start, end, _ in conditionals.regions:
                 if selecting & _words(conditionals.tests_at(start)):
                     spans.append(source.span_of_bytes(start, end))
         return tuple(spans)
+
+    def _is_a_call(self, line: str) -> bool:
+        """Of one of the file's functions, which may do anything with its arguments."""
+        name = line.partition("(")[0].rpartition("=")[2].strip()
+        return any(name in piece.defines and piece.text.endswith(b"}") for piece in self._pieces if piece.span)
 
 
 def _words(texts: Iterable[str]) -> set[str]:

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from kernel_lsp.compilation.unit import Unit
 from kernel_lsp.context.neighbours import neighbours_of
-from kernel_lsp.context.outline import Declared, declarations_in
+from kernel_lsp.context.outline import Declared, declarations_in, definitions_in
 from kernel_lsp.context.trial import amended, listed, noted
 from kernel_lsp.frontends.c.declarations import index_of
 from kernel_lsp.frontends.c.includes import includes_of
@@ -145,9 +145,8 @@ def _options(unit: Unit, dump: Dump) -> tuple[list[str], list[str]]:
 
 def _with_the_file(program: bytes, text: bytes, name: str) -> bytes:
     """The conditionals of the old copy stay, empty, so that those around it keep their partners."""
-    names = {name for each in declarations_in(text) for name in each.names}
-    declared = declarations_in(program)
-    copies = [each for each in declared if each.names & names and (each.is_a_definition or each.code in code_of(text))]
+    names, declared = definitions_in(text).keys(), declarations_in(program)
+    copies = [each for each in declared if each.names & names or (each.names and each.code in code_of(text))]
     if not copies:
         return program
     start, end = _extent(program, text, declared, copies)

@@ -92,6 +92,7 @@ def _stand_ins(unit: Unit, name: str) -> Iterator[Choice]:
         values = [f"={REAL}", *integers] if kind is Unknown.REAL else [*integers, f"={REAL}"]
         yield from defined(Doubt.RUN_TIME_NUMBER if kind else Doubt.NUMBER, *values)
         yield from () if kind else (*defined(Doubt.TYPE, "=float"), *defined(Doubt.STATEMENT, "="))
+        yield from () if kind else defined(Doubt.NUMBER, f"={{{INTEGER}}}")
 
 
 def values_named(unit: Unit, name: str) -> list[str]:

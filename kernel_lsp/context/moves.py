@@ -1,7 +1,7 @@
 """The ways in which a project can meet a file's needs, the most trustworthy first."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from itertools import islice
 
 from kernel_lsp.compilation.unit import Unit
@@ -152,13 +152,15 @@ def _defined(unit: Unit, needs: list[Need], *, is_far: bool) -> Options:
     return options
 
 
-def _of_definitions(unit: Unit, definitions: Iterable[Definition]) -> Iterator[Choice]:
+def _of_definitions(unit: Unit, definitions: list[Definition]) -> Iterator[Choice]:
     near = providers_of(unit).near
     for each in definitions:
         if each.is_known and each.declaration:
             yield Choice(f"{near.shown(each.path)} prints {{}}", declaration=each.declaration)
         elif each.is_known and each.flag.isascii() and each.flag.isprintable():
-            yield Choice(f"{near.shown(each.path)} passes {{}}", (each.flag,))
+            others = (other for other in definitions if other.is_known and each.is_a_barrier > other.is_a_barrier)
+            rival = next((other.flag for other in others), "")
+            yield Choice(f"{near.shown(each.path)} passes {{}}", (each.flag,), rival=rival)
 
 
 def _after_a_sibling_header(unit: Unit) -> Iterator[Options]:

@@ -82,7 +82,7 @@ def needs_in(unit: Unit, error: CompileError) -> Iterator[Need]:
     elif name := unknown_name(error) or _misplaced_macro(unit, error):
         if not _is_half_typed(unit, name, error.places[0]):
             yield Need(Kind.NAME, name)
-    elif line.lstrip("# \t").startswith("error") and (switches := open_switches(unit, error.places[0])):
+    elif is_a_refusal(unit, error) and (switches := open_switches(unit, error.places[0])):
         yield Need(Kind.SWITCH, " ".join(switches))
     elif unit.language.is_gpu and message.startswith(("invalid operands", "no viable overloaded")):
         yield Need(Kind.NAME, OPERATOR)
@@ -92,6 +92,13 @@ def needs_in(unit: Unit, error: CompileError) -> Iterator[Need]:
         yield Need(Kind.STANDARD, "-std=gnu++20")
     if unit.path.endswith(".inc") and not header:
         yield Need(Kind.INCLUDER, "")
+
+
+def is_a_refusal(unit: Unit, error: CompileError) -> bool:
+    """An `#error` line."""
+    return any(
+        unit.files.text(path).line(line).lstrip("# \t").split()[:1] == ["error"] for path, line, _ in error.places[:1]
+    )
 
 
 def names_needed(unit: Unit) -> list[str]:

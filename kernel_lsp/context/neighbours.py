@@ -10,8 +10,8 @@ from itertools import chain, islice
 from kernel_lsp.compilation.files import Files
 from kernel_lsp.compilation.unit import Unit, stage
 from kernel_lsp.context.wrappers import unwrapped
-from kernel_lsp.frontends.c.includes import Lookup, includes_of
-from kernel_lsp.frontends.c.lexer import ANNOTATION
+from kernel_lsp.frontends.c.includes import Lookup, includes_of, names_in
+from kernel_lsp.frontends.c.lexer import ANNOTATION, DIRECTIVE, uncommented
 from kernel_lsp.model.paths import normalized, relative_name
 from kernel_lsp.model.text import encode
 from kernel_lsp.project.commands import configured_language
@@ -165,7 +165,11 @@ class Neighbours:
     def includers(self, path: str) -> Iterator[tuple[str, Lookup]]:
         name = os.path.basename(path)
         for other in self.mentioning(name):
-            for include in includes_of(self.data(other)):
+            data = self.data(other)
+            # A macro may hold the name for an `#include` elsewhere.
+            macros = (each[2] for each in DIRECTIVE.finditer(uncommented(data)) if each[1] == b"define")
+            named = (each for text in macros for each in names_in(text)) if self.is_kernel_file(other) else ()
+            for include in (*includes_of(data), *named):
                 if other != path and include.name.endswith(name) and self.resolve(include.name, other) == path:
                     yield other, include
 

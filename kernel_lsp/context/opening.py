@@ -17,7 +17,7 @@ from kernel_lsp.context.needs import errors_of
 from kernel_lsp.context.neighbours import neighbours_of
 from kernel_lsp.context.reach import WORDS, reaches
 from kernel_lsp.context.search import reads_the_file
-from kernel_lsp.context.switched_off import switched_on, with_named_guards
+from kernel_lsp.context.switched_off import is_waiting_for_a_macro, switched_on, with_named_guards
 from kernel_lsp.context.templates import template_marker
 from kernel_lsp.context.trial import amended
 from kernel_lsp.context.wrappers import unwrapped
@@ -54,7 +54,14 @@ def _as_opencl(unit: Unit) -> Unit:
     if marker := template_marker(unit):
         message = "nothing was checked: this is a template, which is not OpenCL until a tool has filled it in"
         return amended(unit, "", unreadable=Cause(marker, message))
-    return inferred(unit)
+    return inferred(_where_switched_on(unit) or unit)
+
+
+def _where_switched_on(unit: Unit) -> Unit | None:
+    """A file of helpers may compile alone only because the macros of its includer would switch them on."""
+    if declared_kernels(unit) or not is_waiting_for_a_macro(unit):
+        return None
+    return next(filter(reads_the_file, (applied(unit, [each]) for each in includers(unit))), None)
 
 
 def _as_c_family(unit: Unit) -> Unit:

@@ -142,6 +142,14 @@ class Providers:
                 if name in each.names and each.is_a_type:
                     yield Definition(name, "", path, declaration=decode(each.code))
 
+    @cached_property
+    def barrier_wrappers(self) -> set[str]:
+        """The functions of the project's kernel files that call a barrier themselves."""
+        texts = map(self.near.unwrapped, self.near.mentioning("barrier", self.near.kernel_files))
+        return {
+            name for text in texts for each in declarations_in(text) if b"barrier" in each.code for name in each.names
+        }
+
     def is_there_to_be_pasted(self, path: str) -> bool:
         """It has no kernel of its own, and is no piece of a function's body."""
         data = self.near.unwrapped(path)

@@ -133,7 +133,7 @@ def _helps(unit: Unit, trial: Unit, options: Options) -> bool:
     if clashes[1] > clashes[0]:
         return False
     if need.kind is Kind.SWITCH:
-        return need not in after and _badness(trial)[0] <= _badness(unit)[0]
+        return before[need] not in errors_of(trial) and _badness(trial)[0] <= _badness(unit)[0]
     if need.kind is Kind.INCLUDER or choice.doubt:
         return bool((before if need.kind is Kind.INCLUDER else options).keys() - after.keys())
     return True
@@ -144,4 +144,4 @@ def reads_the_file(trial: Unit) -> bool:
     if trial.language.is_c_family and not trial.language.is_gpu:
         return trial.ast is not None and trial.path in trial.ast.includes
     is_cut_short = any(need.kind is Kind.HEADER for need in needs_of(trial)) or len(errors_of(trial)) >= 100
-    return trial.path in (trial.includes.headers if is_cut_short else trial.as_written(trial.sides[-1]).includes)
+    return is_cut_short or trial.path in trial.as_written(trial.sides[-1]).includes

@@ -11,6 +11,7 @@ from kernel_lsp.context.choices import applied
 from kernel_lsp.context.conditions import Macros, conditionals_of, macro_of
 from kernel_lsp.context.guesses import is_built_at_run_time
 from kernel_lsp.context.inference import inferred
+from kernel_lsp.context.outline import declarations_in
 from kernel_lsp.context.providers import providers_of
 from kernel_lsp.context.reach import WORDS, reaches
 from kernel_lsp.context.trial import VENDORS_EXTENSION, amended, listed, setting_fix, with_extensions
@@ -88,14 +89,26 @@ def _synchronizing(unit: Unit, start: int, end: int) -> Iterator[tuple[Span, str
         declaration_index(unit),
         DIRECTIVE.sub(lambda found: blank(found[0]), code_of(unit.written[unit.path])[start:end]),
     )
+    # A file of helpers may call a function of its includer's.
+    is_a_part = unit.language.is_opencl and not declared_kernels(unit)
+    wrappers = providers_of(unit).barrier_wrappers if is_a_part else set()
     for word, found in {found[0]: found for found in reversed(list(WORD.finditer(code)))}.items():
         span = unit.source.span_of_bytes(start + found.start(), start + found.end())
         uses, holder = uses_in(unit), index.at_line(span.line)
         if holder and (unit.language.is_opencl or not DEVICE_WORDS.isdisjoint(uses.words(holder))):
             words = uses.macros.expanded(frozenset([word]))
             reached = words.union(*map(uses.words, closure(uses.definers(words - holder.names), uses.used_by)))
-            if any(map(_MAY_SYNCHRONIZE.fullmatch, reached)):
+            if decode(word) in wrappers or any(map(_MAY_SYNCHRONIZE.fullmatch, reached)):
                 yield span, f"this `{decode(word)}`"
+
+
+def is_waiting_for_a_macro(unit: Unit) -> bool:
+    """Whether one of its functions is switched off."""
+    data = unit.written[unit.path]
+    functions = (each for each in declarations_in(data) if each.code.endswith(b"}"))
+    conditions = [found for each in functions if (found := conditionals_of(data).at(each.start))]
+    texts = own_texts(unit, unit.includes.headers).values() if conditions else ()
+    return any(map(Macros(unit.snapshot.command.flags, texts).switches, conditions))
 
 
 def with_named_guards(unit: Unit) -> Unit:
