@@ -45,7 +45,7 @@ def inferred(base: Unit) -> Unit:
         return start
     search = Search(base, start)
     search.run()
-    if search.chosen and base.state.interactive:
+    if base.state.interactive:
         inputs, witnesses = dict(base.files.inputs), frozenset(search.witnesses)
         kept = _Kept(_question(base), inputs, search.chosen, witnesses, _messages(search.unit))
         memory.kept = [kept, *memory.kept][:_MOST_KEPT]
@@ -56,10 +56,8 @@ def _replayed(base: Unit, kept: _Kept) -> Unit | None:
     text = base.snapshot.data
     if kept.question != _question(base) or not all(line in text for line in kept.witnesses):
         return None
-    if any(base.files.state(path) != known for path, known in kept.inputs.items()):
-        return None
     unit = applied(base, kept.chosen.values())
-    if _messages(unit) != kept.errors:
+    if _messages(unit) != kept.errors or any(base.files.state(path) != old for path, old in kept.inputs.items()):
         return None
     base.files.inputs |= kept.inputs
     return unit

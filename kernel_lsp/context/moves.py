@@ -10,7 +10,7 @@ from kernel_lsp.context.choices import Choice, Choices, Doubt, folder_flags
 from kernel_lsp.context.definitions import Definition
 from kernel_lsp.context.language import language_by_text
 from kernel_lsp.context.needs import Kind, Need, names_needed, needs_of, own_codes
-from kernel_lsp.context.outline import OPERATOR
+from kernel_lsp.context.outline import OPERATOR, declarations_in
 from kernel_lsp.context.providers import providers_of
 from kernel_lsp.context.trial import listed
 from kernel_lsp.frontends.c.includes import includes_of
@@ -98,9 +98,16 @@ def includers(unit: Unit) -> Iterator[Choice]:
                 return
 
 
+def _undefined(unit: Unit) -> set[str]:
+    """A function whose own declaration does not compile is unknown too, but no other file should define it."""
+    functions = (each for code in own_codes(unit).values() for each in declarations_in(code) if each.code[-1:] == b"}")
+    return set(names_needed(unit)) - {name for each in functions for name in each.names if name != OPERATOR}
+
+
 def _pasted(unit: Unit, step: str, files: tuple[str, ...], flags: tuple[str, ...] = ()) -> Iterator[Options]:
-    """Before the files that are pasted already if one of them has a need, and otherwise after them."""
-    is_first = any(error.places[0].path in unit.context.pasted for error in needs_of(unit).values())
+    """Before the files that are pasted already if it defines what one of them needs, and otherwise after them."""
+    needs = [need.name for need, error in needs_of(unit).items() if error.places[0].path in unit.context.pasted]
+    is_first = bool(providers_of(unit).files_that_define(needs, files))
     for first in (is_first, not is_first) if unit.context.pasted else (True,):
         yield {Need(Kind.INCLUDER, " ".join(files)): [Choice(step, flags, pasted=files, is_pasted_first=first)]}
 
@@ -111,7 +118,7 @@ def _in_the_hosts_order(unit: Unit) -> Iterator[Options]:
     near = providers.near
     for host, files, flags, _ in providers.orders() if unit.language.is_opencl else ():
         new = [path for path in files if path not in own_codes(unit)]
-        if new and (flags or providers.files_that_define(names_needed(unit), new)):
+        if new and (flags or providers.files_that_define(_undefined(unit), new)):
             step = f"{near.shown(host)} puts {listed((*flags, *map(os.path.basename, files)))} before it"
             yield from _pasted(unit, step, tuple(new), flags)
 
@@ -129,7 +136,7 @@ def _after_a_definer(unit: Unit) -> Iterator[Options]:
     else:
         return
     named = {path for order in providers.orders() for path in order.files}
-    for path in providers.files_that_define(names_needed(unit), dict.fromkeys(paths)):
+    for path in providers.files_that_define(_undefined(unit), dict.fromkeys(paths)):
         if path not in own_codes(unit) and (path in named or providers.is_there_to_be_pasted(path)):
             step = f"{near.shown(path)} is read first, since it defines names that the file uses"
             yield from _pasted(unit, step, (path,))

@@ -1,5 +1,6 @@
 """Macros whose values the host program writes into its build options."""
 
+import operator
 from types import SimpleNamespace
 
 import pytest
@@ -103,11 +104,29 @@ PIECES = ['"-DN=', '"', "%d", "{}", "%%", ",", "(", ")", ";", "<<", "+", "n", "N
 PIECES += ["4", "1.5f", "*", 'R"(', ')"', "//", "é", "to_string", "const "]
 
 
+def values_in(name, text):
+    near = SimpleNamespace(data=lambda _: text.encode(), resolve=lambda *_: None)
+    return [each.value for each in Definer(near, name).definitions("N")]
+
+
 @settings(derandomize=True, max_examples=500, deadline=None)
-@given(st.lists(st.sampled_from(PIECES), max_size=25), st.lists(st.sampled_from(PIECES), max_size=12))
-def test_any_host_gives_arithmetic_on_numbers_or_nothing(before, expression):
-    data = f'{"".join(before)}\nvoid f() {{ g("-DN=%d", {"".join(expression)}); }}'.encode()
-    near = SimpleNamespace(data=lambda _: data, resolve=lambda *_: None)
-    for each in Definer(near, "host.cpp").definitions("N"):
-        assert each.name == "N"
-        assert each.is_known or "\x01" in each.value or "\x02" in each.value or "\x03" in each.value
+@given(st.lists(st.sampled_from(PIECES), max_size=25), st.sampled_from(["host.cpp", "host.py"]))
+def test_no_text_after_an_option_changes_its_value(pieces, name):
+    line = 'auto a = "-DN=7";' if name.endswith("cpp") else 'a = "-DN=7"'
+    assert values_in(name, f"{line}\n{''.join(pieces)}")[:1] in (["7"], [] if name.endswith("py") else ["7"])
+
+
+def operation(operands):
+    signs = st.sampled_from([("+", operator.add), ("*", operator.mul), ("|", operator.or_), ("-", operator.sub)])
+    return st.builds(lambda a, sign, b: (f"({a[0]} {sign[0]} {b[0]})", sign[1](a[1], b[1])), operands, signs, operands)
+
+
+NUMBERS = st.integers(0, 99).map(lambda number: (str(number), number)) | st.just(("side", 12))
+
+
+@settings(derandomize=True, max_examples=200, deadline=None)
+@given(st.recursive(NUMBERS, operation, max_leaves=6))
+def test_arithmetic_on_constants_gives_its_value(expression):
+    text, value = expression
+    assert values_in("host.cpp", f'const int side = 12;\nvoid f() {{ g("-DN=%d", {text}); }}') == [str(value)]
+    assert values_in("host.py", f'side = 12\ng("-DN=%d" % {text})') == [str(value)]

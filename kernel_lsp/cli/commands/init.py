@@ -75,6 +75,7 @@ def _lines(root: str, snapshots: list[Snapshot]) -> Iterator[str]:
         yield '# compile.commands = "build"'
     if any(snapshot.language.is_opencl for snapshot in snapshots):
         yield from ("", "# The PoCL release whose work-item handler is shown.", '# pocl.version = "7.1"')
+        yield from ("", "# The programs of a real run, for macros that only a run knows.", '# opencl.dumps = "dumps"')
     own = (
         each for each in snapshots if not any(f"/{name}" in f"/{relative_name(each.path, root)}" for name in vendored)
     )

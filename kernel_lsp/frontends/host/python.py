@@ -9,7 +9,7 @@ from kernel_lsp.frontends.host.values import Pair, Unknown, Value, combined, con
 
 _MOST_STEPS = 200
 _SIGNS: dict[type, str] = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.FloorDiv: "//", ast.Mod: "%"}
-_SIGNS |= {ast.LShift: "<<", ast.RShift: ">>"}
+_SIGNS |= {ast.LShift: "<<", ast.RShift: ">>", ast.BitOr: "|", ast.BitAnd: "&"}
 _KINDS = {"int": Unknown.INTEGER, "len": Unknown.INTEGER, "float": Unknown.REAL, "str": Unknown.ANY}
 _SCOPES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda, ast.Module)
 
