@@ -47,6 +47,8 @@ class Choice(NamedTuple):
     declaration: str = ""
     pasted: tuple[str, ...] = ()
     is_pasted_first: bool = False
+    is_one_of_several: bool = False
+    """Other files define the same names, so a call may be meant for theirs."""
     includer: str | None = None
     language: Language | None = None
     left_out: tuple[str, str] | None = None

@@ -68,6 +68,7 @@ class _Conclusion:
         self._lost = [each.left_out for each in chosen.values() if each.left_out]
         doubts = ((name, each) for need, each in chosen.items() if each.doubt for name in _names(need, each))
         self._missing = dict(sorted(doubts, key=lambda each: each[0]))
+        self._unsure = {path for each in chosen.values() if each.is_one_of_several for path in each.pasted}
         self._was_refused = any(need.kind is Kind.SWITCH for need in chosen)
 
     def _of(self, *doubts: Doubt) -> list[str]:
@@ -158,8 +159,8 @@ class _Conclusion:
         if _is_for_another_gpu(error):
             return Cause(span, f"the code that uses this GPU's assembly was not checked: {error.message}")
         if span.path == unit.path:
-            way_out = f"Set the host's in `compile.flags`, or {ASK_A_RUN}"
-            return Cause(span, f"the file does not compile with these macros: {error.message}. {way_out}")
+            way_out = f"Set the host's macros and files in `compile.flags` and `compile.prepend`, or {ASK_A_RUN}"
+            return Cause(span, f"the file does not compile with what was found for it: {error.message}. {way_out}")
         where = f"{providers_of(unit).near.shown(span.path)}:{span.line}"
         where = "a declaration that the host prints" if span.path in unit.context.generated else where
         return Cause(unit.start, f"what depends on {where} was not checked, since it has an error: {error.message}")
@@ -188,6 +189,8 @@ class _Conclusion:
         """From what is missing. A slip of the pen and a forgotten semicolon do not."""
         unit, name, missing = self._unit, unknown_name(error), self._missing
         if name in missing or self._refuses_our_macros(error) or _is_for_another_gpu(error):
+            return True
+        if any(place.path in self._unsure for place in error.places):
             return True
         is_open = bool(missing) or is_refused or self._was_refused
         if name and is_open and (name in defined_names(unit) or _is_in_a_variant(unit, error)):

@@ -10,7 +10,7 @@ from kernel_lsp.context.choices import Choice, Choices, Doubt, folder_flags
 from kernel_lsp.context.definitions import Definition
 from kernel_lsp.context.language import language_by_text
 from kernel_lsp.context.needs import Kind, Need, names_needed, needs_of, own_codes
-from kernel_lsp.context.outline import OPERATOR, declarations_in
+from kernel_lsp.context.outline import OPERATOR, declarations_in, definitions_in
 from kernel_lsp.context.providers import providers_of
 from kernel_lsp.context.trial import listed
 from kernel_lsp.frontends.c.includes import includes_of
@@ -18,6 +18,7 @@ from kernel_lsp.project.languages import is_header
 from kernel_lsp.project.proteus import Plugin
 
 _MOST_OF_A_KIND = 3
+_MOST_DEFINERS = 24
 _MOST_FOLLOWED = 400
 
 Options = dict[Need, list[Choice]]
@@ -136,10 +137,19 @@ def _after_a_definer(unit: Unit) -> Iterator[Options]:
     else:
         return
     named = {path for order in providers.orders() for path in order.files}
-    for path in providers.files_that_define(_undefined(unit), dict.fromkeys(paths)):
-        if path not in own_codes(unit) and (path in named or providers.is_there_to_be_pasted(path)):
-            step = f"{near.shown(path)} is read first, since it defines names that the file uses"
-            yield from _pasted(unit, step, (path,))
+    found = providers.files_that_define(_undefined(unit), dict.fromkeys(paths))[:_MOST_DEFINERS]
+    found = [each for each in found if each not in own_codes(unit)]
+    found = [each for each in found if each in named or providers.is_there_to_be_pasted(each)]
+    steps = {path: f"{near.shown(path)} is read first, since it defines names that the file uses" for path in found}
+    for path in found:
+        rivals = providers.files_that_define(_undefined(unit) & definitions_in(near.unwrapped(path)).keys(), found)
+        for move in _pasted(unit, steps[path], (path,)):
+            for choices in move.values():
+                first = choices[0]._replace(is_one_of_several=len(rivals) > 1)
+                choices[:] = [
+                    first._replace(step=steps[each], pasted=(each,)) for each in dict.fromkeys((path, *rivals))
+                ]
+            yield move
 
 
 def _defined(unit: Unit, needs: list[Need], *, is_far: bool) -> Options:

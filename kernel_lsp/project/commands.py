@@ -78,6 +78,8 @@ def merge_command(language: Language, settings: Settings, entry: Found | None, e
     prefix = _ARCH_PREFIX.get(language)
     named = ([arch for arch in each.gpu_archs if prefix and arch.startswith((prefix, SPIRV))] for each in said)
     archs = list(dict.fromkeys(_last(named) or ()))
+    # A file that only borrows nvcc's command may still be HIP.
+    stating = [part for part in parts if not (part.borrowed and language is Language.CUDA)]
     return Command(
         flags=tuple(flags),
         optimization=_last(each.optimization for each in said),
@@ -92,7 +94,7 @@ def merge_command(language: Language, settings: Settings, entry: Found | None, e
         origin="; ".join(part.origin for part in parts),
         dropped=tuple(dict.fromkeys(flag for each in said for flag in each.dropped)),
         plugin=_plugin(parts),
-        states_language=any(each.language for each in said) or bool(settings.languages),
+        states_language=any(part.flags.language for part in stating) or bool(settings.languages),
     )
 
 

@@ -174,3 +174,20 @@ def test_the_search_lasts_across_edits_and_gives_what_a_new_one_would(checker, t
         assert compiles_for(text.replace(old, new)) > 1
     write(tmp_path / "host.c", 'void f() { build("a.cl", "-DROWS=4 -DSIZE=2"); }\n')
     assert compiles_for(text) > 1
+
+
+def test_a_header_that_borrows_nvccs_command_may_be_hip(checker, tmp_path):
+    write(tmp_path / "other.cu", "")
+    write(
+        tmp_path / "compile_commands.json",
+        '[{"directory": ".", "file": "other.cu", "command": "nvcc -arch=sm_80 other.cu"}]',
+    )
+    text = "#include <hip/hip_runtime.h>\n__global__ void k(int *v) { *v = __builtin_amdgcn_readfirstlane(1); }\n"
+    assert said(checker, text, "fold.cuh") == []
+
+
+def test_of_two_files_that_define_a_function_the_fitting_one_is_pasted(checker, tmp_path):
+    write(tmp_path / "four.cl", "float join(float a, float b, float c, float d) { return a; }\n")
+    write(tmp_path / "two.cl", "float join(float a, float b) { return a; }\n")
+    assert said(checker, kernel("*v = join(1, 2);")) == []
+    assert said(checker, kernel("*v = join(1, 2, 3);")) == [NOTE]
