@@ -10,6 +10,7 @@ from kernel_lsp.context.conditions import Macros, conditionals_of
 from kernel_lsp.context.neighbours import Neighbours
 from kernel_lsp.context.outline import declarations_in
 from kernel_lsp.frontends.c.includes import includes_of
+from kernel_lsp.frontends.c.lexer import code_of, words_of
 from kernel_lsp.frontends.host.cxx import CxxHost
 from kernel_lsp.frontends.host.python import PythonHost
 from kernel_lsp.frontends.host.values import HOLES, Host, Unknown, formatted, has_holes, printed
@@ -76,13 +77,19 @@ class Definer:
     def literals(self) -> list[str]:
         return [] if is_build_file(self.path) else self.host.literals()
 
+    @cached_property
+    def _has_a_helper(self) -> bool:
+        """Such as `Define(NAME, value)`, which quotes the name itself."""
+        words = map(str.lower, words_of(code_of(self._data)) - {"define", "defined"})
+        return any("define" in word or "macro" in word for word in words)
+
     def definitions(self, name: str) -> list[Definition]:
         """The likeliest first. Of the branches that fill one table or print one type, that is the last."""
         if is_build_file(self.path):
             return [each for each in self._of_the_build if each.name == name]
         word = re.compile(rf"(?:\b|-D){re.escape(name)}\b")
         is_quoted = any(name in each and word.search(each) for each in self.literals)
-        if not (is_quoted or self.path.endswith(".py") or b"efine" in self._data.replace(b"#define", b"")):
+        if not (is_quoted or self.path.endswith(".py") or (encode(f"({name}") in self._data and self._has_a_helper)):
             return []
         strings = list(self.host.strings_with(name)) if is_quoted else []
         macros = [each for text in strings for each in self._macros_in(text) if each.name == name]
