@@ -22,6 +22,7 @@ ANNOTATIONS = [
     *(f"-D{name}(...)=((void)0)" for name in ("__invariant", "__global_invariant", "__ensures")),
     *("-D__implies(...)=1", "-D__add_noovfl(...)=1", "-D__other_int(x)=((x)+1)"),
 ]
+HEADER = str(Path(__file__).resolve().with_name("gpuverify.h"))
 BARRIER = re.compile(rb"\b(?:__syncthreads|barrier)\s*\([^()]*\)(?=\s*;)")
 RACES = ("memory-race", "memory-warp-lockstep")
 
@@ -36,7 +37,7 @@ def snapshot_of(path, *, with_size=True, **settings):
     size = re.search(r"--(?:blockDim|local_size)=\[?([\d,]+)", options)
     flags = [*ANNOTATIONS, *re.findall(r"-D\S+", options)]
     if path.suffix == ".cu":
-        flags += ["-include", str(Path(__file__).with_name("gpuverify.h"))]
+        flags += ["-include", HEADER]
     overrides = {"compile.sdk": "none", "compile.flags": flags, **settings}
     if size and with_size:
         overrides["launch.local-size"] = [int(each) for each in size[1].split(",")]

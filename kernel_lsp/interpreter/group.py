@@ -4,7 +4,7 @@ import numpy as np
 
 from kernel_lsp.frontends.llvm_ir.model import Instruction
 from kernel_lsp.interpreter.arithmetic import comparison, partly_known, uncomputed
-from kernel_lsp.interpreter.events import Action, Fault, Record, Touch
+from kernel_lsp.interpreter.events import Action, Fault, Kind, Record, Touch
 from kernel_lsp.interpreter.lanes import Lanes
 from kernel_lsp.interpreter.program import Program
 from kernel_lsp.interpreter.scenario import Decisions, Scenario
@@ -24,7 +24,7 @@ class Group:
         self.clock = 0
         """The present block's start, less the index of its first instruction."""
         self.decisions = Decisions(is_contrary=scenario.is_contrary)
-        self._salt = 0
+        self._salt = self._excused = 0
         self._garbage: list[tuple[Fault, Bits]] = []
 
     def new_salt(self) -> int:
@@ -47,11 +47,18 @@ class Group:
         self._garbage.append((fault._replace(control=self.control), numbers))
         return len(self._garbage) * len(self.numbers) + self.numbers
 
+    def excuse_unwritten(self) -> None:
+        """The lanes ran in an order that they may never take, so a read may only seem to come before the write."""
+        self._excused = len(self._garbage)
+        self.record.faults = {key: each for key, each in self.record.faults.items() if each.kind is not Kind.UNWRITTEN}
+
     def use(self, site: Instruction, value: Val) -> None:
         if value.undefined is None or not np.count_nonzero(used := value.undefined * self.lanes.sure):
             return
         user = int((used != 0).argmax())
         index, lane = divmod(int(used[user]), len(self.numbers))
+        if index <= self._excused:
+            return
         fault, numbers = self._garbage[index - 1]
         self.record.misfits = True
         self.record.add(

@@ -74,6 +74,8 @@ class Ordering:
 
     def _search(self, regions: set[object]) -> None:
         record, warps = self._group.record, Warps(self._group.scenario.warp, self._syncs)
+        if self.is_handmade or self.are_warps_apart:
+            self._group.excuse_unwritten()
         if self.is_handmade:
             record.unseen.add(Unseen.HANDMADE)
             return

@@ -55,7 +55,7 @@ def _covering(region: Region, access: Access, others: Sequence[Access], warps: W
     spread, rows = access.spread, Rows(others)
     assert spread
     order = np.argsort(rows.offsets, kind="stable")
-    for lane in {int(access.lanes[0]), int(access.lanes[-1])}:
+    for lane in access.lanes[[-1, 0]].tolist():
         start, step = in_lane(spread.base, lane) - region.base, spread.step
         if spread.length is None:
             start, step = start % step, max(step, access.size)

@@ -101,7 +101,7 @@ class Builtins:
         program, name = self._body.program, name_of(symbol).rpartition("::")[2]
         if program.is_opencl:
             return symbol in program.opaque
-        if name.startswith(("__", "llvm.")):
+        if name.startswith(("__", "llvm.", "operator")):
             return False
         return program.unit.language.is_llvm or encode(name) in _own_names(program.unit)
 
