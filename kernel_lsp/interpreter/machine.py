@@ -40,11 +40,11 @@ from kernel_lsp.interpreter.values import (
     tainted,
 )
 
-# A loop is cut after so many turns: if we chose their number, if data decides it, and otherwise.
-_CHOSEN_TURNS, _UNSURE_TURNS, _MOST_TURNS = 11, 3, 300
-_IDLE_TURNS = 2
-"""For a chosen loop that touches only global memory."""
+# A loop is cut after so many turns if data decides their number, and otherwise.
+_UNSURE_TURNS, _MOST_TURNS = 3, 300
 _STEPS_OF_A_LOOP = 4_000
+_STEPS_OF_A_DULL_LOOP = 500
+"""One that touches only global memory, or that has been cut before."""
 _STEPS_BEFORE_HASTE = 12_000
 """From then on, each loop has two turns."""
 _MOST_STEPS = 40_000
@@ -100,6 +100,7 @@ class Machine:
         self._block = block
         self._waiting: dict[float, _Waiting] = {}
         self._loops: dict[str, _Progress] = {}
+        self._cut_loops: set[str] = set()
         self._scopes: dict[str | None, int] = {}
         """The taints of chosen branches, by the block at which their arms join."""
 
@@ -168,16 +169,19 @@ class Machine:
     def _is_spent(self, progress: _Progress, header: str) -> bool:
         progress.turns += 1
         steps = self.group.record.steps
-        if progress.turns >= _IDLE_TURNS and progress.is_chosen and header in self.program.idle_loops:
-            return True
-        is_long = steps - progress.began > _STEPS_OF_A_LOOP or steps > _STEPS_BEFORE_HASTE
+        if progress.turns < 2:
+            return False
+        is_idle = header in self.program.idle_loops
+        most_steps = _STEPS_OF_A_DULL_LOOP if is_idle or header in self._cut_loops else _STEPS_OF_A_LOOP
+        is_long = steps - progress.began > most_steps or steps > _STEPS_BEFORE_HASTE
         # The header runs once more than the body.
-        return progress.turns > progress.most_turns or (is_long and progress.turns >= 2)
+        return progress.turns > progress.most_turns or is_long or (is_idle and progress.is_chosen)
 
     def _cut(self, loop: Loop, waiting: _Waiting) -> None:
         """Forgets what the other turns may change, and sends the lanes to the exits."""
         program, group = self.program, self.group
         group.record.unseen.add(Unseen.LOOP)
+        self._cut_loops.add(loop.header)
         written = program.written_in(frozenset(loop.blocks))
         for region in list(program.regions.values()):
             if region.name in written or (None in written and region.space is not Space.CONSTANT):
@@ -269,7 +273,7 @@ class Machine:
         group.control |= taint
         if left:
             progress = self._loops[left.header]
-            progress.is_chosen, progress.most_turns = True, min(progress.most_turns, _CHOSEN_TURNS)
+            progress.is_chosen, progress.most_turns = True, min(progress.most_turns, group.scenario.most_turns)
         for target in (target for target, lanes in arms.items() if lanes is not group.lanes):
             passed_over = program.between(site.block, target)
             written = program.written_in(passed_over)

@@ -27,6 +27,8 @@ class Scenario(NamedTuple):
     dynamic_bytes: int | None = None
     is_contrary: bool = False
     """Tests on data come out the other way, and flags are off."""
+    most_turns: int = 11
+    """Of a loop whose number of turns follows from a choice. A reduction over 1,024 threads has 10."""
     is_trial: bool = False
     """The run ends as soon as the size is seen not to fit."""
 

@@ -15,11 +15,11 @@ from kernel_lsp.flow.variables import bits_of
 from kernel_lsp.frontends.llvm_ir.demangle import qualified_name
 from kernel_lsp.frontends.llvm_ir.model import Instruction, is_pointer
 from kernel_lsp.interpreter import arithmetic, intrinsics, transfers, warps
-from kernel_lsp.interpreter.events import Action
+from kernel_lsp.interpreter.events import Action, Unseen
 from kernel_lsp.interpreter.instructions import Run, pure
 from kernel_lsp.interpreter.machine import Machine
 from kernel_lsp.interpreter.program import Program
-from kernel_lsp.interpreter.values import Operand, Val
+from kernel_lsp.interpreter.values import Operand, Space, Val
 from kernel_lsp.model.text import encode
 
 _ATOMIC = re.compile(
@@ -101,17 +101,23 @@ class Builtins:
         program, name = self._body.program, name_of(symbol).rpartition("::")[2]
         if program.is_opencl:
             return symbol in program.opaque
-        if name.startswith(("__", "llvm.", "operator")):
+        if name.startswith(("__", "llvm.")):
             return False
         return program.unit.language.is_llvm or encode(name) in _own_names(program.unit)
 
     def _opaque(self, site: Instruction) -> Run:
         call, calls, symbol = intrinsics.unknown_call(self.program, site), self._body.program, site.callee_name or ""
-        may_wait = symbol not in calls.defined or bool(calls.synchronizing_from(symbol))
+        keys = [self.program.key(each) for each in site.operands if is_pointer(each.type)]
+        is_a_procedure = site.type == "void" and not any("sret" in each.attributes for each in site.operands)
 
         def run(machine: Machine) -> Operand:
-            machine.ordering.is_handmade |= may_wait
-            machine.memory.forget_named()
+            regions = filter(None, (machine.registers[key].region for key in keys))
+            # One that only makes a value of other values is taken to do no more.
+            if is_a_procedure or symbol in calls.defined or any(each.space is Space.SHARED for each in regions):
+                machine.memory.forget_named()
+                if symbol not in calls.defined or calls.synchronizing_from(symbol):
+                    machine.group.record.unseen.add(Unseen.HANDMADE)
+                    machine.ordering.end_epoch()
             return call(machine)
 
         return run

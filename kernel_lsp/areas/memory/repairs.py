@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from kernel_lsp.areas.memory import naming
 from kernel_lsp.areas.memory.gaps import Gaps, Missing, insertion
-from kernel_lsp.areas.memory.search import RACES, Found, Outcome, by_trial, with_shape
+from kernel_lsp.areas.memory.search import RACES, Found, Outcome, by_trial, is_two_writes, with_shape
 from kernel_lsp.areas.memory.subject import Subject
 from kernel_lsp.areas.workitem.barriers import judge_barriers
 from kernel_lsp.areas.workitem.body import Body
@@ -18,6 +18,7 @@ from kernel_lsp.model.coverage import Origin
 from kernel_lsp.model.finding import Edit, Fix
 from kernel_lsp.model.span import Span
 
+_MOST_RACES = 48
 _LOCAL_FENCE = "CLK_LOCAL_MEM_FENCE"
 
 
@@ -36,7 +37,7 @@ def repairs(subject: Subject, outcome: Outcome) -> list[Repair]:
     races = [each for each in races if each.fault.region not in updates or _is_one_step(each)]
     steps = {naming.place(subject, each.fault.at.site)[:2]: each for each in reversed(races) if _is_one_step(each)}
     fenced = {each.fault.fence: each for each in reversed(races) if each.fault.fence and not _is_one_step(each)}
-    others = [each for each in races if not (each.fault.fence or _is_one_step(each))]
+    others = [each for each in races if not (each.fault.fence or _is_one_step(each))][:_MOST_RACES]
     gaps = Gaps(subject)
     groups = _distinct(subject, gaps.grouped(others))
     fence_edits = [_fence_edit(subject, naming.places(subject, site)[0]) for site in fenced if site]
@@ -69,12 +70,12 @@ def _is_one_step(found: Found) -> bool:
 
 
 def _distinct(subject: Subject, groups: list[Missing]) -> list[Missing]:
-    """Races that have no gap are told once for an array. So is lockstep, and only if the array has no other race."""
+    """Lockstep, pairs of stores and races with no gap are told only if the array has no other race."""
     kept: list[Missing] = []
     for group in sorted(groups, key=lambda each: (each.races[0].fault.kind is Kind.LOCKSTEP, each.gap is None)):
         fault = group.races[0].fault
         is_told = any(race.fault.region is fault.region for each in kept for race in each.races)
-        if not is_told or (group.gap and fault.kind is not Kind.LOCKSTEP):
+        if not is_told or (group.gap and fault.kind is not Kind.LOCKSTEP and not is_two_writes(fault)):
             kept.append(group)
     return kept
 

@@ -46,8 +46,8 @@ def plain_scenario(subject: Subject, shape: Shape) -> Scenario:
         extents,
         subject.warp,
         max(*extents, _SMALL),
-        shape.arguments,
-        subject.assumed,
+        {**subject.assumed, **shape.arguments},
+        {},
         shape.groups,
         dynamic_bytes=shape.dynamic_bytes,
         is_trial=shape.size.origin is Origin.TRIAL,
@@ -60,8 +60,8 @@ def _variants(subject: Subject, shape: Shape) -> list[Scenario]:
     totals = dict.fromkeys(subject.totals, min(large * large * 32, _LARGEST))
     return [
         plain,
-        plain._replace(number=large, picked=totals | subject.assumed, group=1, is_trial=False),
-        plain._replace(picked=subject.modes | subject.assumed, is_contrary=True, is_trial=False),
+        plain._replace(number=large, picked=totals, group=1, most_turns=4, is_trial=False),
+        plain._replace(picked=subject.modes, is_contrary=True, is_trial=False),
     ]
 
 
@@ -108,7 +108,7 @@ def _unlike(subject: Subject, variants: list[Scenario], own: Scenario) -> Iterat
     yield own._replace(number=own.number * 2)
     for names in (subject.integers, subject.integers[::-1]) if len(subject.integers) > 1 else ():
         rising = {name: min(variants[0].number << 2 * rank, 1 << 14) for rank, name in enumerate(names)}
-        yield own._replace(picked=rising | subject.assumed)
+        yield own._replace(picked=rising)
 
 
 def _has_opportunity(record: Record, fault: Fault) -> bool:
@@ -158,14 +158,14 @@ def _fitting(subject: Subject, shapes: list[Shape]) -> Shape | None:
     return best or next((each for each in shapes if not subject.run(plain_scenario(subject, each)).misfits), None)
 
 
-def _is_two_writes(fault: Fault) -> bool:
+def is_two_writes(fault: Fault) -> bool:
     is_race = fault.kind in (Kind.RACE, Kind.LOCKSTEP)
     return is_race and fault.other is not None and fault.at.action is fault.other.action is Action.WRITE
 
 
 def _refuting_writes(subject: Subject, shapes: list[Shape], outcome: Outcome) -> Shape | None:
     """Two threads that store to one cell are the usual sign of too large a group. This is a size without them."""
-    keys = {each.fault.key for each in outcome.faults if _is_two_writes(each.fault) and not each.variant}
+    keys = {each.fault.key for each in outcome.faults if is_two_writes(each.fault) and not each.variant}
     for shape in shapes if keys else ():
         if shape.threads >= _LEAST_FOR_A_REFUTAL:
             record = subject.run(plain_scenario(subject, shape))
@@ -184,9 +184,11 @@ def _holds_for_other_sizes(subject: Subject, shapes: list[Shape], own: Shape, fo
         pair = trial((*(1,) * min(subject.axes, default=0), 2))
         if fault.key not in subject.run(_variants(subject, pair)[found.variant]._replace(is_trial=False)).faults:
             return False
+    if own.threads in subject.strides and not is_two_writes(fault):
+        return True  # The kernel's own loops name this size.
     # A group of one warp needs no barrier, but a kernel that has one is meant for more.
     is_for_a_warp = subject.uses_warps and not subject.program.barrier_blocks
-    least = _LEAST_FOR_A_REFUTAL if _is_two_writes(fault) else subject.warp * (1 if is_for_a_warp else 2)
+    least = _LEAST_FOR_A_REFUTAL if is_two_writes(fault) else subject.warp * (1 if is_for_a_warp else 2)
     for shape in shapes:
         if shape.threads >= least and shape != own and _fits(subject.run(plain_scenario(subject, shape))):
             record = subject.run(_variants(subject, shape)[found.variant])

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from kernel_lsp.areas.memory.launches import Launch, kernel_key, launches_in
 from kernel_lsp.areas.memory.subject import Subject
+from kernel_lsp.frontends.llvm_ir.demangle import demangle
 from kernel_lsp.interpreter.execution import MOST_THREADS
 from kernel_lsp.model.coverage import GroupSize, Origin
 
@@ -79,7 +80,13 @@ def trial_shapes(subject: Subject) -> list[Shape]:
         planes = sorted(_PLANES, key=lambda each: subject.uses_warps and each[0] != 32)
         usual = [*(_BOXES if rank > 2 else ()), *planes]
     bounded = [] if not bound else [(bound,)] if rank == 1 else [each for each in usual if prod(each) == bound]
-    ordered = [*bounded, *large, *(each for each in usual if prod(each) >= 64), *small, *usual]
+    strided = [(each,) for each in subject.strides[:2] if rank == 1 and each >= 8]
+    tile = tuple(subject.tiles.get(axis, 0) for axis in range(rank))
+    tiled = [tile] if 32 <= prod(tile) <= 512 else []
+    # A template is often told its size.
+    numbers = [int(each) for each in re.findall(r"[<,] ?(\d+)u?l*(?=[,>])", demangle(subject.body.original.name))]
+    told = [each for each in zip(*(numbers[at:] for at in range(rank)), strict=False) if prod(each) >= 32 and not prod(each) % 32]
+    ordered = [*bounded, *strided, *large, *tiled, *told[:2], *(each for each in usual if prod(each) >= 64), *small, *usual]
     allowed = (each for each in ordered if prod(each) <= (bound or _LARGEST_TRIAL))
     return [trial(each) for each in dict.fromkeys((*each, 1, 1)[:3] for each in allowed)] or [trial((bound or 1,))]
 

@@ -54,6 +54,34 @@ class Subject:
         users = self.body.graph.function.users.get(site.result or "", ())
         return {each.operands[1].integer or 0 for each in users if each.opcode == "extractelement"} or {0}
 
+    def _asked(self, value: Value) -> tuple[Query, int | None] | None:
+        """What a value is the plain answer to, and along which axis."""
+        while (made := self.body.graph.function.definitions.get(value.text)) and made.opcode in CASTS:
+            value = made.operands[0]
+        found = self.builtins.queries.get(made) if made else None
+        return (found[0], self.builtins.axis_of(made, found[1])) if made and found else None
+
+    @cached_property
+    def strides(self) -> list[int]:
+        """The constant steps of the loops that start at the thread's x."""
+        users, found = self.body.graph.function.users, []
+        for phi in (each for each in self.body.graph.instructions if each.opcode == "phi"):
+            if any(self._asked(each) == (Query.LOCAL_ID, 0) for each in phi.operands):
+                incoming = {each.text for each in phi.operands}
+                steps = (each for each in users.get(phi.result or "", ()) if each.result in incoming)
+                found += [each.operands[1].integer or 0 for each in steps if each.opcode == "add"]
+        return found
+
+    @cached_property
+    def tiles(self) -> dict[int | None, int]:
+        """For each axis, the first constant that the group's place is multiplied by."""
+        found: dict[int | None, int] = {}
+        for product in (each for each in self.body.graph.instructions if each.opcode == "mul"):
+            for place, factor in (product.operands, product.operands[::-1]):
+                if (factor.integer or 0) > 1 and (asked := self._asked(place)) and asked[0] is Query.GROUP_ID:
+                    found.setdefault(asked[1], factor.integer or 0)
+        return found
+
     @cached_property
     def uses_warps(self) -> bool:
         kinds = (Query.LANE, Query.SUB_GROUP_ID, Query.SUB_GROUP_SIZE, Query.SUB_GROUP_VOTE, Query.SHUFFLE)
