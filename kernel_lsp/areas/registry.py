@@ -13,8 +13,8 @@ from kernel_lsp.areas.rule import Rule
 @cache
 def analyzing_areas() -> tuple[Area[Any], ...]:
     names = [found.name for found in pkgutil.iter_modules([os.path.dirname(__file__)]) if found.ispkg]
-    # `general` comes last: it reports what the others could not read or check.
-    names.sort(key=lambda name: name == "general")
+    # `general` comes last: it reports what the others could not read or check. A hover ends with what `memory` saw.
+    names.sort(key=lambda name: (name == "general", name == "memory"))
     return tuple(importlib.import_module(f"kernel_lsp.areas.{name}").AREA for name in names)
 
 

@@ -10,6 +10,7 @@ from kernel_lsp.flow import integers
 from kernel_lsp.interpreter import spreads
 from kernel_lsp.interpreter.values import (
     COUNTER,
+    GRID,
     OPAQUE,
     Bits,
     Val,
@@ -81,7 +82,7 @@ def binary(opcode: str, width: int) -> Binary:
             result = Val(compute(left.bits, right.bits), False, left.taint | right.taint)
             if is_division and type(right.bits) is int and not right.bits:
                 return Val(stirred(left.bits, 0), True, result.taint | OPAQUE)
-            if is_bounding and left.spread:
+            if is_bounding and (left.spread or (left.taint & GRID and type(left.bits) is not int)):
                 result.spread = spreads.after(opcode, left, right, width)
         else:
             result = general(left, right)

@@ -91,6 +91,8 @@ class Fault(NamedTuple):
     """A barrier between the two accesses that does not order this memory."""
     is_update: bool = False
     """The lanes store to one cell in one step: unequal values, or values that they made of what it held."""
+    is_unsure: bool = False
+    """Both lanes stand under conditions on data."""
 
     @property
     def key(self) -> object:

@@ -12,6 +12,15 @@ from kernel_lsp.interpreter.spreads import limits
 from kernel_lsp.interpreter.values import ARGUMENT, OPAQUE, TIED, Bits, Val, in_lane, is_known_in, stirred
 
 
+def _is_open(predicate: str, *operands: Val) -> bool:
+    """Data can be in any order. A test of a lane's id against data, or of two data for equality, may elect a lane."""
+    varying = [each for each in operands if type(each.bits) is not int]
+    if predicate[-2:] not in ("eq", "ne"):
+        return all(each.unknown is not False for each in varying)
+    spread = varying[0].spread if len(varying) == 1 else None
+    return spread is not None and spread.is_free and type(spread.base) is int
+
+
 class Group:
     def __init__(self, program: Program, scenario: Scenario) -> None:
         self.program = program
@@ -81,10 +90,7 @@ class Group:
             return outcome
         operate = uncomputed(predicate) if is_float else partly_known(predicate, comparison(predicate))
         result = operate(left, right)
-        # Data of each lane's own can be ordered at will. Equality, or a bound for all, may single out one lane.
-        is_own = all(type(each.bits) is int for each in (left, right) if each.unknown is False)
-        if predicate[-2:] in ("eq", "ne") or not is_own:
-            result.taint |= TIED
+        result.taint |= TIED * (not _is_open(predicate, left, right))
         return result
 
     def _decided(self, predicate: str, left: Val, right: Val, is_float: bool) -> Val | None:

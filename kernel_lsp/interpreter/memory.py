@@ -209,7 +209,7 @@ class Memory:
         if spread.masking.is_tested or spread.length is None or not group.lanes.is_sure:
             return
         last = in_lane(spread.base, group.lanes.first) - region.base + spread.step * (spread.length - 1)
-        if last + size > limit and not (pointer.unknown is True and pointer.taint & CHOSEN):
+        if last + size > limit and not (pointer.unknown is True and pointer.taint & (CHOSEN | OPAQUE)):
             group.record.add(Fault(Kind.WIDE_MASK, group.touch(site, group.lanes.first, action), None, region, last))
 
     def _log_global(

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from kernel_lsp.frontends.llvm_ir.model import Instruction
-from kernel_lsp.interpreter.events import Epoch, Fault, Kind, Stop, Unseen, WarpSync
+from kernel_lsp.interpreter.events import Action, Epoch, Fault, Kind, Stop, Touch, Unseen, WarpSync
 from kernel_lsp.interpreter.memory import Memory
 from kernel_lsp.interpreter.races import Warps, races
 from kernel_lsp.interpreter.scattered import scattered_races
@@ -85,9 +85,26 @@ class Ordering:
                 found = list(races(region, placed, warps))
                 if len(placed) < len(accesses):
                     found += scattered_races(region, [each for each in accesses if each.spread], placed, warps)
-                for fault in found:
-                    if not (self.are_warps_apart and fault.kind is Kind.LOCKSTEP):
-                        record.add(self._explained(fault))
+                for fault in map(self._explained, found):
+                    if self._is_believed(fault):
+                        record.add(fault)
+
+    def _is_believed(self, fault: Fault) -> bool:
+        assert fault.other
+        if fault.is_unsure:
+            # A condition on data may elect one thread to store, but hardly one to count.
+            return fault.is_update and fault.at.time != fault.other.time
+        return not (self.are_warps_apart and fault.kind is Kind.LOCKSTEP) and not self._polls(fault.at, fault.other)
+
+    def _polls(self, *touches: Touch) -> bool:
+        """A loop with no barrier runs until a counter that it changes atomically has a value."""
+        program = self._group.program
+        read, change = sorted(touches, key=lambda each: each.action is not Action.READ)
+        loop = program.graph.loop_of.get(read.site.block)
+        if loop is None or read.action is not Action.READ or change.action is Action.WRITE:
+            return False
+        is_free = program.barrier_blocks.isdisjoint(loop.blocks)
+        return is_free and change.site.block in loop.blocks and read.site.block in loop.exiting_blocks
 
     def _explained(self, fault: Fault) -> Fault:
         assert fault.other

@@ -119,7 +119,7 @@ class _Contest:
 
     def _against(self, access: Access, table: Bits) -> Iterator[Fault]:
         writer = table[self.cells]
-        other = ((writer >= 0) & (self.lanes[writer] != self.lanes) & (self.sure | self.sure[writer])).nonzero()[0]
+        other = ((writer >= 0) & (self.lanes[writer] != self.lanes)).nonzero()[0]
         other = other[self._matters(access, writer[other], other)]
         writer = writer[other]
         near = self.lanes[writer] // self.warps.width == self.lanes[other] // self.warps.width
@@ -133,7 +133,9 @@ class _Contest:
         near &= ~crowded[self.cells[other]]
         is_later = self.times[other] > access.time
         distance = np.abs(self.times[other] - access.time)
-        ranked = np.lexsort((distance, ~(self.sure[other] & self.sure[writer]), near))
+        ranked = np.lexsort(
+            (distance, 1 * ~self.sure[other] + ~self.sure[writer], near, ~(self.sure[other] | self.sure[writer]))
+        )
         _, firsts = np.unique((self.sites[other] * 2 + is_later)[ranked], return_index=True)
         for index in ranked[firsts].tolist():
             fault = self._fault(int(writer[index]), int(other[index]), Kind.LOCKSTEP if near[index] else Kind.RACE)
@@ -189,4 +191,5 @@ class _Contest:
         control = one.control | two.control | ARGUMENT * (not (self.sure[first] and self.sure[second]))
         earlier = Touch(one.site, int(self.lanes[first]), one.time, one.action)
         later = Touch(two.site, int(self.lanes[second]), two.time, two.action)
-        return Fault(kind, later, earlier, self.region, int(self.offsets[second]), one.taint | two.taint, control)
+        fault = Fault(kind, later, earlier, self.region, int(self.offsets[second]), one.taint | two.taint, control)
+        return fault._replace(is_unsure=not (self.sure[first] or self.sure[second]))

@@ -74,15 +74,16 @@ def _sum(first: Spread, second: Spread) -> Spread:
 def _bounded(source: Spread | None, step: int, length: int, *, is_dense: bool) -> Spread:
     if source and step == 1 and is_dense and _within(limits(source), 0, length):
         return source
-    is_wide = source is not None and source.step == 1 and (source.length or _LONGEST) >= step * length
+    is_wide = source is not None and source.step % 2 == 1 and (source.step == 1 or not source.length)
+    is_wide = is_wide and source is not None and (source.length or _LONGEST) >= step * length
     is_free = is_dense and is_wide and source is not None and source.is_free
-    return Spread(0, step, length, is_free, Masking() if is_free else None)
+    return Spread(0, step, length, is_free, Masking() if source is None or is_wide else None)
 
 
 def _quotient(source: Spread | None, divisor: int, width: int, is_unsigned: bool) -> Spread | None:
     if source and (ends := limits(source)) and ends[0] >= 0:
         least, is_free = ends[0] // divisor, source.is_free and source.step == 1
-        return Spread(least, 1, ends[1] // divisor - least + 1, is_free, source.masking if is_free else None)
+        return Spread(least, 1, ends[1] // divisor - least + 1, is_free, source.masking)
     if is_unsigned and (1 << width) // divisor < 1 << 16:
         return Spread(0, 1, ((1 << width) - 1) // divisor + 1, _is_any(source))
     return source if _is_any(source) else None

@@ -15,6 +15,7 @@ from kernel_lsp.interpreter.group import Group
 from kernel_lsp.interpreter.machine import Machine
 from kernel_lsp.interpreter.ordering import Awaited
 from kernel_lsp.interpreter.values import (
+    ARGUMENT,
     CHOSEN,
     OPAQUE,
     PARTED,
@@ -54,7 +55,7 @@ def meet(machine: Machine, site: Instruction, mask: Val | None, *, orders_writes
     width = group.scenario.warp
     named = unsigned(mask.bits, width) * lanes.mask
     ordering.sync_warps(site, named, orders_writes=orders_writes)
-    if lanes.is_full and type(mask.bits) is int and signed(mask.bits, width) == -1:
+    if lanes.is_full and lanes.is_sure and type(mask.bits) is int and signed(mask.bits, width) == -1:
         ordering.awaited = []
         return named
     own = 1 << group.numbers % width
@@ -63,16 +64,22 @@ def meet(machine: Machine, site: Instruction, mask: Val | None, *, orders_writes
         lane = int(unnamed.argmax())
         number = in_lane(named, lane)
         group.record.add(Fault(Kind.NOT_IN_MASK, group.touch(site, lane), number=number, control=group.control))
-    wanted = np.bitwise_or.reduceat(named * lanes.sure, group.numbers[::width])[group.numbers // width]
-    absent = (wanted & own != 0) & ~lanes.mask
+    callers, missing = lanes.sure, ~lanes.mask
+    if lanes.weights is not None and not np.count_nonzero(callers) and type(mask.bits) is int:
+        # Each lane came by its own data, so some input lets a warp's first lane come and not the others.
+        callers = lanes.likely & (own == 1)
+        missing = lanes.likely & (lanes.weights != lanes.weights[group.numbers & -width])
+    wanted = np.bitwise_or.reduceat(named * callers, group.numbers[::width])[group.numbers // width]
+    absent = (wanted & own != 0) & missing
     partners = [each for each in ordering.awaited if np.count_nonzero(each.absent & lanes.mask)]
     ordering.awaited = [each for each in ordering.awaited if all(each is not partner for partner in partners)]
     if partners:
         ordering.are_warps_apart = True
     elif is_plain and np.count_nonzero(absent):
         start = int(absent.argmax()) // width * width
-        lane = start + int(lanes.sure[start:].argmax())
-        fault = Fault(Kind.ABSENT, group.touch(site, lane), number=in_lane(named, lane), control=group.control)
+        lane = start + int(callers[start:].argmax())
+        control = group.control | ARGUMENT * (callers is not lanes.sure)
+        fault = Fault(Kind.ABSENT, group.touch(site, lane), number=in_lane(named, lane), control=control)
         if all(each.fault.at.site is not site for each in ordering.awaited):
             ordering.awaited.append(Awaited(fault, absent & (group.numbers // width == lane // width)))
     return named

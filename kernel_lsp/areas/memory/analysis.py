@@ -86,7 +86,9 @@ def _check(program: Program, name: str, *, has_trial_arguments: bool) -> _Result
     records = [record for each in outcomes for record in each.records]
     unseen = sorted({str(each) for record in records for each in record.unseen})
     sizes = tuple(dict.fromkeys(each.shape.size for each in outcomes if each.shape))
-    coverage = MemoryCoverage(sizes, tuple(unseen) if sizes else ("the kernel, or an instance of it, since no trial size fits",))
+    coverage = MemoryCoverage(
+        sizes, tuple(unseen) if sizes else ("the kernel, or an instance of it, since no trial size fits",)
+    )
     banks, barriers = insights.bank_uses(subject, records), insights.barrier_uses(subject, records)
     return _Result(coverage, facts, tuple(banks), tuple(barriers))
 

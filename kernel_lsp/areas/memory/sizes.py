@@ -85,8 +85,21 @@ def trial_shapes(subject: Subject) -> list[Shape]:
     tiled = [tile] if 32 <= prod(tile) <= 512 else []
     # A template is often told its size.
     numbers = [int(each) for each in re.findall(r"[<,] ?(\d+)u?l*(?=[,>])", demangle(subject.body.original.name))]
-    told = [each for each in zip(*(numbers[at:] for at in range(rank)), strict=False) if prod(each) >= 32 and not prod(each) % 32]
-    ordered = [*bounded, *strided, *large, *tiled, *told[:2], *(each for each in usual if prod(each) >= 64), *small, *usual]
+    told = [
+        each
+        for each in zip(*(numbers[at:] for at in range(rank)), strict=False)
+        if prod(each) >= 32 and not prod(each) % 32
+    ]
+    ordered = [
+        *bounded,
+        *strided,
+        *large,
+        *tiled,
+        *told[:2],
+        *(each for each in usual if prod(each) >= 64),
+        *small,
+        *usual,
+    ]
     allowed = (each for each in ordered if prod(each) <= (bound or _LARGEST_TRIAL))
     return [trial(each) for each in dict.fromkeys((*each, 1, 1)[:3] for each in allowed)] or [trial((bound or 1,))]
 

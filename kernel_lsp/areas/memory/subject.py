@@ -41,14 +41,21 @@ class Subject:
     @cached_property
     def axes(self) -> set[int]:
         """Those along which it tells its threads apart. A library's linear rank counts as x alone."""
-        found: set[int] = set()
+        at_place: dict[object, set[int]] = {}
         for site, (query, symbol) in self.builtins.queries.items():
-            if query in (Query.LOCAL_ID, Query.GLOBAL_ID) and not self.body.library_call(site):
-                axis = self.builtins.axis_of(site, symbol)
-                found |= self._extracted_axes(site) if axis is None else {axis}
-            elif query in ids.ASKS_FOR_A_LANE:
-                found.add(0)
-        return found & {0, 1, 2}
+            if query in ids.ASKS_FOR_A_LANE:
+                is_direct = query in (Query.LOCAL_ID, Query.GLOBAL_ID) and not self.body.library_call(site)
+                axis = self.builtins.axis_of(site, symbol) if is_direct else 0
+                axes = at_place.setdefault(self.body.own_span(site), set())
+                axes |= self._extracted_axes(site) if axis is None else {axis}
+        # A rank that was inlined with no debug info reads all three at one place.
+        is_ranked = self.unit.language.is_gpu
+        return {
+            axis
+            for axes in at_place.values()
+            for axis in ({0} if is_ranked and len(axes) == 3 else axes)
+            if 0 <= axis < 3
+        }
 
     def _extracted_axes(self, site: Instruction) -> set[int]:
         users = self.body.graph.function.users.get(site.result or "", ())

@@ -11,7 +11,8 @@ def check(facts: Facts) -> Iterator[Problem]:
 
     Each caller must be in its own mask. Each lane in the mask must come too, or exit: one that waits at
     `__syncthreads` meanwhile never does, and the kernel may hang. A shuffle gives garbage from a lane that takes no
-    part, or that a ragged last warp lacks; that is reported where the value is used.
+    part, or that a ragged last warp lacks; that is a warning if the value is used, since shipped code relies on what
+    GPUs give.
 
     ## Example
 
@@ -52,7 +53,7 @@ def check(facts: Facts) -> Iterator[Problem]:
                 f"`{function}` gives {witness.thread} the value of {absent}, which {why}, and that garbage is used"
             )
             use = Related(later, "the value is used here")
-            yield witness.problem(f"{message} {witness.where(later)}. {way_out}", use, topic="mask")
+            yield witness.problem(f"{message} {witness.where(later)}. {way_out}", use, is_mild=True, topic="mask")
         else:
             message = (
                 f"the mask {mask:#x} of `{function}` names {absent}, which does not come here but waits at the barrier "
