@@ -15,6 +15,7 @@ from kernel_lsp.model.text import encode
 
 # All that PoCL's choice and the barrier rules look at.
 _OF_THE_GROUP = re.compile(r"barrier|work_group|sub_group|group_events|__sync")
+_UNSIZED_ARRAY = re.compile(rb"\b(\w+)\s*\[\s*\]\s*=([^;]*)")
 
 
 class _Piece(NamedTuple):
@@ -86,7 +87,9 @@ class Dependence:
         selecting, spans = self._reached(switches, by_macros=True), list[Span]()
         for path, code in own_codes(self._unit).items():
             source, conditionals = self._unit.files.text(path), conditionals_of(code)
-            uses = (found.start() for found in WORD.finditer(code) if found[0] in spelt)
+            # A macro in an array's initializer may stand for any number of items.
+            arrays = {found[1] for found in _UNSIZED_ARRAY.finditer(code) if spelt.intersection(WORD.findall(found[2]))}
+            uses = (found.start() for found in WORD.finditer(code) if found[0] in spelt or found[0] in arrays)
             lines = {source.position_of_byte(at).line for at in uses}
             spans += (source.span_of_line(line) for line in lines if not self._is_a_call(source.line(line)))
             for start, end, _ in conditionals.regions:

@@ -111,11 +111,17 @@ def unknown_name(error: CompileError) -> str | None:
 
 
 def _misplaced_macro(unit: Unit, error: CompileError) -> str | None:
-    """A word in capitals where no name can stand, as after a kernel's last parameter."""
-    if not (unit.language.is_opencl and error.message.startswith("expected ')'")):
+    """A word in capitals where no name can stand: after the last parameter, or before a function's name."""
+    if not (unit.language.is_opencl and error.message.startswith(("expected ')'", "expected ';' after top level"))):
         return None
-    word = unit.files.text(error.places[0].path).slice(unit.span_at(error.places[0]))
-    is_unknown = word.isidentifier() and word.isupper() and word not in defined_names(unit)
+    path, number, column = error.places[0]
+    line = encode(unit.files.text(path).line(number))
+    if error.message.startswith("expected ')'"):
+        words = WORD.findall(line[column - 1 :])[:1] if WORD.match(line, column - 1) else []
+    else:
+        words = WORD.findall(line[: column - 1])[-1:] if WORD.match(line[column - 1 :].lstrip()) else []
+    word = decode(b"".join(words))
+    is_unknown = word.isupper() and word not in defined_names(unit)
     return word if is_unknown and word not in Macros(unit.snapshot.command.flags, ()).given else None
 
 

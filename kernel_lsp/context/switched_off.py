@@ -150,7 +150,7 @@ def switched_on(unit: Unit) -> Iterator[Unit | Cause]:
                 unit, members, f"with {listed(flags)} the file does not compile: {error.message}", flags, error
             )
             # What the compiler says of a kernel is worth showing, at the severity that the configuration allows.
-            if unit.language.is_opencl and other.context.doubted is not None:
+            if unit.language.is_opencl and other.context.doubted is not None and _has_own_errors_only(other):
                 yield other
         else:
             yield other
@@ -171,6 +171,11 @@ def _configured(unit: Unit, flags: tuple[str, ...], members: list[Hidden]) -> Un
         other = amended(unit, f"{step}: a guess", flags, None, **changes)
     with_extensions(other, [flag[2:] for flag in flags if flag[1] == "D" and VENDORS_EXTENSION.fullmatch(flag[2:])])
     return inferred(other) if is_built_at_run_time(other) else applied(other, ())
+
+
+def _has_own_errors_only(unit: Unit) -> bool:
+    """A file of helpers may have others, for want of its includer."""
+    return bool(declared_kernels(unit)) or unit.context.excused.issuperset(unit.as_written().errors)
 
 
 def _new_error(unit: Unit, other: Unit) -> CompileError | None:

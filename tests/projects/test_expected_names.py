@@ -73,7 +73,7 @@ def test_the_other_branch_of_the_hosts_conditional_is_not_pasted(checker, tmp_pa
 @pytest.mark.parametrize(
     ("body", "findings"),
     [
-        ('asm("mov.u32 %0, %%laneid;" : "=r"(*out));', []),
+        ('asm("mov.u32 %0, %%laneid;" : "=r"(out[get_global_id(0)]));', []),
         ("int own; private int *at = (int *)&own; *out = *at;", []),
         ("int pipe = 1; *out = pipe;", []),
         ("out = (global float *)out;", []),
@@ -101,7 +101,7 @@ def test_a_header_that_the_host_reads_first(checker, tmp_path):
     write(tmp_path / "settings.h", "#define TILE 8\n")
     write(tmp_path / "host.h", "#include <stdio.h>\n")
     write(tmp_path / "host.c", '#include "host.h"\nconst char *files[] = {"settings.h", "scale.cl"};\n')
-    text = "kernel void k(global int *out) { local int tile[TILE]; *out = tile[0]; }\n"
+    text = "kernel void k(global int *out) { local int tile[TILE]; *out = sizeof tile; }\n"
     assert (said(checker, text), kernels(checker)) == ([], {"k": "exact"})
 
 

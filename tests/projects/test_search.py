@@ -191,3 +191,22 @@ def test_of_two_files_that_define_a_function_the_fitting_one_is_pasted(checker, 
     write(tmp_path / "two.cl", "float join(float a, float b) { return a; }\n")
     assert said(checker, kernel("*v = join(1, 2);")) == []
     assert said(checker, kernel("*v = join(1, 2, 3);")) == [NOTE]
+
+
+def test_a_macro_between_a_type_and_a_name_is_no_syntax_error(checker, tmp_path):
+    text = "void OVERLOAD wait(int n) {}\n" + kernel("wait(1);")
+    assert said(checker, text) == [NOTE]
+    write(tmp_path / "base.cl", "#define OVERLOAD __attribute__((overloadable))\n")
+    assert said(checker, text) == []
+
+
+def test_a_guess_gives_an_array_no_length(checker):
+    assert said(checker, kernel("const float all[] = {WEIGHTS};", "v[get_global_id(0)] = all[2];")) == [
+        NOTE,
+        ("memory-out-of-bounds", "info"),
+    ]
+
+
+def test_helpers_that_only_their_includer_switches_on_are_checked_there(checker, tmp_path):
+    write(tmp_path / "main.cl", f'#define WIDE\nvoid wait(void) {{ {WAIT} }}\n#include "a.cl"\n')
+    assert said(checker, "#ifdef WIDE\nvoid f(void) { if (get_local_id(0)) wait(); }\n#endif\n") == [DIVERGENT]

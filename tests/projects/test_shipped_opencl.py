@@ -16,7 +16,7 @@ from kernel_lsp.model.text import SourceText
 
 SOUND = "kernel void fill(global float *out) {\n  out[get_global_id(0)] = 1;\n}\n"
 DIVERGENT = "kernel void wait(global float *out) {\n  if (get_local_id(0) == 0)\n    barrier(CLK_LOCAL_MEM_FENCE);\n}\n"
-TILED = "kernel void tiled(global float *out) {\n  local float tile[TILE];\n  out[0] = tile[0];\n}\n"
+TILED = "kernel void tiled(global float *out) {\n  local float tile[TILE];\n  out[0] = sizeof tile;\n}\n"
 
 
 def said(report):
