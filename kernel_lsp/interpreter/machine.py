@@ -127,8 +127,7 @@ class Machine:
         """Lanes that are elsewhere must be on their way out."""
         for each in self._waiting.values():
             if np.count_nonzero(each.lanes.sure) and each.label in self.program.before_sharing:
-                self.ordering.is_handmade = True
-                raise Stop(Unseen.DIVERGENCE)
+                self.ordering.stop_judging(Unseen.DIVERGENCE)
         self.ordering.barrier(site, fences_shared=fences_shared)
 
     def may_meet_elsewhere(self, site: Instruction) -> bool:
@@ -236,8 +235,8 @@ class Machine:
             left = None
             if condition.unknown is not False or (condition.taint & CHOSEN and group.decisions.were_made):
                 return (None, lanes) if first in traps else (lanes, None)
-        if left and condition.taint & POLLED and self.program.barrier_blocks.isdisjoint(left.blocks):
-            self.ordering.is_handmade = True
+        if left and condition.taint & POLLED and self.program.may_spin(left):
+            self.ordering.wait_by_hand(left.blocks)
         if condition.unknown is not False:
             group.use(site, condition)
             if not condition.taint & TIED:

@@ -1,5 +1,6 @@
 """What orders the accesses of different lanes: the barriers of the group and of its warps."""
 
+from collections.abc import Collection
 from typing import NamedTuple
 
 import numpy as np
@@ -28,15 +29,22 @@ class Ordering:
         self._unfenced: list[tuple[int, Instruction]] = []
         self._skipped: list[int] = []
         """The times at which a chosen branch may have passed over a barrier."""
-        self.is_handmade = False
-        """Lanes wait for each other in a way that we do not follow, so this epoch shows no race."""
+        self._is_handmade = False
         self.are_warps_apart = False
         """A warp's lanes met at different instructions, so the order of their steps here is not a real one."""
 
-    def stop_judging(self) -> None:
+    def wait_by_hand(self, blocks: Collection[str] = ()) -> None:
+        """Lanes wait for each other in these blocks, in a way that we do not follow. Only earlier races count."""
+        if not self._is_handmade:
+            for accesses in self._memory.log.values():
+                accesses[:] = [each for each in accesses if each.site.block not in blocks]
+            self._search(set(self._memory.log))
+        self._is_handmade = True
+
+    def stop_judging(self, unseen: Unseen) -> None:
         """From here on the order of our steps may be one that the lanes never take."""
-        self.is_handmade = True
-        raise Stop(Unseen.HANDMADE)
+        self.wait_by_hand()
+        raise Stop(unseen)
 
     def note_skipped_barrier(self, time: int) -> None:
         self._skipped.append(time)
@@ -45,7 +53,7 @@ class Ordering:
         if not self._memory.log:
             return
         sync, last = WarpSync(self._group.time_of(site), masks, orders_writes), self._syncs[-1:]
-        is_idle = last and all(accesses[-1].time < last[0].time for accesses in self._memory.log.values())
+        is_idle = last and all(each[-1].time < last[0].time for each in self._memory.log.values() if each)
         if not (is_idle and last[0].orders_writes >= orders_writes and np.array_equal(last[0].masks, masks)):
             self._syncs.append(sync)
 
@@ -70,13 +78,13 @@ class Ordering:
         self._group.record.epochs.append(Epoch(dict(log), barrier))
         log.clear()
         self._syncs, self._unfenced, self._skipped = [], [], []
-        self.is_handmade = self.are_warps_apart = False
+        self._is_handmade = self.are_warps_apart = False
 
     def _search(self, regions: set[object]) -> None:
         record, warps = self._group.record, Warps(self._group.scenario.warp, self._syncs)
-        if self.is_handmade or self.are_warps_apart:
+        if self._is_handmade or self.are_warps_apart:
             self._group.excuse_unwritten()
-        if self.is_handmade:
+        if self._is_handmade:
             record.unseen.add(Unseen.HANDMADE)
             return
         for region, accesses in self._memory.log.items():

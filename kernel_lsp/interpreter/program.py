@@ -212,6 +212,10 @@ class Program:
     def headed(self) -> dict[str, Loop]:
         return {loop.header: loop for loop in self.graph.loops}
 
+    def may_spin(self, loop: Loop) -> bool:
+        """A loop that only waits has no barrier, and no loop in it."""
+        return self.barrier_blocks.isdisjoint(loop.blocks) and all(each.parent is not loop for each in self.graph.loops)
+
     @cached_property
     def turn_ends(self) -> dict[str, float]:
         """For each loop's header, a position after all of the loop. Lanes wait there for the next turn."""

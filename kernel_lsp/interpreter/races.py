@@ -16,6 +16,7 @@ from kernel_lsp.interpreter.values import ARGUMENT, Bits, Mask, Region, Space
 
 _MOST_WRITES = 48
 _MOST_WRITES_OF_A_SITE = 4
+_MOST_COMPARISONS = 300_000
 _LARGEST_TABLE = 1 << 16
 
 
@@ -104,9 +105,10 @@ class _Contest:
 
     def races(self) -> Iterator[Fault]:
         seen: Counter[object] = Counter()
+        most = min(max(_MOST_COMPARISONS // len(self.cells), _MOST_WRITES_OF_A_SITE), _MOST_WRITES)
         for entry in np.unique(self.entries[~self.reads]).tolist():
             access = self.accesses[entry]
-            if seen[access.site] < _MOST_WRITES_OF_A_SITE and seen.total() < _MOST_WRITES:
+            if seen[access.site] < _MOST_WRITES_OF_A_SITE and seen.total() < most:
                 seen[access.site] += 1
                 own = (self.entries == entry).nonzero()[0]
                 table = np.full(self.count, -1)

@@ -8,7 +8,7 @@ from kernel_lsp.areas.workitem.synchronizers import Scope, Synchronizer
 from kernel_lsp.flow.variables import bits_of
 from kernel_lsp.frontends.llvm_ir.model import Instruction, is_pointer
 from kernel_lsp.interpreter import warps
-from kernel_lsp.interpreter.events import Fault, Kind
+from kernel_lsp.interpreter.events import Fault, Kind, Unseen
 from kernel_lsp.interpreter.instructions import Run
 from kernel_lsp.interpreter.intrinsics import unknown_call
 from kernel_lsp.interpreter.machine import Machine
@@ -59,7 +59,7 @@ def synchronization(program: Program, site: Instruction, found: Synchronizer) ->
 
 def wait_unseen(machine: Machine) -> Operand:
     """Some threads wait for others, in a way that is not followed."""
-    machine.ordering.stop_judging()
+    machine.ordering.stop_judging(Unseen.HANDMADE)
     return machine.group.fresh()
 
 

@@ -181,7 +181,7 @@ def _holds_for_other_sizes(subject: Subject, shapes: list[Shape], own: Shape, fo
     if fault.kind in (Kind.OVERRUN, Kind.UNWRITTEN, Kind.ABSENT_SOURCE):
         return False  # Other arguments showed that the size does not fit after all.
     if fault.region and fault.region.space is Space.GLOBAL and (fault.kind is not Kind.CROWDED or fault.number == 1):
-        pair = trial((*(1,) * min(subject.axes, default=0), 2))
+        pair = trial((*(1,) * min(subject.group_axes, default=0), 2))
         if fault.key not in subject.run(_variants(subject, pair)[found.variant]._replace(is_trial=False)).faults:
             return False
     if own.threads in subject.strides and not is_two_writes(fault):

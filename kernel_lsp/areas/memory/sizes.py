@@ -70,7 +70,7 @@ def trial_shapes(subject: Subject) -> list[Shape]:
     """The likeliest first."""
     if not subject.axes:
         return [trial((1,))]
-    rank, bound = max(subject.axes) + 1, _bound(subject)
+    rank, bound = max(subject.group_axes) + 1, _bound(subject)
     from_arrays = list(dict.fromkeys(_from_arrays(subject, rank)))
     # A small array is more often one cell for each warp than for each thread.
     large = [each for each in from_arrays if prod(each) >= 64][:_MOST_FROM_ARRAYS]
@@ -99,6 +99,10 @@ def trial_shapes(subject: Subject) -> list[Shape]:
         *(each for each in usual if prod(each) >= 64),
         *small,
         *usual,
+    ]
+    # Threads that differ only along an axis that the kernel does not read would do all things twice.
+    ordered = [
+        tuple(extent if axis in subject.group_axes else 1 for axis, extent in enumerate(each)) for each in ordered
     ]
     allowed = (each for each in ordered if prod(each) <= (bound or _LARGEST_TRIAL))
     return [trial(each) for each in dict.fromkeys((*each, 1, 1)[:3] for each in allowed)] or [trial((bound or 1,))]

@@ -41,21 +41,24 @@ class Subject:
     @cached_property
     def axes(self) -> set[int]:
         """Those along which it tells its threads apart. A library's linear rank counts as x alone."""
+        return self._axes_of(ids.ASKS_FOR_A_LANE)
+
+    @cached_property
+    def group_axes(self) -> set[int]:
+        """A kernel that reads a local id takes the global ids of other axes for the group's place."""
+        return self._axes_of(ids.ASKS_FOR_A_LANE - {Query.GLOBAL_ID}) or self.axes
+
+    def _axes_of(self, queries: frozenset[Query]) -> set[int]:
         at_place: dict[object, set[int]] = {}
         for site, (query, symbol) in self.builtins.queries.items():
-            if query in ids.ASKS_FOR_A_LANE:
+            if query in queries:
                 is_direct = query in (Query.LOCAL_ID, Query.GLOBAL_ID) and not self.body.library_call(site)
                 axis = self.builtins.axis_of(site, symbol) if is_direct else 0
                 axes = at_place.setdefault(self.body.own_span(site), set())
                 axes |= self._extracted_axes(site) if axis is None else {axis}
         # A rank that was inlined with no debug info reads all three at one place.
-        is_ranked = self.unit.language.is_gpu
-        return {
-            axis
-            for axes in at_place.values()
-            for axis in ({0} if is_ranked and len(axes) == 3 else axes)
-            if 0 <= axis < 3
-        }
+        places = ({0} if self.unit.language.is_gpu and len(each) == 3 else each for each in at_place.values())
+        return {axis for each in places for axis in each if 0 <= axis < 3}
 
     def _extracted_axes(self, site: Instruction) -> set[int]:
         users = self.body.graph.function.users.get(site.result or "", ())
