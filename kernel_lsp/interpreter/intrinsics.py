@@ -21,7 +21,7 @@ def intrinsic(program: Program, site: Instruction) -> Run | None:
         return None
     keys, width = [program.key(each) for each in site.operands], bits_of(site.type)
     if name in _WITHOUT_EFFECT:
-        return lambda _: None
+        return lambda machine: None if site.type == "void" else machine.group.fresh()
     if name in ("expect", "ptr", "annotation", "launder"):
         return lambda machine: machine.registers[keys[0]]
     if name in ("memcpy", "memmove", "memset"):

@@ -18,7 +18,7 @@ def scattered_races(
     """`placed` are the epoch's accesses at known addresses."""
     firsts = {each.site: each for each in reversed(scattered) if each.sure is None}
     for access in list(firsts.values())[-_MOST_SITES:]:
-        if access.action is Action.WRITE and not warps.syncs:
+        if access.action is Action.WRITE:
             yield from _crowding(region, access, scattered)
         if region.space is Space.SHARED:
             others = [each for each in placed if each.sure is None and _conflict(access.action, each.action)]

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from kernel_lsp.areas.memory.table import PostponedTable
+from kernel_lsp.model.coverage import State
 from kernel_lsp.model.finding import Finding
 from kernel_lsp.model.report import Report
 from kernel_lsp.model.span import Span
@@ -19,21 +20,31 @@ class LateFindings:
     _text: SourceText | None = None
 
     def renew(self, final: Report, text: SourceText) -> bool:
-        """Whether findings that were kept are now replaced."""
+        """Whether findings that were kept may have gone. Those of a kernel that does not compile just now stay."""
         if lacks_runs(final):
             return False
-        had_some = bool(self._findings)
-        self._findings, self._text = tuple(each for each in final.findings if each.code.startswith("memory-")), text
-        return had_some
+        kept = self.beside(final, text)
+        fresh = tuple(each for each in final.findings if each.code.startswith("memory-"))
+        places = {(each.code, each.span[:2]) for each in fresh}
+        broken = (each for each in kept if (each.code, each.span[:2]) not in places and _is_in_broken_code(each, final))
+        self._findings, self._text = (*fresh, *broken), text
+        return bool(kept)
 
     def beside(self, report: Report, text: SourceText) -> tuple[Finding, ...]:
-        """The kept findings at their places in `text`, if the report cannot have such findings yet."""
-        if not self._findings or self._text is None or (report.final and not lacks_runs(report)):
-            return ()
-        if text is not self._text:
+        """The kept findings that the report lacks, at their places in `text`."""
+        if self._findings and self._text is not None and text is not self._text:
             shift, self._text = _Shift(self._text, text), text
             self._findings = tuple(filter(None, map(shift.finding, self._findings)))
-        return self._findings
+        return tuple(each for each in self._findings if each not in report.findings)
+
+
+def _is_in_broken_code(finding: Finding, report: Report) -> bool:
+    """By the kernel that starts last before it, or before a call that leads to it."""
+    for span in (finding.span, *(each.span for each in finding.related)):
+        earlier = [each for each in report.coverage if each.span.path == span.path and each.span.line <= span.line]
+        if earlier and earlier[-1].state is State.NOT_CHECKED:
+            return True
+    return False
 
 
 class _Shift:

@@ -76,3 +76,9 @@ def test_no_fix_puts_a_barrier_where_some_do_not_come(checker):
     guarded = MIRROR.replace("data) {", "data, int n) {\n  if (blockIdx.x * blockDim.x + threadIdx.x < n) {") + "}"
     assert checker.codes("a.cu", text) == []
     assert [each.fixes for each in checker.report("a.cu", guarded).findings] == [()]
+
+
+def test_a_file_that_lacks_a_library_gets_its_fix(checker):
+    text = f"#include <nowhere/library.h>\n{MIRROR}void run() {{ nowhere::start(); }}\n"
+    (race,) = (each for each in checker.report("a.cu", text).findings if each.code == "memory-race")
+    assert [each.title for each in race.fixes] == ["Insert a barrier after line 4"]

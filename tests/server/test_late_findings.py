@@ -20,6 +20,12 @@ async def test_a_race_comes_later_and_does_not_flicker(editor):
     await editor.until(lambda: any("on line 4" in each.diagnostics[0].message for each in editor.published))
     assert {tuple(found.range.start.line for found in each.diagnostics) for each in editor.published} == {(4,)}
 
+    editor.change("a.cl", f"// A line more.\n{RACY}".replace("tile[64];", "tile[64]; int x = ;"))
+    await editor.shows("a.cl", "syntax-error", "memory-race")
+    editor.change("a.cl", f"// A line more.\n{RACY}")
+    await editor.until(lambda: sum(each.version == 4 for each in editor.published) == 2)
+    assert all(each.diagnostics[-1].code == "memory-race" for each in editor.published)
+
     (race,) = await editor.shows("a.cl", "memory-race")
     assert "Insert a barrier after line 4" in [each.title for each in await editor.actions("a.cl", race.range)]
     editor.change("a.cl", RACY.replace("    data[get", "    barrier(CLK_LOCAL_MEM_FENCE);\n    data[get"))

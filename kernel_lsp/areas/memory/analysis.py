@@ -1,5 +1,6 @@
 """Runs each kernel of a file, and gathers its facts, its coverage and its row of the table."""
 
+import logging
 from collections.abc import Mapping
 from typing import NamedTuple
 
@@ -22,8 +23,12 @@ from kernel_lsp.interpreter.events import Action, Fault
 from kernel_lsp.interpreter.execution import MOST_THREADS
 from kernel_lsp.model.coverage import Coverage, MemoryCoverage
 from kernel_lsp.model.span import Span
+from kernel_lsp.model.unchecked import Cause
+
+logger = logging.getLogger(__name__)
 
 _MOST_INSTANCES = 4
+_OWN_FAULT = "kernel-lsp met a fault of its own"
 
 
 class _Result(NamedTuple):
@@ -31,25 +36,27 @@ class _Result(NamedTuple):
     facts: Facts | None = None
     banks: tuple[BankUse, ...] = ()
     barriers: tuple[BarrierUse, ...] = ()
+    failure: str = ""
 
 
 def analyze(unit: Unit, kernels: Mapping[Span, list[str]]) -> Analysis[Facts]:
     program, trials = program_of(unit), device_code(unit).trials
     assert program
-    functions, coverage, rows = [], [], []
+    functions, coverage, rows, skipped = [], [], [], []
     for span, symbols in kernels.items():
         trial = trials.get(span.line, "") if span.path == unit.path else ""
         # The kernels of a binary file all stand at its start.
         for names in [[each] for each in symbols] if unit.language.is_binary else [sorted(symbols)]:
             results = [_check(program, name, has_trial_arguments=bool(trial)) for name in _sample(names)]
             functions += [FunctionFacts(span, each.facts, trial) for each in results if each.facts]
+            skipped += [Cause(span, each.failure, owner=span) for each in results if each.failure]
             more = ("some instances of the template",) * (len(names) > len(results))
             whole = MemoryCoverage.joined([*(each.coverage for each in results), MemoryCoverage((), more)])
             coverage.append(Coverage(program.title(program.module.functions[names[0]]), span, memory=whole))
             banks = tuple(dict.fromkeys(row for each in results for row in each.banks))
             barriers = tuple(dict.fromkeys(row for each in results for row in each.barriers))
             rows.append(KernelRuns(span, program.member, whole, banks, barriers))
-    return Analysis(None, MemoryTable(tuple(rows)), kernels=tuple(coverage), functions=tuple(functions))
+    return Analysis(None, MemoryTable(tuple(rows)), tuple(skipped), kernels=tuple(coverage), functions=tuple(functions))
 
 
 def _sample(names: list[str]) -> list[str]:
@@ -70,6 +77,16 @@ def _subject(program: Program, name: str) -> Subject | str:
 
 
 def _check(program: Program, name: str, *, has_trial_arguments: bool) -> _Result:
+    """IR has too many forms for a fault of the interpreter's to cost the file its other findings."""
+    try:
+        return _run(program, name, has_trial_arguments=has_trial_arguments)
+    except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError):
+        logger.exception("the memory check failed on %s", name)
+        cause = f"the memory of `{program.title(program.module.functions[name])}` was not checked: {_OWN_FAULT}"
+        return _Result(MemoryCoverage((), (f"the whole kernel, since {_OWN_FAULT}",)), failure=cause)
+
+
+def _run(program: Program, name: str, *, has_trial_arguments: bool) -> _Result:
     subject = _subject(program, name)
     if isinstance(subject, str):
         return _Result(MemoryCoverage((), (f"the whole kernel, since {subject}",)))

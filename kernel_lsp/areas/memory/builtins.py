@@ -87,6 +87,8 @@ class Builtins:
             return collectives.synchronization(program, site, found) if is_inlined else self._opaque(site)
         if query in _ANSWERED and symbol:
             return self._query(site, query, symbol)
+        if collectives.is_wave_barrier(program, site):
+            return lambda machine: collectives.sync_warp(machine, site, None)
         if site.callee is None:
             return None
         if assembly := assembly_of(site, self._body.flat.text):

@@ -39,7 +39,7 @@ def synchronization(program: Program, site: Instruction, found: Synchronizer) ->
         return wait_unseen
     if found.scope is Scope.SUB_GROUP:
         mask = program.key(found.mask) if found.mask and found.mask.text else None
-        return lambda machine: _sync_warp(machine, site, machine.registers[mask] if mask else None)
+        return lambda machine: sync_warp(machine, site, machine.registers[mask] if mask else None)
     flags, local = None, _LOCAL_FENCE
     if found.name in ("barrier", "work_group_barrier") and keys:
         flags = keys[0]
@@ -63,9 +63,16 @@ def wait_unseen(machine: Machine) -> Operand:
     return machine.group.fresh()
 
 
-def _sync_warp(machine: Machine, site: Instruction, mask: Val | None) -> Operand:
+def sync_warp(machine: Machine, site: Instruction, mask: Val | None) -> Operand:
     warps.meet(machine, site, mask, orders_writes=True)
     return None if site.type == "void" else machine.group.fresh()
+
+
+def is_wave_barrier(program: Program, site: Instruction) -> bool:
+    """AMD's wavefronts run in lockstep, so whatever holds back the compiler is a barrier for one."""
+    if site.opcode != "fence":
+        return site.callee_name == "llvm.amdgcn.wave.barrier"
+    return program.module.triple.startswith("amdgcn") and not {"acq_rel", "seq_cst"}.isdisjoint(site.words)
 
 
 def _copy(program: Program, site: Instruction, keys: list[str]) -> Run:
@@ -89,7 +96,7 @@ def _copy(program: Program, site: Instruction, keys: list[str]) -> Run:
 def warp_operation(program: Program, site: Instruction, name: str) -> Run | None:
     if _OF_A_SUB_GROUP.fullmatch(name):
         call = unknown_call(program, site, keeps_pointers=False)
-        return lambda machine: (_sync_warp(machine, site, None), call(machine))[1]
+        return lambda machine: (sync_warp(machine, site, None), call(machine))[1]
     shuffle, is_ballot, is_vote = _SHUFFLE.fullmatch(name), BALLOT.fullmatch(name), _VOTE.fullmatch(name)
     if not (is_ballot or is_vote or _EXCHANGE.fullmatch(name)):
         return None

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from kernel_lsp.areas.memory import naming
@@ -17,6 +18,7 @@ from kernel_lsp.interpreter.values import CHOSEN, Space
 from kernel_lsp.model.coverage import Origin
 from kernel_lsp.model.finding import Edit, Fix
 from kernel_lsp.model.span import Span
+from kernel_lsp.model.text import SourceText
 
 _MOST_RACES = 48
 _LOCAL_FENCE = "CLK_LOCAL_MEM_FENCE"
@@ -94,10 +96,16 @@ def _fixes(subject: Subject, outcome: Outcome, groups: Sequence[Missing], fences
     unit = subject.unit
     gaps = [each.gap for each in groups if each.gap]
     edits = [insertion(unit.source, each.gap, _barrier(subject, each)) for each in groups if each.gap] + fences
-    is_as_written = unit.language.is_source and unit.texts[unit.path] == unit.source.data
-    if not (edits and is_as_written) or len(gaps) < len(groups) or any(each.span.path != unit.path for each in edits):
+    if not (edits and unit.language.is_source) or len(gaps) < len(groups):
         return ()
-    if not _is_clean(subject, outcome, unit.source.edited(edits)):
+    # What is compiled may be a rewritten copy, as of a kernel in a string. An edit must suit both.
+    compiled = SourceText(unit.path, unit.texts[unit.path])
+    lines = [line for each in edits for line in (each.span.line - 1, each.span.line)]
+    if any(each.span.path != unit.path for each in edits) or any(
+        compiled.line(at) != unit.source.line(at) for at in lines
+    ):
+        return ()
+    if not _is_clean(subject, outcome, compiled.edited(edits)):
         return ()
     title = f"Insert a barrier after line {gaps[0].after}" if gaps else f"Add `{_LOCAL_FENCE}`"
     return (Fix(title if len(edits) == 1 else f"Mend all {len(edits)} barriers of the kernel", tuple(edits)),)
@@ -115,6 +123,7 @@ def _is_clean(subject: Subject, outcome: Outcome, text: bytes) -> bool:
     """No race is left in the kernel, and all threads reach each of its barriers."""
     unit, name = subject.unit, subject.body.original.name
     changed = unit.with_data(text)
+    changed.context = replace(unit.context, reduced={**unit.context.reduced, unit.path: text})
     program, side = program_of(changed), unit.sides[-1]
     if program is None or name not in program.defined or len(changed.ir(side).errors) > len(unit.ir(side).errors):
         return False

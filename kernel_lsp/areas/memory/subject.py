@@ -98,7 +98,11 @@ class Subject:
         return (
             any(query in kinds for query, _ in self.builtins.queries.values())
             or any(each.scope is Scope.SUB_GROUP for each in self.builtins.synchronizations.values())
-            or any(word in name_of(name) for name in self.body.flat.functions for word in ("shfl", "sub_group"))
+            or any(
+                word in name_of(name)
+                for name in self.body.flat.functions
+                for word in ("shfl", "sub_group", "wave.bar", "exchange")
+            )
         )
 
     @cached_property
