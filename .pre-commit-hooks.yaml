@@ -4,6 +4,6 @@
   language: python
   entry: kernel-lsp check --force-exclude
   # pre-commit's own file types know neither .cl nor .hip.
-  files: (?i)\.(c|cc|cpp|cxx|h|hh|hpp|hxx|inc|cu|cuh|hip|cl|clcpp|opencl|ll|llir|bc|spvasm|spv|mlir|mlirbc)$
+  files: (?i)\.(c|cc|cpp|cxx|h|hh|hpp|hxx|inc|cu|cuh|hip|hiph|cl|clcpp|opencl|ll|llir|bc|spvasm|spv|mlir|mlirbc|py)$
   # It runs files in parallel itself, and shows a header's finding once.
   require_serial: true

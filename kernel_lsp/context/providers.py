@@ -191,7 +191,7 @@ class Providers:
     def _as_included(self, host: str) -> Iterator[Order]:
         """A script's string may include the file, after macros and other files on the lines right above."""
         near = self.near
-        for text in () if near.language(host) else map(encode, self._definer(host).literals):
+        for text in () if not host.endswith(".py") else map(encode, self._definer(host).literals):
             for include in includes_of(text):
                 if near.resolve(include.name, host) != self._path:
                     continue

@@ -14,6 +14,7 @@ from kernel_lsp.engine.results import Results, all_results, areas_for, results_o
 from kernel_lsp.model.features import Answer, Query
 from kernel_lsp.model.report import Report
 from kernel_lsp.model.text import encode
+from kernel_lsp.project.languages import Language
 from kernel_lsp.project.snapshot import Snapshot
 
 if TYPE_CHECKING:
@@ -25,6 +26,11 @@ _QUOTED = re.compile(r"'[^']*'")
 def analyze(snapshot: Snapshot, state: WorkerState) -> Iterator[Report]:
     """Yields the final report. In an editor, one from the source alone comes first if it says anything."""
     opened, history = Unit(snapshot, state), None
+    if snapshot.language is Language.PYTHON:
+        from kernel_lsp.engine.python_kernels import python_results
+
+        yield report_of(opened, python_results(opened))
+        return
     if state.interactive and snapshot.language.is_source:
         from kernel_lsp.engine.history import History
 
@@ -46,6 +52,10 @@ def analyze(snapshot: Snapshot, state: WorkerState) -> Iterator[Report]:
 def query(snapshot: Snapshot, question: Query, state: WorkerState) -> Answer:
     unit = _configured(Unit(snapshot, state))
     answers = [area.answer(unit, question) for area in areas_for(unit)]
+    if snapshot.language is Language.PYTHON:
+        from kernel_lsp.engine.python_kernels import python_answers
+
+        answers += python_answers(unit, question)
     return Answer._make(sum(parts, ()) for parts in zip(Answer(), *answers, strict=True))
 
 

@@ -50,7 +50,7 @@ def in_order(results: Results) -> Results:
         findings=_sorted(results.findings, owner_of),
         skipped=(*(each for each in results.skipped if not each.owner), *_sorted(_owned(results.skipped), owner_of)),
         kernels=_sorted(results.kernels, _SPAN),
-        tables=tuple(_with_rows(table, _sorted) for table in results.tables),
+        tables=tuple(with_rows(table, _sorted) for table in results.tables),
     )
 
 
@@ -69,7 +69,7 @@ def affected(fresh: Results, roles: Roles) -> Results:
     def rows(each: Iterable[Row], owner: Callable[[Row], Span]) -> tuple[Row, ...]:
         return tuple(row for row in each if roles.is_affected(owner(row)))
 
-    return _with_items(fresh, rows)._replace(tables=tuple(_with_rows(table, rows) for table in fresh.tables))
+    return _with_items(fresh, rows)._replace(tables=tuple(with_rows(table, rows) for table in fresh.tables))
 
 
 def merged(kept: Results, fresh: Results, roles: Roles) -> Results:
@@ -88,8 +88,8 @@ def merged(kept: Results, fresh: Results, roles: Roles) -> Results:
 
 def merged_tables(kept: Results, fresh: Results, roles: Roles, path: str) -> tuple[Table, ...]:
     """`kept` is as before the edit. Raises Mismatch."""
-    left = [_with_rows(table, _keeper(roles, path)) for table in kept.tables]
-    return tuple(_with_rows(table, _sorted) for table in _joined(left, affected(fresh, roles).tables))
+    left = [with_rows(table, _keeper(roles, path)) for table in kept.tables]
+    return tuple(with_rows(table, _sorted) for table in _joined(left, affected(fresh, roles).tables))
 
 
 def _keeper(roles: Roles, path: str) -> Rows:
@@ -138,7 +138,7 @@ def _joined(kept: Sequence[Table], new: Sequence[Table]) -> tuple[Table, ...]:
     return (*tables, *others.values())
 
 
-def _with_rows(table: Table, rows: Rows) -> Table:
+def with_rows(table: Table, rows: Rows) -> Table:
     listed = ((name, getattr(table, name), owner) for name, owner in table.OWNERS.items())
     return _replaced(table, {name: rows(each, owner) for name, each, owner in listed if each})
 

@@ -11,7 +11,7 @@ from kernel_lsp.project.selection import closeness, is_selected
 
 _GRAVITY = {severity: rank for rank, severity in enumerate(Severity)}
 _GUESS = "on a guess, with "
-_SUPPRESSION = re.compile(r"(?://|/\*|;).*?\bkernel-lsp:\s*ignore\[([^\]]*)\]")
+_SUPPRESSION = re.compile(r"(?://|/\*|[;#]).*?\bkernel-lsp:\s*ignore\[([^\]]*)\]")
 
 
 def shown_findings(findings: Iterable[Finding], unit: Unit) -> tuple[Finding, ...]:

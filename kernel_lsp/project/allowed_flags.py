@@ -57,6 +57,9 @@ PLAIN = re.compile(
     re.VERBOSE,
 )
 
+# Passed on for OpenCL alone. `-Werror` is left out, since an error would cost the IR.
+WARNING = re.compile(r"-w|-W(?!error|fatal|no-)[a-z][\w+-]+")
+
 C_STANDARD = re.compile(r"(c|gnu)(89|90|99|9x|11|1x|17|18|23|2x)|iso9899:(1990|199409|1999|2011|2017|2018)")
 CPP_STANDARD = re.compile(r"(c|gnu)\+\+(98|03|0x|11|1y|14|1z|17|2a|20|2b|23|2c|26)")
 OPTIMIZATION = re.compile(r"-O(\d*|[sgz]|fast)")

@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable, Sequence
 from typing import TypeVar
 
+from kernel_lsp.project.allowed_flags import WARNING
 from kernel_lsp.project.database import Found
 from kernel_lsp.project.disk import Disk, names_in
 from kernel_lsp.project.languages import Language, is_header, language_of_name
@@ -67,7 +68,7 @@ def merge_command(language: Language, settings: Settings, entry: Found | None, e
     """Later parts win, as later flags do."""
     parts = [entry, *extras] if entry else list(extras)
     said = [part.flags for part in parts]
-    flags = [flag for each in said for flag in each.kept]
+    flags = [flag for each in said for flag in each.kept if language.is_opencl or not WARNING.fullmatch(flag)]
     standard = _last(each.c_standard if language is Language.C else each.cpp_standard for each in said)
     if standard and language.is_c_family:
         flags.append(f"-std={standard}")

@@ -7,8 +7,9 @@ from contextlib import suppress
 from typing import TYPE_CHECKING, NamedTuple
 
 from kernel_lsp.model.errors import UserError
-from kernel_lsp.project.disk import MEGABYTE, Disk, folders_upward
-from kernel_lsp.project.loader import Project
+from kernel_lsp.project.disk import MEGABYTE, Disk, folders_upward, read_bytes
+from kernel_lsp.project.languages import Language, language_of_name, may_hold_kernels
+from kernel_lsp.project.loader import LARGEST_SOURCE, Project
 
 if TYPE_CHECKING:
     from pathspec import Pattern
@@ -36,7 +37,17 @@ def files_under(
         subfolders[:] = map(os.path.basename, searched)
         inherited |= dict.fromkeys(searched, rules)
         paths = (os.path.join(folder, name) for name in sorted(names) if not name.startswith("."))
-        yield from (path for path in paths if project.has_language(path) and not _is_ignored(path, rules))
+        yield from (
+            path
+            for path in paths
+            if project.has_language(path) and not _is_ignored(path, rules) and not _is_plain_python(path)
+        )
+
+
+def _is_plain_python(path: str) -> bool:
+    with suppress(UserError):  # The check will say why it cannot be read.
+        return language_of_name(path) is Language.PYTHON and not may_hold_kernels(read_bytes(path, LARGEST_SOURCE))
+    return False
 
 
 def _is_searched(folder: str, project: Project) -> bool:

@@ -146,7 +146,7 @@ class _Reader:
             return not (self._is_msvc and word.startswith("/") and word.count("/") == 1 and word != "/c")
         if switch := nvcc.SWITCHES.get(word.lstrip("-")):
             return self._insert([switch])
-        if allowed.PLAIN.fullmatch(word):
+        if allowed.PLAIN.fullmatch(word) or allowed.WARNING.fullmatch(word):
             self._flags.kept.append(word)
             return True
         if level := allowed.OPTIMIZATION.fullmatch(word):

@@ -29,6 +29,12 @@ def installed_for(root: str) -> Installed:
     return Installed(environment, torch[:1], _folders(environment, *includes, *(f"{each}/cccl" for each in includes)))
 
 
+def package_folders(root: str, folder: str) -> tuple[str, ...]:
+    """`folder` starts with the package's name."""
+    environment = installed_for(root).environment
+    return _folders(environment, *(f"{site}/{folder}" for site in _SITE_PACKAGES)) if environment else ()
+
+
 def _is_environment(folder: str) -> bool:
     return any(os.path.exists(os.path.join(folder, marker)) for marker in _MARKERS)
 

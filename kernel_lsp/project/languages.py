@@ -17,6 +17,7 @@ class Language(StrEnum):
     SPIRV = "spirv-binary"
     MLIR = "mlir"
     MLIR_BYTECODE = "mlir-bytecode"
+    PYTHON = "python"
 
     @property
     def is_binary(self) -> bool:
@@ -24,7 +25,7 @@ class Language(StrEnum):
 
     @property
     def is_source(self) -> bool:
-        """Compiled by clang. The others are intermediate forms, which take no compiler flags."""
+        """Compiled by clang. The others are intermediate forms, or Python, which only holds kernels."""
         return self.is_c_family or self.is_opencl
 
     @property
@@ -73,11 +74,18 @@ LANGUAGE_OF_SUFFIX = {
     ".spv": Language.SPIRV,
     ".mlir": Language.MLIR,
     ".mlirbc": Language.MLIR_BYTECODE,
+    ".py": Language.PYTHON,
 }
+_PYTHON_LIBRARIES = (b"pyopencl", b"cupy", b"pycuda", b"load_inline")
 
 
 def language_of_name(path: str) -> Language | None:
     return LANGUAGE_OF_SUFFIX.get(os.path.splitext(path)[1].lower())
+
+
+def may_hold_kernels(python: bytes) -> bool:
+    """A program is only followed from an import of its library."""
+    return any(name in python for name in _PYTHON_LIBRARIES)
 
 
 def is_header(path: str) -> bool:

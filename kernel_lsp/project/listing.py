@@ -4,9 +4,9 @@ import os
 from functools import lru_cache
 
 from kernel_lsp.project.disk import version_of
-from kernel_lsp.project.languages import language_of_name
+from kernel_lsp.project.languages import Language, language_of_name
 
-_OTHER_SOURCES = (".inl", ".ipp", ".tpp", ".clh", ".py", "_options.txt")
+_OTHER_SOURCES = (".inl", ".ipp", ".tpp", ".clh", "_options.txt")
 _BUILD_SUFFIXES = (".mk", ".make", ".cmake")
 _BUILD_NAMES = ("makefile", "gnumakefile", "make.", "cmakelists.txt", "meson.build")
 _NOT_SEARCHED = frozenset({"node_modules", "CMakeFiles", "__pycache__", "site-packages", "conda-meta"})
@@ -36,7 +36,7 @@ def _of_version(folder: str, *_stamps: int) -> tuple[str, ...]:
             if entry.is_dir(follow_symlinks=False):
                 names.append(name + os.sep)
             elif language := language_of_name(name):
-                names += [name] if language.is_source else []
+                names += [name] if language.is_source or language is Language.PYTHON else []
             elif is_build_file(name) or name.lower().endswith(_OTHER_SOURCES):
                 names.append(name)
     return tuple(sorted(names))

@@ -4,7 +4,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
+from kernel_lsp.model.features import Query
 from kernel_lsp.model.report import Table
+from kernel_lsp.model.span import Span
 
 
 @dataclass(frozen=True)
@@ -19,6 +21,16 @@ class ContextTable(Table):
 
     def describe(self) -> Iterable[str]:
         return (f"context: {step}" for step in self.steps)
+
+
+@dataclass(frozen=True)
+class ProgramsTable(Table):
+    """The stretches of a Python file that are a kernel's text."""
+
+    extents: tuple[Span, ...]
+
+    def defers(self, query: Query) -> bool:
+        return any(each.touches(query.span) for each in self.extents)
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ of built-ins, and from the text itself where half-typed code does not parse.
 from typing import TYPE_CHECKING
 
 from kernel_lsp.areas.area import Analysis, Area
+from kernel_lsp.areas.rule import Problem
 from kernel_lsp.model.features import Answer, Query
 from kernel_lsp.project.languages import Language
 
@@ -14,20 +15,21 @@ if TYPE_CHECKING:
     from kernel_lsp.compilation.unit import Unit
 
 
-class OpenclArea(Area[None]):
-    """It has no rules of its own: its errors are those of `syntax-error`."""
+class OpenclArea(Area[tuple[Problem, ...]]):
+    """Its facts are the compiler's warnings. Its errors are those of `syntax-error`."""
 
     name = "opencl"
     languages = frozenset(language for language in Language if language.is_opencl)
-    rules = ()
 
-    def analyze_source(self, unit: "Unit") -> Analysis[None]:
-        return self.analyze(unit)
-
-    def analyze(self, unit: "Unit") -> Analysis[None]:
+    def analyze_source(self, unit: "Unit") -> Analysis[tuple[Problem, ...]]:
         from kernel_lsp.areas.opencl.errors import compile_errors
 
         return compile_errors(unit)
+
+    def analyze(self, unit: "Unit") -> Analysis[tuple[Problem, ...]]:
+        from kernel_lsp.areas.opencl.warnings import compiler_warnings
+
+        return self.analyze_source(unit)._replace(facts=tuple(compiler_warnings(unit)))
 
     def answer(self, unit: "Unit", query: Query) -> Answer:
         from kernel_lsp.areas.opencl.assist import answer

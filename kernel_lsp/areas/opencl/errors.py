@@ -4,6 +4,7 @@ import re
 
 from kernel_lsp.areas.area import Analysis
 from kernel_lsp.areas.builtin.rejected import rejected_calls, where_written
+from kernel_lsp.areas.rule import Problem
 from kernel_lsp.compilation.unit import Unit
 from kernel_lsp.frontends.clang.driver import CompileError
 from kernel_lsp.model.finding import Edit, Fix, Related
@@ -14,7 +15,7 @@ _MOST_NOTES = 8
 _MISSING_SEMICOLON = re.compile(r"expected ';' (after|at end of) (?!top level)")
 
 
-def compile_errors(unit: Unit) -> Analysis[None]:
+def compile_errors(unit: Unit) -> Analysis[tuple[Problem, ...]]:
     errors = unit.as_written().errors if unit.reports_compile_errors else ()
     crashes = [error for error in errors if error.message.startswith("clang crashed")]
     told = {*crashes, *rejected_calls(unit), *unit.context.excused}

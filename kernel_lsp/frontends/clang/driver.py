@@ -20,9 +20,10 @@ from kernel_lsp.project.toolchain import clang_command
 
 # Unoptimized, yet open to passes, with the names and the lines that lead back to the source.
 IR_FLAGS = ("-O0", "-Xclang", "-disable-O0-optnone", "-fno-discard-value-names", "-gline-tables-only", "-gcolumn-info")
-_PLAIN_MESSAGES = ("-w", "-fno-caret-diagnostics", "-fno-color-diagnostics", "-fno-spell-checking", "-ferror-limit=100")
-_MESSAGE = re.compile(r"^(?:(.+?):(\d+):(\d+): |[\w.-]+: )?(?:fatal )?(error|note): (.*?)\r?$", re.MULTILINE)
+_PLAIN_MESSAGES = ("-fno-caret-diagnostics", "-fno-color-diagnostics", "-fno-spell-checking", "-ferror-limit=100")
+_MESSAGE = re.compile(r"^(?:(.+?):(\d+):(\d+): |[\w.-]+: )?(?:fatal )?(error|warning|note): (.*?)\r?$", re.MULTILINE)
 _NOT_FOUND = re.compile(r"'(.+)' file not found")
+_OPENCL = frozenset({"cl", "clcpp"})
 _POLL_SECONDS = 0.005
 _OUTPUTS = ("out.ll", "messages", "includes")
 _JANITOR = ThreadPoolExecutor(1)
@@ -40,6 +41,7 @@ class Outcome(NamedTuple):
     ir: bytes | None
     errors: tuple[CompileError, ...]
     includes: tuple[str, ...]
+    warnings: tuple[CompileError, ...] = ()
 
 
 class Job:
@@ -54,6 +56,7 @@ class Job:
         roots = {name: _write(scratch, str(number), data) for number, (name, data) in enumerate(others.items())}
         self._text_path = _STANDARD_INPUT or os.path.join(scratch, "text")
         command = [*clang_command(), *arguments, *IR_FLAGS, *_PLAIN_MESSAGES]
+        command += [] if _OPENCL.intersection(arguments) else ["-w"]  # Other languages have a server for them.
         command += ["-vfsoverlay", _overlay({**roots, path: self._text_path}, scratch)]
         command += ["-Xclang", "-header-include-file", "-Xclang", "includes", "-Xclang", "-sys-header-deps"]
         command += ["-fno-crash-diagnostics", "-S", "-emit-llvm", *([] if "-o" in arguments else ["-o", "out.ll"])]
@@ -91,12 +94,12 @@ class Job:
             ir, messages, listed = (_read(os.path.join(self._scratch.name, name)) for name in _OUTPUTS)
         finally:
             self.close()
-        errors = _errors(decode(messages))
+        errors, warnings = _diagnostics(decode(messages))
         if status and not errors:
             errors = (CompileError(f"clang crashed (exit status {status})", ()),)
         lines = dict.fromkeys(decode(listed).splitlines())
         includes = tuple(normalized(re.sub(r"\\(.)", r"\1", line)) for line in lines)
-        return Outcome(None if status else ir, errors, includes)
+        return Outcome(None if status else ir, errors, includes, warnings)
 
     def close(self) -> None:
         if self._process:
@@ -152,13 +155,16 @@ def _read(path: str) -> bytes:
         return b""
 
 
-def _errors(messages: str) -> tuple[CompileError, ...]:
-    errors: list[CompileError] = []
+def _diagnostics(messages: str) -> tuple[tuple[CompileError, ...], tuple[CompileError, ...]]:
+    """The errors, and the warnings."""
+    by_level: dict[str, list[CompileError]] = {"error": [], "warning": []}
+    last: list[CompileError] = []
     for path, line, column, level, message in _MESSAGE.findall(messages):
         places = (Location(normalized(path), int(line), int(column)),) if path else ()
-        if level == "note" and errors:
-            notes = errors[-1].notes + tuple((place, message) for place in places)
-            errors[-1] = errors[-1]._replace(places=errors[-1].places + places, notes=notes)
-        elif level == "error" and not message.startswith("too many errors"):
-            errors.append(CompileError(message, places))
-    return tuple(errors)
+        if level == "note" and last:
+            notes = last[-1].notes + tuple((place, message) for place in places)
+            last[-1] = last[-1]._replace(places=last[-1].places + places, notes=notes)
+        elif level != "note" and not message.startswith("too many errors"):
+            last = by_level[level]
+            last.append(CompileError(message, places))
+    return tuple(by_level["error"]), tuple(by_level["warning"])

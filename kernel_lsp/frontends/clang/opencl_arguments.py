@@ -12,7 +12,7 @@ from kernel_lsp.project.snapshot import Snapshot
 _DEFAULT_TARGET = "spir64-unknown-unknown"
 _DEVICE_TARGET = re.compile(r"(spir(64)?|spirv(32|64)|nvptx(64)?|amdgcn)(-.*)?")
 # A compile command may also hold flags for the host, which a device target refuses.
-_FOR_THE_DEVICE = ("-D", "-U", "-I", "-cl-", "-Wno-")
+_FOR_THE_DEVICE = ("-D", "-U", "-I", "-cl-", "-W", "-w")
 _NOT_PASSED_ON = ("-cl-std=", "-cl-opt-disable")
 _WITH_PATHS = ("-isystem", "-iquote", "-idirafter", "-include", "-imacros")
 

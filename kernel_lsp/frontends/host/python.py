@@ -1,11 +1,11 @@
 """Works out the strings and the constants of a Python host file."""
 
 import ast
-import warnings
 from collections.abc import Iterator
 from functools import cached_property
 
 from kernel_lsp.frontends.host.values import Pair, Unknown, Value, combined, converted, formatted, printed
+from kernel_lsp.frontends.python.names import parse
 
 _MOST_STEPS = 200
 _SIGNS: dict[type, str] = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.FloorDiv: "//", ast.Mod: "%"}
@@ -21,12 +21,7 @@ class PythonHost:
 
     @cached_property
     def root(self) -> ast.Module:
-        """Empty for a file that this Python cannot read."""
-        try:
-            with warnings.catch_warnings(action="ignore"):
-                return ast.parse(self.data)
-        except (SyntaxError, ValueError, RecursionError, MemoryError):
-            return ast.Module([], [])
+        return parse(self.data)
 
     @cached_property
     def _parents(self) -> dict[ast.AST, ast.AST]:
