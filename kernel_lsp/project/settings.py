@@ -104,6 +104,9 @@ class Settings:
         "The size of a group or block, for kernels whose source and launches give none.",
         unset="by trial",
     )
+    launch_local_memory: int = _setting(
+        65536, "launch.local-memory", kinds.COUNT, "The bytes of local memory that an OpenCL device has."
+    )
     pocl_version: PoclVersion = _setting(
         PoclVersion.V7, "pocl.version", kinds.one_of(PoclVersion), "The release whose work-item handler is shown."
     )

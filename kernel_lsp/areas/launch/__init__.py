@@ -1,0 +1,37 @@
+"""Host code against its kernels: names, arguments and the sizes of launches. No compiler looks across that line.
+
+Only what is certain is reported. Each kind of host has a reader that yields `facts`, and the rules read only those.
+
+Terms:
+- A kernel's *signature* comes from its IR (`signatures`). A host may build an OpenCL kernel with any options, so there
+  it is read from the text, and holds only what no option can change (`declared`).
+- A *tie* joins a name in a host's string to one kernel (`ties`).
+- A *handle* is the host's variable that holds a kernel (`opencl_calls`).
+"""
+
+from typing import TYPE_CHECKING
+
+from kernel_lsp.areas.area import Analysis, Area
+from kernel_lsp.areas.launch.facts import Facts
+from kernel_lsp.project.languages import Language
+from kernel_lsp.project.selection import is_selected
+
+if TYPE_CHECKING:
+    from kernel_lsp.compilation.unit import Unit
+
+
+class LaunchArea(Area[Facts]):
+    name = "launch"
+    languages = frozenset(each for each in Language if each.is_source)
+
+    def analyze(self, unit: "Unit") -> Analysis[Facts] | None:
+        if not any(is_selected(each.code, unit.settings) for each in self.rules):
+            return None
+        if unit.language.is_opencl or unit.language.is_gpu:
+            from kernel_lsp.areas.launch.device_code import facts_of_kernels
+
+            return Analysis(None, functions=tuple(facts_of_kernels(unit)))
+        return None
+
+
+AREA = LaunchArea()

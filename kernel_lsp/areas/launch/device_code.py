@@ -1,0 +1,52 @@
+"""What a compiled file shows by itself: its kernels' local memory, and its CUDA and HIP launches."""
+
+from collections.abc import Iterator
+
+from kernel_lsp.areas.area import FunctionFacts
+from kernel_lsp.areas.launch.facts import WITHOUT_OPT_IN, Dispatch, Facts, Kernel, LocalMemory, Vendor
+from kernel_lsp.areas.launch.signatures import compiled_kernels
+from kernel_lsp.areas.memory.launches import kernel_key, launches_in
+from kernel_lsp.compilation.unit import Unit, stage
+from kernel_lsp.context.neighbours import neighbours_of
+from kernel_lsp.frontends.c.lexer import code_of
+from kernel_lsp.model.text import encode
+from kernel_lsp.project.languages import Language
+from kernel_lsp.project.snapshot import SPIRV
+
+_OPT_INS = ("MaxDynamicSharedMemorySize", "MAX_DYNAMIC_SHARED_SIZE_BYTES")
+
+
+def facts_of_kernels(unit: Unit) -> Iterator[FunctionFacts[Facts]]:
+    return _local_memory(unit) if unit.language.is_opencl else _launches(unit)
+
+
+def _local_memory(unit: Unit) -> Iterator[FunctionFacts[Facts]]:
+    limit = unit.settings.launch_local_memory
+    for kernel in compiled_kernels(unit):
+        if kernel.static_bytes > limit and unit.is_subject(kernel.span.path):
+            use = LocalMemory(kernel, kernel.span, kernel.static_bytes, limit)
+            yield FunctionFacts(kernel.span, Facts(local_memory=[use]))
+
+
+def _launches(unit: Unit) -> Iterator[FunctionFacts[Facts]]:
+    launches, architecture = launches_in(unit), unit.snapshot.command.gpu_arch
+    if not launches or architecture == SPIRV:
+        return
+    kernels = {kernel_key(each.symbol): each for each in compiled_kernels(unit)}
+    vendor = Vendor.HIP if unit.language is Language.HIP else Vendor.CUDA
+    for launch in launches:
+        # A kernel that is only declared here has the limits of all kernels.
+        unseen = Kernel(launch.kernel.partition("(")[0].removeprefix("void "), launch.span, None)
+        kernel = kernels.get(launch.kernel, unseen)
+        may_opt_in = kernel.static_bytes + (launch.shared_bytes or 0) > WITHOUT_OPT_IN and _has_an_opt_in(unit)
+        sizes = launch.block, launch.grid, launch.shared_bytes
+        dispatch = Dispatch(kernel, launch.span, vendor, *sizes, may_opt_in, architecture)
+        yield FunctionFacts(kernel.span if kernel.span.path == unit.path else launch.span, Facts(dispatches=[dispatch]))
+
+
+@stage
+def _has_an_opt_in(unit: Unit) -> bool:
+    """It may stand in any file, and a helper may be handed the kernel, so any one counts."""
+    near = neighbours_of(unit)
+    texts = [*unit.written.values(), *(near.data(path) for word in _OPT_INS for path in near.all_mentioning(word))]
+    return any(encode(word) in code_of(text) for text in texts for word in _OPT_INS)
