@@ -12,6 +12,7 @@ from dataclasses import replace
 from kernel_lsp.compilation.kernels import DEVICE_WORDS, declaration_index, header_indexes, uses_in
 from kernel_lsp.compilation.reduction import lacks_a_header, without_libraries
 from kernel_lsp.compilation.unit import Unit
+from kernel_lsp.context.barrier_words import BARRIER_IN_ASSEMBLY, may_synchronize
 from kernel_lsp.frontends.c.lexer import WORD, code_of
 from kernel_lsp.frontends.c.uses import closure
 from kernel_lsp.frontends.clang.gpu_arguments import architecture_macros, driver_arch
@@ -26,8 +27,6 @@ MOST_ARCHITECTURES = 3
 # Among equals the first is chosen, so the most usual come first.
 _GENERATIONS = ("sm_80", "sm_90", "sm_86", "sm_89", "sm_75", "sm_70", "sm_100", "sm_120", "sm_90a", "sm_61", "sm_52")
 _TELLS_APART = re.compile(rb"__CUDA_ARCH_|__NVCC__|__(?:gfx|GFX)\d")
-_MAY_SYNCHRONIZE = re.compile(rb"\w*(?:(?<!a)sync(?:threads\w*|warp)?|barrier\w*)|Block[A-Z]\w+")
-_BARRIER_IN_ASSEMBLY = re.compile(rb'"[^"\n]*\bbar(?:rier)?\.')
 
 
 def other_architectures(unit: Unit) -> Iterator[Unit | Cause]:
@@ -93,7 +92,7 @@ def _site(unit: Unit, region: Region, texts: dict[str, bytes]) -> Span | None:
         return None
     uses, source = uses_in(unit), unit.files.text(region.path)
     index = declaration_index(unit) if region.path == unit.path else header_indexes(unit)[region.path]
-    has_barrier = _BARRIER_IN_ASSEMBLY.search(texts[region.path], region.start, region.end)
+    has_barrier = BARRIER_IN_ASSEMBLY.search(texts[region.path], region.start, region.end)
     seen = set()
     for word in WORD.finditer(code_of(texts[region.path]), region.start, region.end):
         _, holder = index.at_offset(word.start())
@@ -106,7 +105,7 @@ def _site(unit: Unit, region: Region, texts: dict[str, bytes]) -> Span | None:
         is_worth = b"__global__" in words or (is_named and is_here and (on_device or word[0] == b"define"))
         if not is_worth and (on_device or is_here):
             reached = closure(uses.definers(words - holder.names), uses.used_by) if on_device else ()
-            is_worth = bool(has_barrier) or any(map(_MAY_SYNCHRONIZE.fullmatch, words.union(*map(uses.words, reached))))
+            is_worth = bool(has_barrier) or may_synchronize(words.union(*map(uses.words, reached)))
         if is_worth:
             return source.span_of_bytes(word.start(), word.end())
     return None

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from kernel_lsp.compilation.kernels import DEVICE_WORDS, declaration_index, declared_kernels, uses_in
 from kernel_lsp.compilation.unit import Unit
+from kernel_lsp.context.barrier_words import BARRIER_IN_ASSEMBLY, may_synchronize
 from kernel_lsp.context.choices import applied
 from kernel_lsp.context.conditions import Macros, conditionals_of, macro_of
 from kernel_lsp.context.guesses import is_built_at_run_time
@@ -27,8 +28,6 @@ from kernel_lsp.project.proteus import Plugin
 
 MOST_CONFIGURATIONS = 6
 _CONDITIONAL = re.compile(rb"#[ \t]*if")
-# This only chooses which other configurations are worth a compile. In each, the IR decides what is a barrier.
-_MAY_SYNCHRONIZE = re.compile(rb"\w*(?:(?<!a)sync(?:threads\w*|warp)?|barrier\w*)|asm|work_group_\w+|Block[A-Z]\w+")
 
 
 class Hidden(NamedTuple):
@@ -75,15 +74,18 @@ def _hidden_device_code(unit: Unit) -> list[Hidden]:
         return []
     texts = own_texts(unit, unit.as_written(unit.sides[-1]).includes)
     macros, kernels = Macros(unit.snapshot.command.flags, texts.values()), declared_kernels(unit)
-    hidden = []
+    hidden, in_assembly = [], any(map(BARRIER_IN_ASSEMBLY.search, texts.values()))
     for start, end, conditions in conditionals_of(data).regions:
         if flags := macros.switches(conditions):
             inside = [(each.span, f"the kernel `{each.name}`") for each in kernels if start <= each.name_start < end]
-            hidden += [Hidden(*each, flags, False) for each in inside or islice(_synchronizing(unit, start, end), 1)]
+            hidden += [
+                Hidden(*each, flags, False)
+                for each in inside or islice(_synchronizing(unit, start, end, in_assembly), 1)
+            ]
     return hidden
 
 
-def _synchronizing(unit: Unit, start: int, end: int) -> Iterator[tuple[Span, str]]:
+def _synchronizing(unit: Unit, start: int, end: int, in_assembly: bool) -> Iterator[tuple[Span, str]]:
     """The words in a stretch of device code that may lead to a barrier."""
     index, code = (
         declaration_index(unit),
@@ -98,7 +100,7 @@ def _synchronizing(unit: Unit, start: int, end: int) -> Iterator[tuple[Span, str
         if holder and (unit.language.is_opencl or not DEVICE_WORDS.isdisjoint(uses.words(holder))):
             words = uses.macros.expanded(frozenset([word]))
             reached = words.union(*map(uses.words, closure(uses.definers(words - holder.names), uses.used_by)))
-            if decode(word) in wrappers or any(map(_MAY_SYNCHRONIZE.fullmatch, reached)):
+            if decode(word) in wrappers or may_synchronize(reached) or (in_assembly and b"asm" in reached):
                 yield span, f"this `{decode(word)}`"
 
 

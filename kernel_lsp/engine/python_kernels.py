@@ -56,7 +56,7 @@ def python_results(host: Unit) -> list[Results]:
 def _with_sure_errors(unit: Unit, results: tuple[Results, ...]) -> tuple[Results, ...]:
     """No other tool reports them inside a string."""
     context = unit.context
-    if not unit.language.is_gpu or context.guess or context.reduced or context.skipped or context.excused:
+    if not unit.language.is_gpu or context.guess or context.reduced or context.skipped or context.absent:
         return results
     errors = (
         each for each in unit.as_written(unit.sides[-1]).errors if each.places and each.places[0].path == unit.path

@@ -1,0 +1,11 @@
+"""Chooses which other configurations are worth a compile. In each, the IR decides what is a barrier."""
+
+import re
+from collections.abc import Iterable
+
+BARRIER_IN_ASSEMBLY = re.compile(rb'"[^"\n]*\b(?:bar(?:rier)?\.|s_barrier)')
+_WORD = re.compile(rb"\w*(?:(?<!a)sync(?:threads\w*|warp)?|barrier\w*)|work_group_\w+|Block[A-Z]\w+")
+
+
+def may_synchronize(words: Iterable[bytes]) -> bool:
+    return any(map(_WORD.fullmatch, words))
