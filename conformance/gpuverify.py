@@ -11,7 +11,10 @@ from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 
+from kernel_lsp.compilation.instances import device_code
+from kernel_lsp.compilation.unit import Unit
 from kernel_lsp.compilation.worker_state import WorkerState
+from kernel_lsp.context.opening import configured
 from kernel_lsp.engine.analyze import analyze
 from kernel_lsp.frontends.c.lexer import code_of
 from kernel_lsp.project.loader import Project
@@ -50,6 +53,19 @@ def without(data, barriers):
     return data
 
 
+def compiled_barriers(snapshot, state):
+    """Those in the kernel's own file that no `#if` or constant condition leaves out."""
+    written = list(BARRIER.finditer(code_of(snapshot.data)))
+    module = device_code(configured(Unit(snapshot, state))).module if written else None
+    calls = module.calls_to(name for name in module.functions if "barrier" in name) if module else ()
+    places = {place[:2] for _, call in calls if (place := module.location(call.metadata))}
+    return [each for each in written if (snapshot.path, line_of(snapshot, each)) in places]
+
+
+def line_of(snapshot, barrier):
+    return snapshot.data.count(b"\n", 0, barrier.start()) + 1
+
+
 def report_on(snapshot, state):
     *_, report = analyze(snapshot, state)
     return report
@@ -69,7 +85,7 @@ def measure(path, with_size, state):
     for each in alarms:
         print(f"alarm: {name}:{each.span.line}: {each.code}: {each.message}")
     counts.update({f"kernels with {each.code}" for each in alarms} | {"kernels"})
-    barriers = list(BARRIER.finditer(code_of(snapshot.data)))
+    barriers = compiled_barriers(snapshot, state)
     trials = [("single deletions", [each]) for each in barriers] + [("complete deletions", barriers)] * bool(barriers)
     for kind, deleted in trials:
         is_found = races_in(report_on(replace(snapshot, data=without(snapshot.data, deleted)), state)) - races_in(
@@ -77,7 +93,7 @@ def measure(path, with_size, state):
         )
         counts.update([kind, *[f"{kind} found"] * bool(is_found)])
         if not is_found:
-            lines = [snapshot.data.count(b"\n", 0, each.start()) + 1 for each in deleted]
+            lines = [line_of(snapshot, each) for each in deleted]
             print(f"missed {kind[:-1]}: {name}: {lines}")
     return counts
 

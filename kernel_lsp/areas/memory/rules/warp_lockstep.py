@@ -44,7 +44,8 @@ def check(facts: Facts) -> Iterator[Problem]:
             way_out = "Part them with " + ("a barrier" if facts.is_opencl else "`__syncwarp`")
             if race.fence:
                 way_out = f"Add `CLK_LOCAL_MEM_FENCE` to the barrier {race.witness.where(race.fence)}"
-            elif race.barrier_after:
+            elif race.barrier_after and race.fixes:
                 way_out = f"Put a barrier after {line_of(race.barrier_after, race.witness.span)}"
-            message = f"{race.collision}. That works only if a warp runs in lockstep, which nothing promises. {way_out}"
+            doubt = "and the compiler keeps their order" if facts.has_lockstep else "which nothing promises"
+            message = f"{race.collision}. That works only if a warp runs in lockstep, {doubt}. {way_out}"
             yield race.witness.problem(message, race.other, fixes=race.fixes, is_mild=facts.has_lockstep)
