@@ -2,7 +2,7 @@
 
 import operator
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 
@@ -21,10 +21,17 @@ from kernel_lsp.interpreter.values import (
     simplified,
     stirred,
     undefined_in,
+    wrapped,
 )
 
 Binary = Callable[[Val, Val], Val]
-_COMMUTATIVE = frozenset({"add", "mul", "and", "or", "xor", "fadd", "fmul", "min", "max", "eq", "ne"})
+_COMMUTATIVE = frozenset({"add", "mul", "and", "or", "xor", "min", "max", "eq", "ne"})
+# These are most of a kernel's steps. Hashes are as good as random, so plain arithmetic on them mixes well enough.
+_FLOAT_HASHES: dict[str, Callable[[Bits, Bits], Bits]] = {
+    "fadd": operator.add,
+    "fsub": operator.sub,
+    "fmul": lambda left, right: (left | 1) * (right | 1),
+}
 _BOUNDING = frozenset({"and", "urem", "srem"})
 
 
@@ -130,9 +137,9 @@ def partly_known(name: str, compute: Callable[[Bits, Bits], Bits]) -> Binary:
 
 @cache
 def uncomputed(name: str) -> Binary:
-    salt, mix = salt_of(name), hashed_unordered if name in _COMMUTATIVE else hashed
+    mix = _FLOAT_HASHES.get(name) or partial(hashed_unordered if name in _COMMUTATIVE else hashed, salt_of(name))
     return lambda left, right: Val(
-        mix(salt, left.bits, right.bits), True, left.taint | right.taint, None, None, undefined_in(left, right)
+        wrapped(mix(left.bits, right.bits)), True, left.taint | right.taint, None, None, undefined_in(left, right)
     )
 
 

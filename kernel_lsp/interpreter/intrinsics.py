@@ -29,6 +29,8 @@ def intrinsic(program: Program, site: Instruction) -> Run | None:
         return lambda machine: move(machine, site, *(machine.registers[key] for key in keys[:3]))
     if name in ("trap", "ubsantrap"):
         return Machine.trap
+    if name in ("fmuladd", "fma"):
+        return multiply_add(program, site)
     if name in _FLOAT_EXTREMES:
         return extreme(program, site, name[:3], None)
     if name in ("smin", "smax", "umin", "umax"):
@@ -42,6 +44,12 @@ def extreme(program: Program, site: Instruction, name: str, is_signed: bool | No
     """`is_signed` is None for floating-point numbers."""
     operate = arithmetic.uncomputed(name) if is_signed is None else arithmetic.extreme(name, is_signed)
     return elementwise(program, site.type, [program.key(each) for each in site.operands], lambda _, *two: operate(*two))
+
+
+def multiply_add(program: Program, site: Instruction) -> Run:
+    add, multiply = arithmetic.uncomputed("fadd"), arithmetic.uncomputed("fmul")
+    keys = [program.key(each) for each in site.operands]
+    return elementwise(program, site.type, keys, lambda _, first, second, third: add(multiply(first, second), third))
 
 
 def of_bits(program: Program, site: Instruction, name: str) -> Run:

@@ -13,6 +13,10 @@ from kernel_lsp.interpreter.scattered import scattered_races
 from kernel_lsp.interpreter.values import ARGUMENT, Bits, Mask, Space
 
 
+_MOST_FAULTS = 100
+"""More would tell nothing new, and each costs a search."""
+
+
 class Awaited(NamedTuple):
     """A warp's operation whose mask names lanes that are elsewhere. They may yet exit, or come to its like."""
 
@@ -88,7 +92,7 @@ class Ordering:
             record.unseen.add(Unseen.HANDMADE)
             return
         for region, accesses in self._memory.log.items():
-            if region in regions:
+            if region in regions and len(record.faults) < _MOST_FAULTS:
                 placed = [each for each in accesses if each.spread is None]
                 found = list(races(region, placed, warps))
                 if len(placed) < len(accesses):

@@ -210,6 +210,8 @@ class Builtins:
             return None
         if name in ("fmin", "fmax", "fminf", "fmaxf") and len(keys) == 2:
             return intrinsics.extreme(program, site, name[1:4], None)
+        if name in ("fma", "fmaf", "mad") and len(keys) == 3:
+            return intrinsics.multiply_add(program, site)
         if not 0 < width <= 64:
             return None
         is_signed = not (parameters_of(symbol) or ("",))[0].startswith("u")

@@ -40,21 +40,18 @@ def repairs(subject: Subject, outcome: Outcome) -> list[Repair]:
     steps = {naming.place(subject, each.fault.at.site)[:2]: each for each in reversed(races) if _is_one_step(each)}
     fenced = {each.fault.fence: each for each in reversed(races) if each.fault.fence and not _is_one_step(each)}
     others = [each for each in races if not (each.fault.fence or _is_one_step(each))][:_MOST_RACES]
-    gaps = Gaps(subject)
-    groups = _distinct(subject, gaps.grouped(others))
-    fence_edits = [_fence_edit(subject, naming.places(subject, site)[0]) for site in fenced if site]
-    fixes: tuple[Fix, ...] = ()
-    if not steps and all(fence_edits):
-        fixes = _fixes(subject, outcome, groups, list(filter(None, fence_edits)))
-        if not fixes and (avoided := [each.gap for each in groups if each.gap]):
-            second = _distinct(subject, gaps.grouped(others, avoided=avoided))
-            if len(second) <= len(groups) and (
-                fixes := _fixes(subject, outcome, second, list(filter(None, fence_edits)))
-            ):
+    gaps, fixes = Gaps(subject), tuple[Fix, ...]()
+    groups = gaps.grouped(others)
+    fence_edits = [edit for site in fenced if site and (edit := _fence_edit(subject, naming.places(subject, site)[0]))]
+    if not steps and len(fence_edits) == len(fenced) and len(others) < _MOST_RACES:
+        fixes = _fixes(subject, outcome, groups, fence_edits)
+        if not fixes and len(groups) == 1 and groups[0].gap:
+            second = gaps.grouped(others, avoided=[groups[0].gap])
+            if len(second) == 1 and (fixes := _fixes(subject, outcome, second, fence_edits)):
                 groups = second
     found = [Repair(each, is_update=True) for each in steps.values()]
     found += (Repair(each, fixes=fixes) for each in fenced.values())
-    for gap, members in groups:
+    for gap, members in _distinct(groups):
         after = gap and subject.unit.files.text(gap.path).span_of_line(gap.after)
         found.append(Repair(members[0], after, fixes))
     return found
@@ -71,7 +68,7 @@ def _is_one_step(found: Found) -> bool:
     return found.fault.is_update
 
 
-def _distinct(subject: Subject, groups: list[Missing]) -> list[Missing]:
+def _distinct(groups: list[Missing]) -> list[Missing]:
     """Lockstep, pairs of stores and races with no gap are told only if the array has no other race."""
     kept: list[Missing] = []
     for group in sorted(groups, key=lambda each: (each.races[0].fault.kind is Kind.LOCKSTEP, each.gap is None)):
