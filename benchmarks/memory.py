@@ -13,6 +13,7 @@ import statistics
 import subprocess
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "conformance"))
@@ -48,10 +49,10 @@ def cold_check(checkout, *options):
     for suffix, flags in ((".cl", ANNOTATIONS), (".cu", [*ANNOTATIONS, "-include", HEADER])):
         paths = [str(path) for path in kernels_in(checkout) if path.suffix == suffix]
         settings = ["--config", 'compile.sdk="none"', "--config", f"compile.flags={json.dumps(flags)}", *options]
-        start = cpu_seconds()
         command = [sys.executable, "-m", "kernel_lsp", "check", "--no-cache", *settings, *paths]
-        subprocess.run(command, cwd=checkout, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, check=False)
-        seconds += cpu_seconds() - start
+        check = subprocess.Popen(command, cwd=checkout, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+        _, _, usage = os.wait4(check.pid, 0)
+        seconds += usage.ru_utime + usage.ru_stime
     return seconds
 
 
@@ -60,7 +61,9 @@ def main(checkout):
     times = list(kernel_times(checkout))
     median, high = statistics.median(times), statistics.quantiles(times, n=20)[-1]
     print(f"{len(times)} kernels: median {median:.0f} ms, 95th percentile {high:.0f} ms, most {max(times):.0f} ms")
-    without, with_area = cold_check(checkout, "--config", 'ignore=["memory"]'), cold_check(checkout)
+    # Side by side, so that both meet the same load on the machine.
+    with ThreadPoolExecutor(2) as pool:
+        without, with_area = pool.map(lambda more: cold_check(checkout, *more), [("--config", 'ignore=["memory"]'), ()])
     print(
         f"check of {', '.join(FOLDERS)}: {with_area:.1f} s, {with_area / without:.2f} times the {without:.1f} s without"
     )

@@ -12,7 +12,6 @@ from kernel_lsp.interpreter.races import Warps, races
 from kernel_lsp.interpreter.scattered import scattered_races
 from kernel_lsp.interpreter.values import ARGUMENT, Bits, Mask, Space
 
-
 _MOST_FAULTS = 100
 """More would tell nothing new, and each costs a search."""
 

@@ -21,6 +21,7 @@ from kernel_lsp.model.span import Span
 from kernel_lsp.model.text import SourceText
 
 _MOST_RACES = 48
+_MOST_EDITS = 6
 _LOCAL_FENCE = "CLK_LOCAL_MEM_FENCE"
 
 
@@ -29,27 +30,26 @@ class Repair(NamedTuple):
     """The plainest of those that it ends."""
     after: Span | None = None
     fixes: tuple[Fix, ...] = ()
-    is_update: bool = False
 
 
 def repairs(subject: Subject, outcome: Outcome) -> list[Repair]:
     races = sorted((each for each in outcome.faults if each.fault.kind in RACES), key=_plainness)
     # Where threads store to one cell in one step, their other races on that array follow from it.
-    updates = {each.fault.region for each in races if _is_one_step(each)}
-    races = [each for each in races if each.fault.region not in updates or _is_one_step(each)]
-    steps = {naming.place(subject, each.fault.at.site)[:2]: each for each in reversed(races) if _is_one_step(each)}
-    fenced = {each.fault.fence: each for each in reversed(races) if each.fault.fence and not _is_one_step(each)}
-    others = [each for each in races if not (each.fault.fence or _is_one_step(each))][:_MOST_RACES]
+    updates = [each for each in races if each.fault.is_update]
+    races = [each for each in races if all(each.fault.region is not update.fault.region for update in updates)]
+    steps = {naming.place(subject, each.fault.at.site)[:2]: each for each in reversed(updates)}
+    fenced = {each.fault.fence: each for each in reversed(races) if each.fault.fence}
+    others = [each for each in races if not each.fault.fence][:_MOST_RACES]
     gaps, fixes = Gaps(subject), tuple[Fix, ...]()
     groups = gaps.grouped(others)
     fence_edits = [edit for site in fenced if site and (edit := _fence_edit(subject, naming.places(subject, site)[0]))]
-    if not steps and len(fence_edits) == len(fenced) and len(others) < _MOST_RACES:
+    if not steps and len(fence_edits) == len(fenced) and len(others) < _MOST_RACES and len(groups) <= _MOST_EDITS:
         fixes = _fixes(subject, outcome, groups, fence_edits)
         if not fixes and len(groups) == 1 and groups[0].gap:
             second = gaps.grouped(others, avoided=[groups[0].gap])
             if len(second) == 1 and (fixes := _fixes(subject, outcome, second, fence_edits)):
                 groups = second
-    found = [Repair(each, is_update=True) for each in steps.values()]
+    found = [Repair(each) for each in steps.values()]
     found += (Repair(each, fixes=fixes) for each in fenced.values())
     for gap, members in _distinct(groups):
         after = gap and subject.unit.files.text(gap.path).span_of_line(gap.after)
@@ -62,10 +62,6 @@ def _plainness(found: Found) -> tuple[object, ...]:
     is_chosen = bool((fault.taint | fault.control) & CHOSEN)
     has_read = fault.other is not None and Action.READ in (fault.at.action, fault.other.action)
     return fault.kind is Kind.LOCKSTEP, found.variant, is_chosen, not has_read, fault.at.time
-
-
-def _is_one_step(found: Found) -> bool:
-    return found.fault.is_update
 
 
 def _distinct(groups: list[Missing]) -> list[Missing]:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from kernel_lsp.areas.builtin.program import BODY_PREFIX
 from kernel_lsp.areas.memory import naming
 from kernel_lsp.areas.memory.facts import FixedOverrun
 from kernel_lsp.areas.memory.subject import Subject
@@ -31,29 +32,31 @@ def _span(subject: Subject, site: Instruction) -> Span | None:
 
 def fixed_overruns(subject: Subject) -> Iterator[FixedOverrun]:
     """Only those that every call comes to, since a test on a constant may guard the others."""
-    text = subject.body.program.module.text
-    for function in _own_functions(subject):
+    text, kernel = subject.body.program.module.text, subject.body.original.name
+    # A callee may stand under such a test too.
+    for function in (each for each in _own_functions(subject) if each.name.removeprefix(BODY_PREFIX) == kernel):
         fixed = _FIXED_INDEX.findall(text, function.start, function.end)
         if all(0 <= int(index) < int(length) for length, index in fixed):
             continue
         graph = Graph(function)
         ends = [label for label in graph.blocks if graph.terminator(label).opcode == "ret"]
         for site in graph.instructions:
-            if site.opcode not in ("load", "store"):
-                continue
-            address = function.definitions.get(site.operands[site.opcode == "store"].text)
-            if not address or address.opcode != "getelementptr" or len(address.operands) != 3:
-                continue
-            array, index = function.definitions.get(address.operands[0].text), address.operands[2].integer
-            array = (
-                function.definitions.get(array.operands[0].text) if array and array.opcode == "addrspacecast" else array
-            )
-            lengths, _ = naming.dimensions(address.type)
-            if not (array and array.opcode == "alloca" and lengths) or index is None or 0 <= index < lengths[0]:
-                continue
-            is_guarded = not all(graph.dominates(site.block, end) for end in ends)
-            if not is_guarded and (span := _span(subject, address)):
-                yield FixedOverrun(span, naming.variable_name(array.result or "%"), index, lengths[0])
+            if site.opcode in ("load", "store") and all(graph.dominates(site.block, end) for end in ends):
+                address = function.definitions.get(site.operands[site.opcode == "store"].text)
+                if address and (found := _fixed_overrun(subject, function, address)):
+                    yield found
+
+
+def _fixed_overrun(subject: Subject, function: Function, address: Instruction) -> FixedOverrun | None:
+    if address.opcode != "getelementptr" or len(address.operands) != 3:
+        return None
+    array, index = function.definitions.get(address.operands[0].text), address.operands[2].integer
+    if array and array.opcode == "addrspacecast":
+        array = function.definitions.get(array.operands[0].text)
+    lengths, span = naming.dimensions(address.type)[0], _span(subject, address)
+    if not (array and array.opcode == "alloca" and lengths and span) or index is None or 0 <= index < lengths[0]:
+        return None
+    return FixedOverrun(span, naming.variable_name(array.result or "%"), index, lengths[0])
 
 
 def stored_widenings(subject: Subject) -> set[Span]:

@@ -85,7 +85,7 @@ class Witnesses:
     def _race(self, repair: Repair) -> Race:
         subject, fault = self._subject, repair.race.fault
         assert fault.other and fault.region
-        is_earlier_shown = fault.other.action is Action.READ and not repair.is_update
+        is_earlier_shown = fault.other.action is Action.READ and not fault.is_update
         here, there = (fault.other, fault.at) if is_earlier_shown else (fault.at, fault.other)
         witness, is_crowded = self._witness(repair.race, here), fault.kind is Kind.CROWDED
         calls = naming.places(subject, there.site)
@@ -100,7 +100,7 @@ class Witnesses:
             _verb(there),
             naming.place(subject, there.site),
             self._when(fault.other, fault.at, "next" if is_earlier_shown else "previous"),
-            repair.is_update,
+            fault.is_update,
             fault.region.space is Space.GLOBAL,
             fault.kind is Kind.LOCKSTEP and self._has_warps(),
             fault.number or 0 if is_crowded else 0,
