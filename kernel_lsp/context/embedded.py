@@ -44,7 +44,7 @@ def embedded_units(host: Unit) -> Iterator[Unit | Cause]:
     data, near = host.snapshot.data, neighbours_of(host)
     if not _ANY_KERNEL.search(data):
         return
-    strings = list(_strings(data, [host.files.text(path).data for path in host.includes.headers]))
+    strings = list(opencl_strings(data, [host.files.text(path).data for path in host.includes.headers]))
     programs = [each for each in strings if _is_program(_text(data, each.pieces))]
     yield from _unread(host, near, [piece for each in programs for piece in each.pieces])
     for pieces, _ in programs[MOST_STRINGS:][:1]:
@@ -58,7 +58,7 @@ def embedded_units(host: Unit) -> Iterator[Unit | Cause]:
         yield _configured(host, program, helpers)
 
 
-def _strings(data: bytes, headers: list[bytes]) -> Iterator[Program]:
+def opencl_strings(data: bytes, headers: list[bytes]) -> Iterator[Program]:
     """Those that hold declarations."""
     wrapped, text = sorted([*raw_strings(data), *stringified(data, headers)]), bytearray(data)
     for start, end, *_ in (each for each in wrapped if each.is_stringified):

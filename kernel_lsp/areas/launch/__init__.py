@@ -20,6 +20,11 @@ if TYPE_CHECKING:
     from kernel_lsp.compilation.unit import Unit
 
 
+def creates_kernels(data: bytes) -> bool:
+    """Whether a text may be an OpenCL host."""
+    return any(word in data for word in (b"clCreateKernel", b"cl::Kernel", b"::make_kernel", b"::KernelFunctor"))
+
+
 class LaunchArea(Area[Facts]):
     name = "launch"
     languages = frozenset(each for each in Language if each.is_source)
@@ -27,11 +32,18 @@ class LaunchArea(Area[Facts]):
     def analyze(self, unit: "Unit") -> Analysis[Facts] | None:
         if not any(is_selected(each.code, unit.settings) for each in self.rules):
             return None
+        analysis: Analysis[Facts] = Analysis(None)
+        if unit.language.is_c_family and not unit.context.is_for_kernels and creates_kernels(unit.snapshot.data):
+            from kernel_lsp.areas.launch.opencl_calls import OpenclCalls
+            from kernel_lsp.context.neighbours import neighbours_of
+
+            calls = OpenclCalls(unit.source, neighbours_of(unit), unit.settings.launch_local_memory)
+            analysis = Analysis(calls.facts, calls.table)
         if unit.language.is_opencl or unit.language.is_gpu:
             from kernel_lsp.areas.launch.device_code import facts_of_kernels
 
-            return Analysis(None, functions=tuple(facts_of_kernels(unit)))
-        return None
+            analysis = analysis._replace(functions=tuple(facts_of_kernels(unit)))
+        return analysis
 
 
 AREA = LaunchArea()

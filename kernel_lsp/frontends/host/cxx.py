@@ -69,7 +69,7 @@ class CxxHost:
         while parent := node.parent:
             sign, call = text_of(parent.child_by_field_name("operator")), parent.parent
             if parent.type == "argument_list" and call and call.type == "call_expression":
-                if not (_is_a_format(call) or _callee(call) == "string"):
+                if not (_is_a_format(call) or callee_of(call) == "string"):
                     break
                 parent = call
             elif parent.type not in (*_AROUND_A_LITERAL, "conditional_expression") and sign not in ("+", "<<"):
@@ -106,7 +106,7 @@ class CxxHost:
                     continue
             elif key.parent.type == "initializer_list" and is_quoted and value:
                 holder = text_of(next((each for each in ancestors(key) if each.type.endswith("statement")), None))[:80]
-            elif key.parent.type != "argument_list" or not _adds_a_pair(_callee(outer), is_quoted):
+            elif key.parent.type != "argument_list" or not _adds_a_pair(callee_of(outer), is_quoted):
                 continue
             if items[0] == key:
                 yield from (Pair(holder, each) for each in (self.values(value) if value else [Unknown.ANY]))
@@ -132,10 +132,8 @@ class CxxHost:
     def _evaluate(self, node: Node) -> Value:
         field, children = node.child_by_field_name, node.named_children
         match node.type:
-            case "string_literal" | "raw_string_literal" | "char_literal":
-                return "".join(map(_content, children))
-            case "number_literal":
-                return _number(text_of(node))
+            case "string_literal" | "raw_string_literal" | "char_literal" | "number_literal":
+                return literal_value(node)
             case "concatenated_string":
                 return "".join(printed(self._value(each)) for each in children)
             case "parenthesized_expression" | "user_defined_literal":
@@ -175,7 +173,7 @@ class CxxHost:
         return value
 
     def _call(self, call: Node) -> Value:
-        name, function, given = _callee(call), call.child_by_field_name("function"), call.named_children[-1]
+        name, function, given = callee_of(call), call.child_by_field_name("function"), call.named_children[-1]
         if name == "c_str" and function:
             return self._value(function.child_by_field_name("argument"))
         if _is_a_format(call):
@@ -243,11 +241,11 @@ def _use_of(string: Node) -> Use:
     )
     if holder.type == "init_declarator":
         return Use.INITIALIZER
-    is_appended = text_of(holder.child_by_field_name("operator")) == "+=" or _callee(holder) in ("append", "strcat")
+    is_appended = text_of(holder.child_by_field_name("operator")) == "+=" or callee_of(holder) in ("append", "strcat")
     return Use.APPENDED if is_appended else Use.OTHER
 
 
-def _callee(call: Node) -> str:
+def callee_of(call: Node) -> str:
     """Without its scope, its object and its template arguments."""
     name = text_of(call.child_by_field_name("function")).partition("<")[0]
     return name.replace("->", ".").replace("::", ".").rpartition(".")[2]
@@ -256,7 +254,7 @@ def _callee(call: Node) -> str:
 def _is_a_format(call: Node) -> bool:
     """By its name, or by a literal that gives an option the value of a later argument."""
     literals = (each for each in call.named_children[-1].named_children[:-1] if "string" in each.type)
-    is_named = any(word in _callee(call).lower() for word in ("printf", "format"))
+    is_named = any(word in callee_of(call).lower() for word in ("printf", "format"))
     return is_named or any("=%" in text_of(each) for each in literals)
 
 
@@ -272,6 +270,10 @@ def _kind(type_: Node | None) -> Unknown:
     return Unknown.INTEGER if _INTEGER_TYPE.match(name) and "*" not in name else Unknown.ANY
 
 
+def literal_value(node: Node) -> Value:
+    return _number(text_of(node)) if node.type == "number_literal" else "".join(map(_content, node.named_children))
+
+
 def _content(node: Node) -> str:
     text = text_of(node)
     if node.type == "escape_sequence":
@@ -282,7 +284,7 @@ def _content(node: Node) -> str:
 def _number(text: str) -> Value:
     digits = text.replace("'", "").lower().rstrip("ul")
     try:
-        if digits.isdecimal() or digits.startswith(("0x", "0b")):
+        if digits.removeprefix("-").isdecimal() or digits.startswith(("0x", "0b")):
             return int(digits, 8 if digits.isdecimal() and digits[0] == "0" else 0)
         return float(digits.rstrip("f"))
     except ValueError:

@@ -1,0 +1,57 @@
+"""The signatures of OpenCL kernels from their text, with only what no build option can change."""
+
+import re
+from collections.abc import Iterator
+
+from kernel_lsp.areas.launch import host_types
+from kernel_lsp.areas.launch.facts import Kernel, Kind, Parameter
+from kernel_lsp.context.conditions import conditionals_of
+from kernel_lsp.frontends.c.lexer import DIRECTIVE, KERNEL, closing, code_of
+from kernel_lsp.model.text import SourceText, decode
+
+_SPACES = {"global": Kind.GLOBAL, "constant": Kind.GLOBAL, "local": Kind.LOCAL}
+_QUALIFIERS = frozenset(
+    {"const", "volatile", "restrict", "private", "read_only", "write_only", "read_write", "struct", "union", "enum"}
+)
+_TOKEN = re.compile(r"\w+|\[[^\]]*\]|\S")
+_REQUIRED_SIZE = re.compile(rb"reqd_work_group_size\s*\(\s*(\d{1,6})\s*,\s*(\d{1,6})\s*,\s*(\d{1,6})\s*\)")
+_BODY = re.compile(rb"[^;{}]*\{")
+
+
+def kernels_in(source: SourceText, text: bytes) -> Iterator[Kernel]:
+    """`text` is the OpenCL of the file, with each byte in its place."""
+    code = code_of(text)
+    macros = {name for name, _, _ in conditionals_of(text).definitions}
+    definitions = [each.span() for each in DIRECTIVE.finditer(code) if each[1] == b"define"]
+    for head in KERNEL.finditer(code):
+        end = closing(code, head.end())
+        if end is None or not _BODY.match(code, end) or any(a <= head.start() < b for a, b in definitions):
+            continue
+        listed = decode(code[head.end() : end]).strip()
+        parameters = [_parameter(each, macros) for each in listed.split(",")] if listed not in ("", "void") else []
+        attributes = code[max(code.rfind(mark, 0, head.start()) for mark in (b";", b"}")) + 1 : head.end()]
+        required = _REQUIRED_SIZE.search(attributes) if b"#" not in attributes else None
+        yield Kernel(
+            decode(head[1]),
+            source.span_of_bytes(*head.span(1)),
+            tuple(filter(None, parameters)) if all(parameters) and b"#" not in head[0] else None,
+            required_size=tuple(map(int, required.groups())) if required else None,
+        )
+
+
+def _parameter(text: str, macros: set[str]) -> Parameter | None:
+    """None unless it is a type and a name: anything else may hide more parameters, or none."""
+    tokens = [each for each in _TOKEN.findall(text) if each.strip("_") not in _QUALIFIERS]
+    space = next((_SPACES[each.strip("_")] for each in tokens if each.strip("_") in _SPACES), None)
+    words = [each for each in tokens if each.strip("_") not in _SPACES and each[0] not in "*["]
+    if words[:1] in (["unsigned"], ["signed"]):
+        words = words[1:] if len(words) > 2 else ["int", *words[1:]]
+    if words[:2] in (["long", "int"], ["short", "int"]):
+        del words[1]
+    if len(words) != 2 or not all(each.isidentifier() for each in words) or words[1] in macros:
+        return None
+    spelling, name = words
+    if space or spelling in macros or any(each[0] in "*[" for each in tokens):
+        return Parameter(name, space or Kind.OTHER)
+    kind, size, is_float = host_types.in_opencl(spelling)
+    return Parameter(name, kind or Kind.OTHER, size, is_float)

@@ -1,0 +1,157 @@
+"""Which kernel a host means by a name.
+
+A program's *origins* are the kernel files and the strings that its expression leads back to. They decide. Where they
+are out of sight, the host's own strings and the files that it names come next, and then the whole project.
+"""
+
+import os
+import re
+from collections.abc import Iterable, Iterator
+from functools import cache, cached_property
+from typing import NamedTuple
+
+from tree_sitter import Node
+
+from kernel_lsp.areas.launch.declared import kernels_in
+from kernel_lsp.areas.launch.facts import Kernel
+from kernel_lsp.areas.launch.host_variables import Host
+from kernel_lsp.context.embedded import opencl_strings
+from kernel_lsp.context.neighbours import Neighbours
+from kernel_lsp.context.wrappers import only
+from kernel_lsp.frontends.c.includes import includes_of
+from kernel_lsp.frontends.c.lexer import NOT_CODE, code_of, uncommented
+from kernel_lsp.frontends.host.cxx import callee_of
+from kernel_lsp.frontends.host.cxx_syntax import text_of
+from kernel_lsp.model.text import SourceText, decode, encode
+
+_MOST_NODES = 2_000
+_FILE_NAME = re.compile(r"[\w./\\ -]*\w\.cl")
+_MADE_BY_THE_BUILD = re.compile(r"\w*source_(\w+)")
+_NOT_FROM_TEXT = re.compile(rb"clCreateProgramWith(?:Binary|IL|BuiltIn)|clLinkProgram|Binaries|linkProgram")
+_NOT_THE_TEXT = re.compile(r"(?i).*(?:context|ctx|device|queue|err|status).*")
+
+
+class Text(NamedTuple):
+    """The OpenCL of a file, or of one string of the host."""
+
+    path: str
+    data: bytes
+    kernels: tuple[Kernel, ...]
+
+
+class Ties:
+    def __init__(self, source: SourceText, host: Host, near: Neighbours) -> None:
+        self._source, self._host, self._near = source, host, near
+        self._texts, self._origins = cache(self._texts_of), cache(self._origins_of)
+
+    def kernel(self, name: str, program: Node) -> Kernel | None:
+        for texts in self._searched(name, program):
+            if found := [each for text in texts for each in text.kernels if each.name == name]:
+                # Copies of one kernel are as good as one.
+                return found[0] if len({(each.parameters, each.required_size) for each in found}) == 1 else None
+        return None
+
+    def _searched(self, name: str, program: Node) -> Iterator[Iterable[Text]]:
+        yield (origins := self._origins(program) or [])
+        # Macros may make the kernel there, and one elsewhere is then only a namesake.
+        if not any(_has_word(each.data, name) or b"##" in each.data for each in origins):
+            yield self._own_texts
+            if origins and not any(includes_of(each.data) for each in origins) and len(self._own_texts) > 1:
+                return
+            yield self._texts_with(name)
+
+    def _texts_with(self, name: str) -> list[Text]:
+        return [text for path in self._near.all_mentioning(name) for text in self._texts(path)]
+
+    def kernels_instead_of(self, name: str, program: Node) -> tuple[str, ...] | None:
+        """The program's kernels, if it surely has none of that name."""
+        texts, code = self._origins(program), code_of(self._host.data)
+        if texts == [] and code.count(b"clCreateProgramWithSource") == 1 and all(self._named_files.values()):
+            texts = self._own_texts
+        if not texts or _NOT_FROM_TEXT.search(code) or encode(f"={name}") in self._host.data:
+            return None
+        # A string may be joined with others, and a file with the project's other files.
+        if any(_may_make(each.data, name) for each in [*texts, *self._own_texts, *self._included(texts)]):
+            return None
+        if any(kernel.name == name for text in self._texts_with(name) for kernel in text.kernels):
+            return None
+        # A string that is cut in the middle of a name, or has a blank for it, shows no kernel there.
+        if any(len(re.findall(rb"\b(?:__)?kernel\b", code_of(each.data))) != len(each.kernels) for each in texts):
+            return None
+        return tuple(dict.fromkeys(kernel.name for text in texts for kernel in text.kernels)) or None
+
+    def _included(self, texts: list[Text]) -> Iterator[Text]:
+        """A header that is nowhere may paste any name."""
+        waiting, seen = list(texts), set[str | None]()
+        while waiting:
+            text = waiting.pop()
+            for path in {self._near.resolve(each.name, text.path) for each in includes_of(text.data)} - seen:
+                seen.add(path)
+                waiting.append(header := Text(path or "", self._near.data(path) if path else b"##", ()))
+                yield header
+
+    def _texts_of(self, path: str) -> list[Text]:
+        source = self._source if path == self._source.path else SourceText(path, self._near.data(path))
+        language = self._near.language(path)
+        if self._near.is_kernel_file(path):
+            texts = [self._near.unwrapped(path)]
+        elif language and language.is_c_family and b"kernel" in source.data:
+            texts = [only(source.data, each.pieces) for each in opencl_strings(source.data, [])]
+        else:
+            texts = []
+        return [Text(path, each, tuple(kernels_in(source, each))) for each in texts]
+
+    @cached_property
+    def _named_files(self) -> dict[str, str | None]:
+        literals = (decode(each[0][1:-1]) for each in NOT_CODE.finditer(uncommented(self._host.data)))
+        return {each: self._file(each) for each in literals if _FILE_NAME.fullmatch(each)}
+
+    def _file(self, name: str) -> str | None:
+        """The working directory is not known, so a name may be found by its end."""
+        name = name.replace("\\\\", "/")
+        path = self._near.resolve(name.lstrip("/"), self._source.path)
+        folder = os.path.dirname(self._source.path)
+        beside = self._near.resolve(os.path.basename(name), self._source.path)
+        return path or (beside if beside and os.path.dirname(beside) == folder else None)
+
+    @cached_property
+    def _own_texts(self) -> list[Text]:
+        paths = dict.fromkeys([self._source.path, *filter(None, self._named_files.values())])
+        return [text for path in paths for text in self._texts(path)]
+
+    def _origins_of(self, program: Node) -> list[Text] | None:
+        """Empty if the trail ends nowhere, and None if it ends at a file that the project lacks."""
+        host, waiting, seen = self._host, [program], set[Node]()
+        paths: list[str | None] = []
+        found: list[Text] = []
+        while waiting and len(seen) < _MOST_NODES:
+            if (node := waiting.pop()) in seen:
+                continue
+            seen.add(node)
+            if (name := host.string(node)) and _FILE_NAME.fullmatch(name):
+                paths.append(self._file(name))
+            elif node.type.endswith("string_literal") or callee_of(node).isupper():
+                found += (each for each in self._texts(self._source.path) if each.data[slice(*node.byte_range)].strip())
+                waiting += node.named_children
+            elif (place := host.place(node)) is None:
+                waiting += node.named_children
+            elif write := host.reaching(place, node, is_handle=True):
+                waiting += [write.value] if write.value and not _NOT_THE_TEXT.fullmatch(text_of(node)) else []
+            elif not host.writes(place.variable) and (made := _MADE_BY_THE_BUILD.fullmatch(text_of(node))):
+                paths += filter(None, [self._file(f"{made[1]}.cl")])
+        if None in paths:
+            return None
+        return list(dict.fromkeys([*found, *(text for path in paths if path for text in self._texts(path))]))
+
+
+def _has_word(data: bytes, name: str) -> bool:
+    return bool(re.search(rb"\b%b\b" % re.escape(encode(name)), code_of(data)))
+
+
+def _may_make(data: bytes, name: str) -> bool:
+    """A plain function of that name is no kernel."""
+    others = re.sub(
+        rb"(?:\A|[;}])\s*(?:(?:static|inline)\s+)*\w+\s+%b\s*\(" % re.escape(encode(name)), b";", code_of(data)
+    )
+    is_only_called = others != code_of(data) and b"define" not in others
+    return b"##" in data or (_has_word(data, name) and not is_only_called)
