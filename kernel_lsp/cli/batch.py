@@ -68,9 +68,9 @@ class Batch:
         self.snapshots = {path: snapshot for path, snapshot in self.snapshots.items() if path in kept}
         self.unreadable = [report for report in self.unreadable if report.path in kept]
 
-    def only(self, path: str) -> tuple[Snapshot, Report]:
+    def only(self, path: str, *, with_overviews: bool = False) -> tuple[Snapshot, Report]:
         snapshot = self._add_file(path)
-        (report,) = self.reports(with_tables=True)
+        (report,) = self.check([replace(snapshot, wants_overviews=with_overviews)], with_tables=True)
         return snapshot, report
 
     def reports(self, paths: Iterable[str] | None = None, *, with_tables: bool) -> Iterator[Report]:

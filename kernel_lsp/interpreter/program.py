@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from kernel_lsp.flow.graph import Graph, Loop, reached
 from kernel_lsp.flow.layout import Layout
+from kernel_lsp.flow.shared_memory import is_shared_variable
 from kernel_lsp.flow.variables import bits_of
 from kernel_lsp.frontends.llvm_ir.model import CASTS, Instruction, Value, is_pointer
 from kernel_lsp.frontends.llvm_ir.module import Module
@@ -16,7 +17,6 @@ from kernel_lsp.interpreter.values import OPAQUE, Operand, Region, Space, Val, s
 DYNAMIC = "@"
 """The name of the one region that all shared arrays of no stated size begin at."""
 _SHARED = "addrspace(3)"
-_IN_SHARED = re.compile(r"= [^\[{<%\n]*?addrspace\(3\) (?:externally_initialized )?global")
 _MOST_SCALARS = 1024
 _DERIVES = frozenset({"getelementptr", "bitcast", "addrspacecast", "inttoptr", "ptrtoint", "freeze"})
 
@@ -57,7 +57,7 @@ class Program:
 
     def variable(self, name: str) -> Region:
         variable = self.module.variable(name[1:])
-        if variable and _IN_SHARED.search(self.module.text, variable.start, variable.end):
+        if variable and is_shared_variable(self.module, variable):
             if variable.initializer is None or not self.layout.shape(variable.type).size:
                 return self.region(DYNAMIC, Space.SHARED)
             return self.region(name, Space.SHARED, variable.type)

@@ -70,6 +70,8 @@ class QueryKind(StrEnum):
     ACTIONS = "actions"
     SIGNATURES = "signatures"
     HOVER = "hover"
+    OVERVIEW = "overview"
+    """What the kernel at a place is made of."""
     DEFINITIONS = "definitions"
     REFERENCES = "references"
     SYMBOLS = "symbols"

@@ -88,6 +88,10 @@ class Project:
         _, of_databases = self._entry(path, self.settings(path))
         return [*(problem for source in self._sources(path) for problem in source.problems), *of_databases]
 
+    def settings_file_problems(self, path: str) -> list[str]:
+        source = self._file_source(os.path.abspath(path))
+        return source.problems if source else []
+
     def is_excluded(self, path: str, *, is_folder: bool = False) -> bool:
         path = os.path.abspath(path)
         settings = self.settings(path).settings

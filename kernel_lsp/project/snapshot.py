@@ -54,5 +54,7 @@ class Snapshot:
     """The other configurations that the project compiles this file in, where they differ for Proteus."""
     postpones_runs: bool = False
     """An editor waits for the report, and asks for the memory check afterwards."""
+    wants_overviews: bool = False
+    """`inspect` shows what each kernel is made of, which no check needs."""
     batch: int | None = field(default=None, repr=False, compare=False)
     """The files of one batch are checked against one reading of the project's folders."""

@@ -1,8 +1,10 @@
 """Completion."""
 
+from collections.abc import Sequence
+
 from lsprotocol import types
 
-from kernel_lsp.model.features import Query, QueryKind
+from kernel_lsp.model.features import Completion, Query, QueryKind
 from kernel_lsp.model.span import Span
 from kernel_lsp.model.text import printable
 from kernel_lsp.server.document import Document
@@ -22,9 +24,8 @@ async def complete(session: Session, params: types.CompletionParams) -> list[typ
     at = ruler.span(params.position)
     if params.context and params.context.trigger_character and not _invites_completion(document, at):
         return []
-    answer = await session.ask(document, Query(QueryKind.COMPLETION, at))
     items = []
-    for rank, found in enumerate(answer.completions):
+    for rank, found in enumerate(await _completions(session, document, at)):
         inserted = printable(found.label if found.insert is None else found.insert)
         items.append(
             types.CompletionItem(
@@ -38,6 +39,16 @@ async def complete(session: Session, params: types.CompletionParams) -> list[typ
             )
         )
     return items
+
+
+async def _completions(session: Session, document: Document, at: Span) -> Sequence[Completion]:
+    if document.snapshot and document.snapshot.language.is_c_family:
+        from kernel_lsp.areas.jit.typing_help import TypedIndex, from_text  # Its imports would slow the start.
+
+        if not isinstance(found := from_text(document.text, at), TypedIndex):
+            return found
+    # Editors narrow the list to what has been typed since, so the next key does not void it.
+    return (await session.ask(document, Query(QueryKind.COMPLETION, at), outlasts_edits=True)).completions
 
 
 def _invites_completion(document: Document, at: Span) -> bool:

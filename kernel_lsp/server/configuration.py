@@ -15,6 +15,7 @@ from kernel_lsp.project.snapshot import Snapshot
 from kernel_lsp.server import uris
 from kernel_lsp.server.client import Client
 from kernel_lsp.server.document import Document
+from kernel_lsp.server.settings_problems import SettingsProblems
 
 _SECTION = "kernel-lsp"
 _CLIENT_KEYS = ("server", "trace")
@@ -38,6 +39,7 @@ class Configuration:
         self._projects: dict[str | None, Project] = {}
         self._fetch: asyncio.Task[None] | None = None
         self._told: set[str] = set()
+        self._settings_problems = SettingsProblems(client)
 
     @property
     def known(self) -> bool:
@@ -90,12 +92,23 @@ class Configuration:
         """None for an excluded document. Raises `UserError` for one that cannot be checked."""
         project = self._project(document.path)
         self._tell_once(project.problems(document.path))
+        if file := project.settings_file(document.path):
+            self._show_problems_of(file)
         if project.is_excluded(document.path):
             return None
         snapshot = project.snapshot(document.path, data, overlays, _LANGUAGE_OF_ID.get(document.language_id))
         if snapshot.language.is_binary and document.is_file:  # What an editor makes of such bytes is not the file.
             snapshot = project.snapshot(document.path, None, overlays)
         return replace(snapshot, postpones_runs=True)
+
+    def settings_problem(self, path: str) -> str | None:
+        """The first fault in the settings file that applies."""
+        return next(iter(self._project(path).settings_file_problems(path)), None)
+
+    def _show_problems_of(self, file: str) -> None:
+        project = self._project(file)
+        is_in_force = project.settings_file(file) == file
+        self._settings_problems.show(file, project.settings_file_problems(file) if is_in_force else [])
 
     def closed_snapshot(self, path: str) -> Snapshot:
         """Of a file as it is on disk. Raises `UserError`."""
@@ -143,6 +156,8 @@ class Configuration:
 
     def _start_over(self) -> None:
         self._projects.clear()
+        for file in self._settings_problems.files:
+            self._show_problems_of(file)
         self._on_change()
 
 

@@ -5,6 +5,7 @@ from weakref import WeakKeyDictionary
 from lsprotocol import types
 
 from kernel_lsp.model.text import printable
+from kernel_lsp.server import kernels
 from kernel_lsp.server.document import Document
 from kernel_lsp.server.locations import Locator
 from kernel_lsp.server.session import Session, tables_of
@@ -27,13 +28,13 @@ async def code_lenses(session: Session, params: types.CodeLensParams) -> list[ty
     if not (document := await session.settled(params.text_document.uri)):
         return None
     locator = Locator(session)
+    lenses = [lens for table in tables_of(document) for lens in table.lenses(document.path)]
     return [
         types.CodeLens(
             locator.range(lens.span),
             types.Command(title=printable(lens.title), command=lens.command, arguments=list(lens.arguments) or None),
         )
-        for table in tables_of(document)
-        for lens in table.lenses(document.path)
+        for lens in (*kernels.lenses(document, lenses), *lenses)
     ]
 
 

@@ -7,6 +7,7 @@ from kernel_lsp.model.features import Answer, Hover, Query, QueryKind
 from kernel_lsp.model.report import Report
 from kernel_lsp.model.span import Span
 from kernel_lsp.model.text import SourceText, printable
+from kernel_lsp.server import kernels
 from kernel_lsp.server.document import Document
 from kernel_lsp.server.positions import Ruler
 from kernel_lsp.server.questions import ask_if_answerable
@@ -27,7 +28,7 @@ async def hover(session: Session, params: types.HoverParams) -> types.Hover | No
     # A worker that is compiling would keep it waiting.
     is_enough = reported is not None and not document.final
     answer = Answer() if is_enough else await ask_if_answerable(session, document, Query(QueryKind.HOVER, at))
-    found = _joined([*answer.hovers, *filter(None, [reported])])
+    found = _joined([*await kernels.hovers(session, document, at), *answer.hovers, *filter(None, [reported])])
     if found is None:
         return None
     formats = session.client.can("text_document.hover.content_format") or [types.MarkupKind.Markdown]
@@ -49,7 +50,7 @@ def _look(document: Document, at: Span) -> tuple[bool, Hover | None]:
     found = _hover_in(old_report, old_at)
     if found is None:
         # Silence from a report on broken text says nothing about the mended text.
-        return old_report.complete, None
+        return old_report.complete and not any(each.span.touches(old_at) for each in old_report.coverage), None
     span = _unchanged(found.span, old_text, document.text)
     return (True, found._replace(span=span)) if span else (False, None)
 

@@ -9,6 +9,7 @@ from pygls.exceptions import JsonRpcContentModified
 from kernel_lsp.model.features import Query, QueryKind, Symbol
 from kernel_lsp.model.span import Span
 from kernel_lsp.model.text import printable
+from kernel_lsp.server import kernels
 from kernel_lsp.server.document import Document
 from kernel_lsp.server.locations import Locator
 from kernel_lsp.server.questions import ask_if_answerable
@@ -80,7 +81,8 @@ async def workspace_symbols(session: Session, params: types.WorkspaceSymbolParam
 async def _symbols_of(session: Session, document: Document) -> dict[Symbol, None]:
     listed = [symbol for table in tables_of(document) for symbol in table.symbols(document.path)]
     answer = await ask_if_answerable(session, document, Query(QueryKind.SYMBOLS, Span(document.path, 1, 1, 1, 1)))
-    return dict.fromkeys([*listed, *answer.symbols])
+    listed += answer.symbols
+    return dict.fromkeys([*listed, *kernels.symbols(document, listed)])
 
 
 def _spells(query: str, name: str) -> bool:

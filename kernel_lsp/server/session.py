@@ -134,15 +134,19 @@ class Session:
             raise JsonRpcContentModified
         return None if document.closed else document
 
-    async def ask(self, document: Document, question: Query) -> Answer:
+    async def ask(self, document: Document, question: Query, *, outlasts_edits: bool = False) -> Answer:
         if document.snapshot is None:
             return Answer()
         text = document.text
         answer = self.scheduler.ask(document.snapshot, question)
         answer.add_done_callback(lambda _: document.wake())
+
+        def is_void() -> bool:
+            return document.closed or (document.text is not text and not outlasts_edits)
+
         try:
-            await document.until(lambda: answer.done() or document.text is not text)
-            if document.closed or document.text is not text:
+            await document.until(lambda: answer.done() or is_void())
+            if is_void():
                 raise JsonRpcContentModified
             return answer.result()
         except UserError as error:

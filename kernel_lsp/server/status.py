@@ -1,5 +1,6 @@
 """Tells the editor where each document stands, for its status bar."""
 
+from itertools import chain
 from weakref import WeakKeyDictionary
 
 from kernel_lsp.model.report import NOT_CHECKED, Report
@@ -8,6 +9,7 @@ from kernel_lsp.server.document import Document
 from kernel_lsp.server.session import Session
 
 METHOD = "kernel-lsp/status"
+_COMPILE_ERRORS = ("syntax-error", "builtin-unresolved", "builtin-mistyped")
 
 
 def keep_informed(session: Session) -> None:
@@ -16,7 +18,7 @@ def keep_informed(session: Session) -> None:
     def tell(document: Document) -> None:
         if document.closed or not session.client.asked_for("status"):
             return
-        state, reason = status = _status(document)
+        state, reason = status = _status(session, document)
         if told.get(document) != status:
             told[document] = status
             session.client.notify(METHOD, {"uri": document.uri, "state": state, "message": printable(reason)})
@@ -26,12 +28,19 @@ def keep_informed(session: Session) -> None:
 
 def why_incomplete(report: Report) -> str:
     notes = (finding.message for finding in report.findings if finding.code == NOT_CHECKED)
-    return next(notes, "part of the file was not checked, and the `not-checked` note that says why is switched off")
+    errors = (
+        f"the file does not compile, so not all of it was checked: {finding.message}"
+        for finding in report.findings
+        if finding.code in _COMPILE_ERRORS
+    )
+    return next(chain(notes, errors), "part of the file was not checked, and the finding that says why is switched off")
 
 
-def _status(document: Document) -> tuple[str, str]:
+def _status(session: Session, document: Document) -> tuple[str, str]:
     if (report := document.judged) is None:
         return "compiling", ""
+    if problem := session.configuration.settings_problem(document.path):
+        return "not-checked", problem
     if not report.complete:
         return "not-checked", why_incomplete(report)
     if document.snapshot is None:

@@ -7,61 +7,23 @@ from kernel_lsp.areas.jit import edits
 from kernel_lsp.areas.jit.analysis import matcher_for, scan_of
 from kernel_lsp.areas.jit.constants import type_of
 from kernel_lsp.areas.jit.layout import Layout, layout_from_source
-from kernel_lsp.areas.jit.long_form import KEYS
 from kernel_lsp.areas.jit.sites import Declaration
 from kernel_lsp.areas.jit.targets import requests_of
+from kernel_lsp.areas.jit.typing_help import TypedIndex, from_text, index_completion
 from kernel_lsp.compilation.unit import Unit
-from kernel_lsp.frontends.c.lexer import closing, code_of, open_at_end
 from kernel_lsp.frontends.clang.arguments import Side
-from kernel_lsp.model.features import Answer, Completion, Query, QueryKind, SymbolKind
+from kernel_lsp.model.features import Answer, Completion, Query, QueryKind
 from kernel_lsp.model.finding import Edit, Fix
 from kernel_lsp.model.span import Span
-from kernel_lsp.model.text import decode, encode
-
-_OPEN_LIST = re.compile(r'annotate_*\s*\(\s*"jit"')
-_LONGEST_LIST = 4000
 
 
 def answer(unit: Unit, query: Query) -> Answer:
     if not unit.language.is_c_family:
         return Answer()
     if query.kind is QueryKind.COMPLETION:
-        return Answer(completions=tuple(_completions(unit, query.span)))
+        found = from_text(unit.source, query.span)
+        return Answer(completions=tuple(_indexes(unit, *found) if isinstance(found, TypedIndex) else found))
     return Answer(fixes=tuple(_actions(unit, query.span)) if query.kind is QueryKind.ACTIONS else ())
-
-
-def _completions(unit: Unit, at: Span) -> Iterator[Completion]:
-    """The list is half typed, so it is found in the text and not in the tree."""
-    source = unit.source
-    cursor = source.offset(at.start)
-    opening = max(
-        _OPEN_LIST.finditer(source.text, max(cursor - _LONGEST_LIST, 0), cursor), key=re.Match.end, default=None
-    )
-    if opening is None:
-        return
-    items = encode(source.text[opening.end() : cursor])
-    code = code_of(items)
-    if b";" in code or closing(code, 0) is not None:
-        return
-    if token := open_at_end(items):
-        if token.startswith((b'"', b'R"')):
-            yield from _keys(unit, decode(token), cursor, '"' if token.startswith(b"R") else '\\"')
-    elif typed := re.compile(r",\s*(\w*)\Z").search(source.text, opening.end(), cursor):
-        end = cursor + len(re.split(r"\W", source.text[cursor : cursor + 100])[0])
-        yield from _indexes(unit, source.span(typed.start(), end), source.span(typed.start(1), cursor))
-
-
-def _keys(unit: Unit, typed: str, cursor: int, quote: str) -> Iterator[Completion]:
-    started = re.search(r'[{,]\s*((?:\\?")?[\w-]*)\Z', typed)
-    if started is None:
-        return
-    inner = re.search(r'(arrinfo|objinfo)\\?"\s*:\s*\{[^}]*\Z', typed)
-    # An editor may have closed the quote already.
-    end = cursor + (len(quote) if quote in started[1] and unit.source.text.startswith(quote, cursor) else 0)
-    replaced = unit.source.span(cursor - len(started[1]), end)
-    for key, meaning in KEYS[inner[1] if inner else ""].items():
-        if f'"{key}"' not in typed.replace("\\", ""):
-            yield Completion(f"{quote}{key}{quote}", SymbolKind.PROPERTY, meaning, f"{quote}{key}{quote}: ", replaced)
 
 
 def _indexes(unit: Unit, unfinished: Span, word: Span) -> Iterator[Completion]:
@@ -77,9 +39,7 @@ def _indexes(unit: Unit, unfinished: Span, word: Span) -> Iterator[Completion]:
     for number, parameter in enumerate(layouts[0].parameters if layouts else ()):
         indexes = _agreed_indexes(layouts, number)
         if indexes and taken.isdisjoint(indexes):
-            label = layouts[0].label(number)
-            text = ", ".join(edits.named(label, index) for index in indexes)
-            yield Completion(label, SymbolKind.VARIABLE, f"{text} ({parameter.type})", text, word)
+            yield index_completion(layouts[0].label(number), indexes, parameter.type, word)
 
 
 def _layouts(unit: Unit, declaration: Declaration) -> list[Layout]:

@@ -43,7 +43,13 @@ def complete(unit: Unit, at: Position) -> Iterator[Completion]:
         for completion in _of_the_language(version_of(unit.snapshot)):
             if wanted(completion.label):
                 found.setdefault(completion.label, completion)
-    yield from sorted(found.values(), key=lambda completion: not completion.label.startswith(prefix))
+    yield from sorted(found.values(), key=lambda each: (not each.label.startswith(prefix), _rank(each, prefix)))
+
+
+def _rank(completion: Completion, prefix: str) -> int:
+    """Once a word is begun, the language's keywords go before its functions and macros."""
+    is_variable = completion.kind in (SymbolKind.VARIABLE, SymbolKind.FIELD)
+    return 0 if not prefix or is_variable else 1 if completion.label in _KEYWORDS else 2
 
 
 def _matcher(prefix: str) -> Callable[[str], bool]:

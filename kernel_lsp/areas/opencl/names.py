@@ -39,8 +39,8 @@ def hover(unit: Unit, at: Position) -> Hover | None:
     parts = [markdown.block(declaration(found, unit.ast), "opencl")]
     if is_ours and (comment := comment_of(found)):
         parts.append(markdown.plain(comment))
-    if is_ours and _is_global(found) and found.get_definition() is not None:
-        parts.append("No built-in: the program defines it.")
+    if is_ours and name in builtins() and _is_global(found) and found.get_definition() is not None:
+        parts.append("Not the built-in of this name: the program defines its own.")
     return Hover(word, "\n\n".join(parts))
 
 

@@ -53,7 +53,9 @@ def analyze(unit: Unit) -> Analysis[Facts]:
     if program.is_opencl:
         others = (each for each in own if program.is_subject(each) and not is_opencl_kernel(module, each))
         spans = () if unit.language.is_binary else map(program.name_span, others)
-        table = WorkitemTable(tuple(handled), tuple(span for span in spans if span != unit.start), _certainty(unit))
+        is_for_a_gpu = unit.language.is_llvm and module.triple.startswith(("nvptx", "amdgcn"))
+        places = tuple(span for span in spans if span != unit.start)
+        table = WorkitemTable(tuple(handled), places, _certainty(unit), is_for_a_gpu)
     return Analysis(Facts(kernels=handled), table, tuple(causes), kernels=tuple(coverage), functions=tuple(functions))
 
 

@@ -29,6 +29,8 @@ class WorkitemTable(Table):
     kernels: tuple[Kernel, ...]
     other_functions: tuple[Span, ...]
     certainty: Certainty
+    is_for_a_gpu: bool = False
+    """Then editors leave out what PoCL would do on a CPU."""
 
     def inspect(self) -> dict[str, Any]:
         return {"kernels": [_as_json(kernel) | {"certainty": kernel.certainty} for kernel in self.kernels]}
@@ -55,10 +57,12 @@ class WorkitemTable(Table):
 
     def lenses(self, path: str) -> Iterator[Lens]:
         for kernel in self.kernels:
-            if kernel.span.path == path:
+            if kernel.span.path == path and not self.is_for_a_gpu:
                 yield Lens(kernel.span, f"{_summary(kernel)}: {kernel.choice.reason.replace('`', '')}")
 
     def hover(self, at: Span) -> Hover | None:
+        if self.is_for_a_gpu:
+            return None
         if named := [kernel for kernel in self.kernels if kernel.span.touches(at)]:
             return Hover(named[0].span, "\n\n---\n\n".join("\n\n".join(self._explain(kernel)) for kernel in named))
         if span := next((span for span in self.other_functions if span.touches(at)), None):

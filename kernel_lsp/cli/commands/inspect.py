@@ -18,7 +18,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     batch = Batch(arguments)
-    snapshot, report = batch.only(arguments.file)
+    snapshot, report = batch.only(arguments.file, with_overviews=True)
     if arguments.output_format == "json":
         result = {
             "path": short_path(report.path),

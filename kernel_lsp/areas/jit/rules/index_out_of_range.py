@@ -1,10 +1,11 @@
 from collections.abc import Iterator
 
+from kernel_lsp.areas.jit import edits
 from kernel_lsp.areas.jit.constants import ConstantType
 from kernel_lsp.areas.jit.facts import Facts
-from kernel_lsp.areas.jit.targets import Form, Target
+from kernel_lsp.areas.jit.targets import Form, Request, Target
 from kernel_lsp.areas.rule import Problem, rule
-from kernel_lsp.model.finding import Severity
+from kernel_lsp.model.finding import Fix, Severity
 
 
 @rule("jit-index-out-of-range", Severity.ERROR)
@@ -33,11 +34,19 @@ def check(facts: Facts) -> Iterator[Problem]:
         if index is None or (index >= 1 and (most is None or index <= most)):
             continue
         message = f"index {index} selects nothing: indexes start at 1" if index < 1 else _past_the_end(target, index)
+        fixes = _removal(facts, request, index)
         if request.long.stated_type in (None, ConstantType.VECTOR):
-            yield Problem(facts.index_span(request), message)
+            yield Problem(facts.index_span(request), message, fixes)
         else:
             builds = ". It builds, and at run time Proteus reads an argument that is not there"
-            yield Problem(facts.index_span(request), message + builds, severity=Severity.WARNING)
+            yield Problem(facts.index_span(request), message + builds, fixes, severity=Severity.WARNING)
+
+
+def _removal(facts: Facts, request: Request, index: int) -> tuple[Fix, ...]:
+    """Never safe: another index may have been meant."""
+    attribute, item = request.attribute, request.item
+    edit = edits.remove_item(facts.text_of(attribute.span.path), attribute, item) if attribute and item else None
+    return (Fix(f"Remove index {index}", (edit,)),) if edit else ()
 
 
 def _past_the_end(target: Target, index: int) -> str:

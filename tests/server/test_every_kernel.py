@@ -1,0 +1,49 @@
+"""A kernel with no annotation has a hover, a lens and a symbol."""
+
+from lsprotocol import types
+
+KERNEL = """\
+__device__ void wait() { __syncthreads(); }
+__global__ void smooth(float *out, const float *in, int taps, int unused) {
+  __shared__ float tile[64];
+  tile[threadIdx.x] = in[threadIdx.x];
+  wait();
+  float sum = 0;
+  for (int i = 0; i < taps; i++) sum += tile[(threadIdx.x + i) % 64];
+  out[threadIdx.x] = sum;
+}
+__global__ void spread(float *out) { extern __shared__ float given[]; given[threadIdx.x] = 0; }
+void go(float *a, float *b) { smooth<<<1, 64>>>(a, b, 3, 4); }
+"""
+
+
+async def test_a_cuda_kernel_with_no_annotation(editor):
+    await editor.start(options={"compile": {"sdk": "none"}})
+    client, document = editor.client, editor.document("k.cu")
+    editor.open("k.cu", KERNEL, "cuda")
+    hover = (await editor.hover("k.cu", 1, 18)).contents.value
+    assert "`smooth`: **checked**" in hover and "256 bytes" in hover and "**Barriers:** 1 (line 1)" in hover
+    assert "`taps` controls a trip count (line 7)" in hover and "unused" not in hover
+    other = (await editor.hover("k.cu", 9, 18)).contents.value
+    assert "what the launch gives" in other and "**Barriers:** none" in other
+
+    (action,) = await editor.actions("k.cu", editor.range(1, 57, 57), ["refactor"])
+    assert action.title == "Specialize `taps` with Proteus"
+    symbols = await client.text_document_document_symbol_async(types.DocumentSymbolParams(document))
+    assert [symbol.name for symbol in symbols] == ["smooth", "spread"]
+    lenses = await client.text_document_code_lens_async(types.CodeLensParams(document))
+    assert [(lens.range.start.line, lens.command.title[:15]) for lens in lenses] == [
+        (n, "Kernel, checked") for n in (1, 9)
+    ]
+
+
+async def test_ir_for_a_gpu_says_nothing_of_pocl(editor):
+    await editor.start()
+    text = (
+        'target triple = "amdgcn-amd-amdhsa"\n'
+        "define amdgpu_kernel void @fill() !kernel_arg_addr_space !0 {\n  ret void\n}\n"
+        "!opencl.ocl.version = !{!1}\n!0 = !{}\n!1 = !{i32 2, i32 0}\n"
+    )
+    editor.open("k.ll", text, "llvm")
+    hover = (await editor.hover("k.ll", 1, 28)).contents.value
+    assert "`fill`: **checked**" in hover and "**Local memory:** none" in hover and "PoCL" not in hover
