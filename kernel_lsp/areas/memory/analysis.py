@@ -120,7 +120,8 @@ def _add_type_faults(subject: Subject, outcomes: list[Outcome], facts: Facts) ->
     facts.wide_accesses += {each.array: each for each in reversed(list(casts.wide_accesses(subject, ran)))}.values()
     facts.narrow_ballots += casts.narrow_ballots(subject, ran, max(each.tried.threads for each in outcomes))
     overrun = {each.witness.span[:2] for each in facts.overruns}
-    facts.fixed_overruns += (each for each in variables.fixed_overruns(subject) if each.span[:2] not in overrun)
+    if not subject.unit.reports_compile_errors:  # Otherwise clang's own warning is shown.
+        facts.fixed_overruns += (each for each in variables.fixed_overruns(subject) if each.span[:2] not in overrun)
     if widenings := [naming.places(subject, each)[0] for each in casts.late_widenings(subject)]:
         facts.late_widenings += sorted(variables.stored_widenings(subject).intersection(widenings))
 

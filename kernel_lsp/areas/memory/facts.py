@@ -35,8 +35,14 @@ class Witness(NamedTuple):
         return "on this line" if other[:2] == self.span[:2] else f"on {line_of(other, self.span)}"
 
     def problem(
-        self, message: str, *related: Related, fixes: tuple[Fix, ...] = (), is_mild: bool = False, topic: str = ""
+        self,
+        message: str,
+        *related: Related,
+        fixes: tuple[Fix, ...] = (),
+        is_mild: bool = False,
+        topic: str | Span | None = None,
     ) -> Problem:
+        """Findings of one `topic` at one place are one fault. For a race it is the line that a barrier would follow."""
         size = self.size
         origin = {Origin.ATTRIBUTE: "as the kernel requires", Origin.SETTING: "from `launch.local-size`"}.get(
             size.origin, f"as launched on {line_of(size.launch, self.span)}" if size.launch else "a trial size"
@@ -48,7 +54,11 @@ class Witness(NamedTuple):
             fixes,
             (*related, *self.related, *launch),
             None if self.is_certain and not is_mild else Severity.WARNING,
-            fault=("memory", topic, self.span),
+            fault=(
+                "memory",
+                topic,
+                self.span._replace(column=0, end_column=0) if isinstance(topic, Span) else self.span,
+            ),
         )
 
 

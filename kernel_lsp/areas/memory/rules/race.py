@@ -51,7 +51,9 @@ def check(facts: Facts) -> Iterator[Problem]:
             )
         elif not race.is_in_a_warp:
             fence = (Related(race.fence, "this barrier does not order local memory"),) if race.fence else ()
-            yield witness.problem(f"{race.collision}. {_way_out(race)}", race.other, *fence, fixes=race.fixes)
+            yield witness.problem(
+                f"{race.collision}. {_way_out(race)}", race.other, *fence, fixes=race.fixes, topic=race.barrier_after
+            )
 
 
 def _way_out(race: Race) -> str:
