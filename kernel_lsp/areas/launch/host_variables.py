@@ -10,14 +10,12 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import NamedTuple
 
-from tree_sitter import Node
-
 from kernel_lsp.areas.launch import host_types
 from kernel_lsp.context.conditions import conditionals_of
 from kernel_lsp.frontends.c.lexer import DIRECTIVE, WORD, code_of, uncommented
 from kernel_lsp.frontends.host import cxx_syntax as syntax
 from kernel_lsp.frontends.host.cxx import callee_of, literal_value
-from kernel_lsp.frontends.host.cxx_syntax import ancestors, text_of
+from kernel_lsp.frontends.host.cxx_syntax import Node, ancestors, text_of
 from kernel_lsp.frontends.host.values import combined
 from kernel_lsp.model.text import decode, encode
 

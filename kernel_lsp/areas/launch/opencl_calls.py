@@ -5,8 +5,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from tree_sitter import Node
-
 from kernel_lsp.areas.launch import host_types
 from kernel_lsp.areas.launch.facts import (
     Argument,
@@ -36,7 +34,7 @@ from kernel_lsp.areas.launch.ties import Ties
 from kernel_lsp.context.neighbours import Neighbours
 from kernel_lsp.frontends.c.includes import includes_of
 from kernel_lsp.frontends.host.cxx import callee_of
-from kernel_lsp.frontends.host.cxx_syntax import ancestors, text_of
+from kernel_lsp.frontends.host.cxx_syntax import Node, ancestors, text_of
 from kernel_lsp.model.span import Span
 from kernel_lsp.model.text import SourceText
 

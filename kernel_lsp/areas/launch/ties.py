@@ -10,8 +10,6 @@ from collections.abc import Iterable, Iterator
 from functools import cache, cached_property
 from typing import NamedTuple
 
-from tree_sitter import Node
-
 from kernel_lsp.areas.launch.declared import kernels_in
 from kernel_lsp.areas.launch.facts import Kernel
 from kernel_lsp.areas.launch.host_variables import Host
@@ -21,7 +19,7 @@ from kernel_lsp.context.wrappers import only
 from kernel_lsp.frontends.c.includes import includes_of
 from kernel_lsp.frontends.c.lexer import NOT_CODE, code_of, uncommented
 from kernel_lsp.frontends.host.cxx import callee_of
-from kernel_lsp.frontends.host.cxx_syntax import text_of
+from kernel_lsp.frontends.host.cxx_syntax import Node, text_of
 from kernel_lsp.model.text import SourceText, decode, encode
 
 _MOST_NODES = 2_000

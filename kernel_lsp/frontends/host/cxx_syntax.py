@@ -6,7 +6,7 @@ from functools import cache
 
 import tree_sitter
 import tree_sitter_cpp
-from tree_sitter import Node
+from tree_sitter import Node as Node
 
 from kernel_lsp.frontends.c.lexer import DIRECTIVE, blank, closing, uncommented
 from kernel_lsp.model.text import decode
