@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -13,10 +13,12 @@ from kernel_lsp.model.paths import relative_name
 from kernel_lsp.model.report import Report
 from kernel_lsp.project.atomic import rewrite
 from kernel_lsp.project.disk import MEGABYTE, Disk
+from kernel_lsp.project.languages import language_of_name
 from kernel_lsp.project.loader import Project
 
 VERSION = 1
 _LARGEST = 64 * MEGABYTE
+_AT_LEAST = {"error": ("error",), "warning": ("error", "warning"), "info": ("error", "warning", "info")}
 
 
 class _Key(NamedTuple):
@@ -43,22 +45,41 @@ class Baseline:
             raise UserError(f"the baseline {name} does not exist; --update-baseline writes it")
 
     def new_among(self, findings: Sequence[Finding], sources: Sources) -> list[Finding]:
-        left = self._accepted.copy()
-        new = []
-        for finding in findings:
-            left[key := self._key(finding, sources)] -= 1
-            if left[key] < 0:
-                new.append(finding)
-        return new
+        matches = self._matches(findings, sources)
+        return [finding for at, finding in enumerate(findings) if at not in matches]
+
+    def _matches(self, findings: Sequence[Finding], sources: Sources) -> dict[int, _Key]:
+        """The entry that accepts each finding, by the finding's position. Exact matches go first.
+
+        An entry also accepts what has become milder. In a binary file its context is a message, which releases reword.
+        """
+        keys, left = [self._key(finding, sources) for finding in findings], self._accepted.copy()
+        matches, alike = {}, defaultdict(list)
+        for at, key in enumerate(keys):
+            if left[key]:
+                left[key] -= 1
+                matches[at] = key
+        for entry in sorted(left.elements()):
+            alike[entry.path, entry.code, "" if _is_binary(entry.path) else entry.context].append(entry)
+        for at, key in enumerate(keys):
+            entries = alike[key.path, key.code, "" if _is_binary(key.path) else key.context]
+            as_grave = (each for each in entries if each.severity in _AT_LEAST[key.severity])
+            if at not in matches and (accepting := next(as_grave, None)):
+                entries.remove(accepting)
+                matches[at] = accepting
+        return matches
 
     def mended(self, reports: Sequence[Report], findings: Sequence[Finding], sources: Sources, project: Project) -> int:
         """How many of its findings are gone."""
-        return (self._accepted - self._renewed(reports, findings, sources, project)).total()
+        matched = Counter(self._matches(findings, sources).values())
+        return (self._accepted - self._still_accepted(reports, matched, sources, project)).total()
 
     def update(
         self, reports: Sequence[Report], findings: Sequence[Finding], sources: Sources, project: Project
     ) -> None:
-        self._accepted = self._renewed(reports, findings, sources, project)
+        matched = Counter(self._matches(findings, sources).values())
+        found = Counter(self._key(finding, sources) for finding in findings)
+        self._accepted = self._still_accepted(reports, matched, sources, project) - matched + found
         entries = [{**key._asdict(), "count": number} for key, number in sorted(self._accepted.items())]
         text = json.dumps({"version": VERSION, "findings": entries}, indent=2) + "\n"
         try:
@@ -66,11 +87,10 @@ class Baseline:
         except OSError as error:
             raise UserError(f"the baseline {self._name} cannot be written: {error.strerror}") from None
 
-    def _renewed(
-        self, reports: Sequence[Report], findings: Sequence[Finding], sources: Sources, project: Project
+    def _still_accepted(
+        self, reports: Sequence[Report], found: Counter[_Key], sources: Sources, project: Project
     ) -> Counter[_Key]:
         """An entry stays unless its file is gone, or this run has fully checked all that could find it."""
-        found = Counter(self._key(finding, sources) for finding in findings)
         settled = {self._name_of(report.path): report.path for report in reports if report.complete}
         folder = os.path.dirname(self._path)
         kept = {key for key in self._accepted if key.path not in settled}
@@ -89,6 +109,11 @@ class Baseline:
 
     def _name_of(self, path: str) -> str:
         return relative_name(path, os.path.dirname(self._path))
+
+
+def _is_binary(path: str) -> bool:
+    language = language_of_name(path)
+    return language is not None and language.is_binary
 
 
 def _parse(text: str) -> Counter[_Key]:

@@ -35,7 +35,8 @@ FILES = {
 
 def tool(name, folder="current"):
     found = shutil.which(name, path=os.pathsep.join([str(ROOT / ".tools" / folder / "bin"), os.environ["PATH"]]))
-    return found or pytest.fail(f"{name} is missing: run scripts/install-tools")
+    give_up = pytest.fail if os.environ.get("CI") else pytest.skip
+    return found or give_up(f"{name} is missing: run scripts/install-tools, which says how to get it")
 
 
 def make_project(folder):

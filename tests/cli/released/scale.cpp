@@ -1,0 +1,1 @@
+__attribute__((annotate("jit", FIRST, 2))) int scale(int count, float by) { return by * count; }
