@@ -43,6 +43,11 @@ def analyze(snapshot: Snapshot, state: WorkerState) -> Iterator[Report]:
         if early.findings or early.tables:
             yield early
     results = tuple(map(merging.in_order, all_results(unit)))
+    if snapshot.language.is_spirv and not unit.unreadable:
+        from kernel_lsp.areas.decoration.analysis import spirv_of
+        from kernel_lsp.engine.spirv_barriers import with_barriers
+
+        results = (with_barriers(unit, spirv_of(unit), results[0]),)
     report = report_of(unit, results)
     if history:
         _remember(history, unit, results)

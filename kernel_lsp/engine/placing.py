@@ -1,34 +1,37 @@
-"""Moves results from a program's own lines to the characters of the strings that it is written in."""
+"""Moves results from a program's own lines to the strings, or the SPIR-V instructions, that it is made from."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from kernel_lsp.engine.merging import with_rows
 from kernel_lsp.engine.results import Results
 from kernel_lsp.frontends.llvm_ir.model import Location
-from kernel_lsp.frontends.python.mapped_text import MappedText
 from kernel_lsp.model.features import Answer
 from kernel_lsp.model.finding import Edit, Fix
+from kernel_lsp.model.mapped_text import MappedText
 from kernel_lsp.model.span import Position, Span
 from kernel_lsp.model.text import SourceText, encode
 
-_NAMES_A_LINE = re.compile(r"(?<=\bline )\d+")
+_NAMES_A_LINE = re.compile(r"\bline (\d+)")
 _NEEDS_AN_ESCAPE = re.compile(r"""[\\'"{}%$]""")
 
 
 class Placing:
-    def __init__(self, host: SourceText, program: MappedText) -> None:
+    def __init__(
+        self, host: SourceText, program: MappedText, span_of: Callable[[int, int], Span] | None = None
+    ) -> None:
+        self._host_span = span_of or host.span
         self._host, self._origins = host, program.origins
         self._program = SourceText(host.path, encode(program.text))
 
     def results(self, results: Results) -> Results:
-        tables = tuple(with_rows(table, lambda rows, _owner: self._placed(tuple(rows))) for table in results.tables)
-        placed: Results = self._placed(results._replace(tables=()))
+        tables = tuple(with_rows(table, lambda rows, _owner: self.placed(tuple(rows))) for table in results.tables)
+        placed: Results = self.placed(results._replace(tables=()))
         return placed._replace(tables=tables)
 
     def answer(self, answer: Answer) -> Answer:
-        placed: Answer = self._placed(answer)
+        placed: Answer = self.placed(answer)
         return placed
 
     def extents(self) -> Iterator[Span]:
@@ -36,7 +39,7 @@ class Placing:
         runs: list[tuple[int, int]] = []
         for start, end, _ in sorted({origin for origin in self._origins if origin.quote}):
             runs.append((runs.pop()[0] if runs and runs[-1][1] >= start else start, end))
-        return (self._host.span(*run) for run in runs)
+        return (self._host_span(*run) for run in runs)
 
     def in_the_program(self, cursor: Span) -> Span | None:
         """None for a place outside it."""
@@ -47,11 +50,11 @@ class Placing:
         at = next(after, None) if at is None else at
         return None if at is None else self._program.span(at, at)
 
-    def _placed(self, value: Any) -> Any:
+    def placed(self, value: Any) -> Any:
         """Results are tuples all the way down."""
         if isinstance(value, str):
             is_naming = "line " in value
-            return _NAMES_A_LINE.sub(lambda found: str(self._line(int(found[0]))), value) if is_naming else value
+            return _NAMES_A_LINE.sub(self._in_words, value) if is_naming else value
         if not isinstance(value, tuple):
             return value
         if isinstance(value, Span):
@@ -59,9 +62,13 @@ class Placing:
         if isinstance(value, Location):
             return value._replace(line=self._line(value.line)) if value.path == self._host.path else value
         if isinstance(value, Edit):
-            return value._replace(span=self._placed(value.span))
+            return value._replace(span=self.placed(value.span))
         items = (each for each in value if not isinstance(each, Fix) or all(map(self._can_be_written, each.edits)))
-        return tuple.__new__(type(value), list(map(self._placed, items)))
+        return tuple.__new__(type(value), list(map(self.placed, items)))
+
+    def _in_words(self, line: re.Match[str]) -> str:
+        span = self._span(self._program.span_of_line(int(line[1])))
+        return f"line {span.line}" if span.line else f"offset {span.offset}"
 
     def _line(self, number: int) -> int:
         return self._span(self._program.span_of_line(number)).line
@@ -69,11 +76,11 @@ class Placing:
     def _span(self, span: Span) -> Span:
         start, end = self._program.offset(span.start), self._program.offset(span.end)
         if start >= len(self._origins):
-            return self._host.span(self._origins[-1].end, self._origins[-1].end)
+            return self._host_span(self._origins[-1].end, self._origins[-1].end)
         first, last = self._origins[start], self._origins[max(end - 1, start)]
         if span == Span.at(span.path, Position(1, 1)):  # About all of it: the first line is mostly the opening quote's.
-            return self._host.span(first.start, first.start)
-        return self._host.span(first.start, first.start if start == end else max(first.end, last.end))
+            return self._host_span(first.start, first.start)
+        return self._host_span(first.start, first.start if start == end else max(first.end, last.end))
 
     def _can_be_written(self, edit: Edit) -> bool:
         """Where the text stands as it reads, and the new text needs no escape."""

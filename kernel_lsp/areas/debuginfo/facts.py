@@ -9,7 +9,7 @@ from itertools import chain
 from kernel_lsp.areas.debuginfo.scopes import Placed, Placer, attached_subprogram, scopes_in, source_line
 from kernel_lsp.areas.rule import Problem
 from kernel_lsp.frontends.mlir.enumerations import DEFINITION
-from kernel_lsp.frontends.mlir.model import Attribute, Document, Function, Operation
+from kernel_lsp.frontends.mlir.model import SOMEWHERE, Attribute, Document, Function, Operation
 from kernel_lsp.frontends.mlir.schema import LOCAL_SCOPES
 from kernel_lsp.model.finding import Related, Severity
 from kernel_lsp.model.span import Span
@@ -77,6 +77,12 @@ class Facts:
         for attribute in document.used:
             self._by_kind[attribute.kind].append(attribute)
         self._subprogram_of: dict[Attribute, Attribute | None] = {}
+
+    @cached_property
+    def lacks_locations(self) -> bool:
+        """It was printed without them, as flang's `-save-temps` does."""
+        located: tuple[Function | Operation, ...] = (*self.document.functions, *(site.operation for site in self.sites))
+        return bool(self.intrinsics) and all(each.location is SOMEWHERE for each in located)
 
     def used(self, *kinds: str) -> list[Attribute]:
         return list(chain.from_iterable(self._by_kind[kind] for kind in kinds))

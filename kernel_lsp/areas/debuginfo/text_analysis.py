@@ -41,7 +41,9 @@ def analyze_text(unit: Unit) -> Analysis[Facts]:
     )
     kernels = tuple(Coverage(name, _token_at(source, at), state, reason) for name, at in document.kernels)
     table = DebugInfoTable(None, None, None, *summary_of(facts))
-    return Analysis(facts, table, syntax_errors=errors, kernels=kernels)
+    message = "this file has no locations, so what rests on them was not checked. Print it with `-mlir-print-debuginfo`"
+    skipped = (Cause(facts.span_of(facts.intrinsics[0].operation, None), message),) if facts.lacks_locations else ()
+    return Analysis(facts, table, skipped, syntax_errors=errors, kernels=kernels)
 
 
 def span_in_text(source: SourceText, document: TextDocument, subject: Subject, field: str | None = None) -> Span:

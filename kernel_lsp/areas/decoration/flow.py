@@ -12,6 +12,7 @@ from kernel_lsp.frontends.llvm_ir.model import CASTS, Instruction, is_pointer
 
 _DERIVING = CASTS | {"getelementptr", "phi", "select"}
 _ARITHMETIC = frozenset({"add", "sub", "and", "or", "xor", "freeze"})
+_KEEPS_A_LOAD = frozenset({"volatile", "monotonic", "acquire", "seq_cst"})
 _HARMLESS_CALLS = ("llvm.lifetime.", "llvm.dbg.", "llvm.assume", "llvm.var.annotation", "llvm.invariant.")
 
 
@@ -99,11 +100,29 @@ class _Follower:
         consumer = consumer if consumer and consumer.pointer == subject.operand else None
         if consumer and (consumer.direction in subject.listing.given or consumer.is_matrix):
             self._own.add((site.instruction, subject.operand, consumer.direction))
-            self._take(subject, site, consumer)
+            if cast := self._folding_cast(site):
+                self._reached.add(subject)
+                self.flow.lost.append(Reach(subject, site, consumer, Route(cast)))
+            else:
+                self._take(subject, site, consumer)
         else:
             self._strays[subject] = [Reach(subject, site, consumer)]
             if consumer:  # The translator's own GEP now stands between the pointer and the access.
                 self._own.add((site.instruction, subject.operand, consumer.direction.other))
+
+    def _folding_cast(self, site: Site) -> Site | None:
+        """InstCombine merges a load with its only use, a bitcast, and drops the metadata that it does not know."""
+        load = site.instruction
+        if (
+            load.opcode != "load"
+            or not load.result
+            or is_pointer(load.type)
+            or not _KEEPS_A_LOAD.isdisjoint(load.words)
+        ):
+            return None
+        uses = [use for use, _, _ in self._users(ref_of(site.function, load.result))]
+        is_cast = len(uses) == 1 and uses[0].instruction.opcode == "bitcast" and uses[0].instruction.type != load.type
+        return uses[0] if is_cast else None
 
     def _take_directly(self, subject: Subject, direction: Direction) -> bool:
         """Says whether the pointer has any other use."""

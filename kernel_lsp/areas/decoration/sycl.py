@@ -32,8 +32,8 @@ def unchecked_source(unit: "Unit") -> Cause | None:
     is_included = is_header(unit.path)
     name = "FILE.cpp" if is_included else os.path.basename(unit.path)
     name = f"./{name}" if name.startswith(("-", "@")) else name
-    flags = "-fsycl -fsycl-device-only -S -emit-llvm -g"
-    words = ["icpx", *flags.split(), name, "-o", f"{os.path.splitext(name)[0]}.ll"]
+    flags = "-fsycl -fsycl-device-only -g -O2"
+    words = ["icpx", *flags.split(), name, "-o", f"{os.path.splitext(name)[0]}.bc"]
     of = " of a file that includes it" if is_included else ""
     message = f"SYCL's cache hints were not checked, since they exist only in the device IR. Dump the IR{of}"
     return Cause(unit.source.span_of_bytes(*found), f"{message} with `{shlex.join(words)}`, and open or check the dump")

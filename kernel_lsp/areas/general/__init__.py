@@ -23,6 +23,9 @@ class GeneralArea(Area[Unchecked]):
         if unit.unreadable:
             return Analysis(None, skipped=(unit.unreadable,))
         error = unit.loaded.error if unit.language.is_llvm else None
+        if error and unit.loaded.is_too_new:
+            message = f"this IR may come from a newer LLVM than ours, and was not checked in full: {error.message}"
+            return Analysis(None, skipped=(error._replace(message=message),))
         return Analysis(None, skipped=unit.context.skipped, syntax_errors=(error,) if error else ())
 
 

@@ -7,6 +7,7 @@ from kernel_lsp.frontends.llvm_ir import native
 from kernel_lsp.frontends.llvm_ir.bitcode import read_bitcode
 from kernel_lsp.frontends.llvm_ir.bitstream import find_damage
 from kernel_lsp.frontends.llvm_ir.module import Module, has_lone_cr
+from kernel_lsp.frontends.llvm_ir.newer_ir import is_from_a_newer_llvm
 from kernel_lsp.model.span import Span
 from kernel_lsp.model.text import SourceText, encode
 from kernel_lsp.model.unchecked import Cause
@@ -18,6 +19,8 @@ class Loaded(NamedTuple):
     module: Module | None
     """Invalid text still has one, of what could be read."""
     error: Cause | None = None
+    is_too_new: bool = False
+    """The error may be no more than that a newer LLVM wrote it."""
 
 
 def load_text(source: SourceText) -> Loaded:
@@ -36,7 +39,7 @@ def load_text(source: SourceText) -> Loaded:
                 module.prepare(until=verdict.done)
                 verdict.result()
     except native.InvalidModule as error:
-        return Loaded(module, Cause(_place(module, error), str(error)))
+        return Loaded(module, Cause(_place(module, error), str(error)), is_from_a_newer_llvm(text))
     return Loaded(module)
 
 
@@ -48,7 +51,8 @@ def load_bitcode(path: str, data: bytes) -> Loaded:
     text, complaint = read_bitcode(data)
     if text is None:
         offset, what = find_damage(data)
-        return Loaded(None, Cause(Span.at_offset(path, offset), f"LLVM cannot read this bitcode ({complaint}): {what}"))
+        cause = Cause(Span.at_offset(path, offset), f"LLVM cannot read this bitcode ({complaint}): {what}")
+        return Loaded(None, cause, is_from_a_newer_llvm(complaint))
     return Loaded(
         Module(SourceText(path, encode(text))), Cause(Span.at_offset(path, 0), complaint) if complaint else None
     )

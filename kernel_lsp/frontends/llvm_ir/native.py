@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from functools import cache
 from typing import Any
 
+from kernel_lsp.frontends.llvm_ir.newer_ir import is_from_a_newer_llvm, respelled
 from kernel_lsp.model.text import decode, printable
 
 
@@ -34,6 +35,15 @@ def binding() -> Any:
 
 def parse(contents: str | bytes, context: Any = None) -> Any:
     """A `ModuleRef` from text or bitcode, by default in a context of its own so that type names stay as written."""
+    try:
+        return _parse(contents, context)
+    except InvalidModule:
+        if isinstance(contents, bytes) or not is_from_a_newer_llvm(contents):
+            raise
+    return _parse(respelled(contents), context)
+
+
+def _parse(contents: str | bytes, context: Any) -> Any:
     llvm = binding()
     context = llvm.create_context() if context is None else context
     try:

@@ -5,7 +5,7 @@ import re
 import warnings
 from collections.abc import Iterator
 
-from kernel_lsp.frontends.python.mapped_text import MappedText, Origin
+from kernel_lsp.model.mapped_text import MappedText, Origin
 
 _OPENING = re.compile(r"""(?:\s|\\|#[^\r\n]*)*([rRfFuU]{0,2})('''|\"\"\"|'|")""")
 _ESCAPE = re.compile(r"\\(?:\r\n|[0-7]{1,3}|x[\da-fA-F]{2}|u[\da-fA-F]{4}|U[\da-fA-F]{8}|N\{[^}]*\}|[^{}])")

@@ -7,9 +7,9 @@ from contextlib import suppress
 from enum import Enum
 from typing import NamedTuple
 
-from kernel_lsp.frontends.python.mapped_text import MappedText, joined
 from kernel_lsp.frontends.python.names import Names, argument, parse
 from kernel_lsp.frontends.python.strings import Strings
+from kernel_lsp.model.mapped_text import MappedText, joined
 from kernel_lsp.model.text import SourceText
 
 _TORCH_HEADERS = "#include <torch/types.h>\n#include <cuda.h>\n#include <cuda_runtime.h>\n"

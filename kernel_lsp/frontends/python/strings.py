@@ -7,8 +7,8 @@ from contextlib import suppress
 
 from kernel_lsp.frontends.host.values import Unknown, combined
 from kernel_lsp.frontends.python.literals import pieces_of
-from kernel_lsp.frontends.python.mapped_text import MappedText, Origin, joined
 from kernel_lsp.frontends.python.names import Names
+from kernel_lsp.model.mapped_text import MappedText, Origin, joined
 from kernel_lsp.model.span import Position
 from kernel_lsp.model.text import SourceText, decode, encode
 

@@ -14,7 +14,7 @@ def check(facts: Facts) -> Iterator[Problem]:
     """Export drops a debug intrinsic without a word.
 
     It needs a location with a line and a scope. `unknown` and a bare name have no line; the scope comes from a
-    `fused<…>` location or from the function's subprogram.
+    `fused<…>` location or from the function's subprogram. A file with no locations at all gets one note instead.
 
     ## Example
 
@@ -46,7 +46,7 @@ def check(facts: Facts) -> Iterator[Problem]:
     } loc(fused<#f>["a.c":1:1])
     ```
     """
-    for site in facts.intrinsics:
+    for site in () if facts.lacks_locations else facts.intrinsics:
         if site.placed is None and site.described:
             has_line = facts.placer.place(site.operation.location, site.described) is not None
             reason = f"{title(site.function)} has no subprogram" if has_line else "it has no location"

@@ -13,6 +13,9 @@ def check(facts: Facts) -> Iterator[Problem]:
     anything. So a GEP, a cast (even one that changes nothing), a phi, a select, a call or a trip through memory loses
     the hint, and no compiler says so. Where another access does take the hint, this is only an `info`.
 
+    A hint that stands on a load itself, as Triton's do, is lost if the load's only use is a `bitcast`: InstCombine
+    makes a new load of the two.
+
     ## Example
 
     ```llvm
@@ -50,6 +53,11 @@ def check(facts: Facts) -> Iterator[Problem]:
             f"this {consumer.kind} gets no cache control: the hint on {facts.name(subject)} is lost in "
             f"{facts.loss(reach)}. IGC reads only the access's own pointer, so decorate that"
         )
+        if subject.role == "operand":
+            message = (
+                f"this load loses its cache control if InstCombine runs, which merges it with {facts.loss(reach)}. "
+                "Load the type that is needed, or decorate the pointer"
+            )
         related = (facts.decorated_here(subject), Related(program.span_of(route.lost_at or site), "lost here"))
         severity = Severity.INFO if (subject, consumer.direction) in facts.flow.served else None
         yield facts.problem(program.span_of(site), site, message, *related, severity=severity)

@@ -1,4 +1,4 @@
-"""A string's value, which knows where in the file each of its characters is written."""
+"""A text that is made from a file, such as a string's value, and knows where each of its characters comes from."""
 
 from collections.abc import Iterable
 from typing import NamedTuple
