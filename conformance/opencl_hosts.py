@@ -13,8 +13,9 @@ import time
 from collections import Counter
 
 from kernel_lsp.areas.area import Analysis
-from kernel_lsp.areas.launch import AREA, creates_kernels
+from kernel_lsp.areas.launch import AREA
 from kernel_lsp.areas.launch.opencl_calls import OpenclCalls
+from kernel_lsp.areas.launch.signs import creates_kernels
 from kernel_lsp.compilation.unit import Unit
 from kernel_lsp.compilation.worker_state import WorkerState
 from kernel_lsp.context.neighbours import neighbours_of

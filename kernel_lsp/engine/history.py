@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import cache, cached_property
 from typing import NamedTuple
 
-from kernel_lsp.areas.launch import creates_kernels
+from kernel_lsp.areas.launch.signs import creates_kernels
 from kernel_lsp.compilation.kernels import declaration_index, header_indexes, macro_words
 from kernel_lsp.compilation.unit import Unit
 from kernel_lsp.engine import merging

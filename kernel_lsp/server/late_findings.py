@@ -9,6 +9,8 @@ from kernel_lsp.model.report import Report
 from kernel_lsp.model.span import Span
 from kernel_lsp.model.text import SourceText
 
+_LATE_CODES = ("memory-", "launch-size", "launch-shared-memory")
+
 
 def lacks_runs(report: Report) -> bool:
     return any(isinstance(table, PostponedTable) for table in report.tables)
@@ -24,7 +26,7 @@ class LateFindings:
         if lacks_runs(final):
             return False
         kept = self.beside(final, text)
-        fresh = tuple(each for each in final.findings if each.code.startswith("memory-"))
+        fresh = tuple(each for each in final.findings if each.code.startswith(_LATE_CODES))
         places = {(each.code, each.span[:2]) for each in fresh}
         broken = (each for each in kept if (each.code, each.span[:2]) not in places and _is_in_broken_code(each, final))
         self._findings, self._text = (*fresh, *broken), text

@@ -6,23 +6,21 @@ Terms:
 - A kernel's *signature* comes from its IR (`signatures`). A host may build an OpenCL kernel with any options, so there
   it is read from the text, and holds only what no option can change (`declared`).
 - A *tie* joins a name in a host's string to one kernel (`ties`).
-- A *handle* is the host's variable that holds a kernel (`opencl_calls`).
+- A *handle* is the host's variable that holds a kernel (`opencl_calls`). It *escapes* if code that was not read
+  gets it (`escapes`).
 """
 
 from typing import TYPE_CHECKING
 
 from kernel_lsp.areas.area import Analysis, Area
 from kernel_lsp.areas.launch.facts import Facts
+from kernel_lsp.areas.launch.signs import creates_kernels
+from kernel_lsp.model.features import Answer, Query, QueryKind
 from kernel_lsp.project.languages import Language
 from kernel_lsp.project.selection import is_selected
 
 if TYPE_CHECKING:
     from kernel_lsp.compilation.unit import Unit
-
-
-def creates_kernels(data: bytes) -> bool:
-    """Whether a text may be an OpenCL host."""
-    return any(word in data for word in (b"clCreateKernel", b"cl::Kernel", b"::make_kernel", b"::KernelFunctor"))
 
 
 class LaunchArea(Area[Facts]):
@@ -44,6 +42,16 @@ class LaunchArea(Area[Facts]):
 
             analysis = analysis._replace(functions=tuple(facts_of_kernels(unit)))
         return analysis
+
+    def answer(self, unit: "Unit", query: Query) -> Answer:
+        """The references of an OpenCL kernel include the strings that name it."""
+        if query.kind is not QueryKind.REFERENCES or not unit.language.is_opencl:
+            return Answer()
+        from kernel_lsp.areas.launch.known_sizes import hosts_naming
+
+        word = unit.source.word_at(query.span.start)
+        tables = (host.table for host in hosts_naming(unit, unit.source.slice(word)))
+        return Answer(references=tuple(span for table in tables if table for span in table.references(word)))
 
 
 AREA = LaunchArea()

@@ -15,6 +15,8 @@ _QUALIFIERS = frozenset(
 )
 _TOKEN = re.compile(r"\w+|\[[^\]]*\]|\S")
 _REQUIRED_SIZE = re.compile(rb"reqd_work_group_size\s*\(\s*(\d{1,6})\s*,\s*(\d{1,6})\s*,\s*(\d{1,6})\s*\)")
+_CHOICE = re.compile(r"#\s*if[^\r\n]*+([^#]*)(?:#\s*else\b([^#]*))?#\s*endif\b")
+_MOST_DIRECTIVES = 15
 _BODY = re.compile(rb"[^;{}]*\{")
 
 
@@ -27,16 +29,35 @@ def kernels_in(source: SourceText, text: bytes) -> Iterator[Kernel]:
         end = closing(code, head.end())
         if end is None or not _BODY.match(code, end) or any(a <= head.start() < b for a, b in definitions):
             continue
-        listed = decode(code[head.end() : end]).strip()
-        parameters = [_parameter(each, macros) for each in listed.split(",")] if listed not in ("", "void") else []
+        parameters = _common([_parameters(each, macros) for each in _variants(decode(code[head.end() : end]))])
         attributes = code[max(code.rfind(mark, 0, head.start()) for mark in (b";", b"}")) + 1 : head.end()]
         required = _REQUIRED_SIZE.search(attributes) if b"#" not in attributes else None
         yield Kernel(
             decode(head[1]),
             source.span_of_bytes(*head.span(1)),
-            tuple(filter(None, parameters)) if all(parameters) and b"#" not in head[0] else None,
+            None if b"#" in head[0] else parameters,
             required_size=tuple(map(int, required.groups())) if required else None,
         )
+
+
+def _variants(listed: str) -> list[str]:
+    """The text with each choice of its conditionals' arms. A directive that is left makes it unreadable."""
+    if listed.count("#") > _MOST_DIRECTIVES or not (found := _CHOICE.search(listed)):
+        return [listed]
+    arms = (listed[: found.start()] + (arm or "") + listed[found.end() :] for arm in found.groups())
+    return [variant for each in arms for variant in _variants(each)]
+
+
+def _parameters(listed: str, macros: set[str]) -> tuple[Parameter, ...] | None:
+    found = [_parameter(each, macros) for each in listed.split(",")] if listed.strip() not in ("", "void") else []
+    return tuple(filter(None, found)) if all(found) else None
+
+
+def _common(variants: list[tuple[Parameter, ...] | None]) -> tuple[Parameter, ...] | None:
+    if None in variants or len({len(each or ()) for each in variants}) > 1:
+        return None
+    columns = zip(*(each or () for each in variants), strict=True)
+    return tuple(each[0] if len(set(each)) == 1 else Parameter(each[0].name, Kind.OTHER) for each in columns)
 
 
 def _parameter(text: str, macros: set[str]) -> Parameter | None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from kernel_lsp.areas import memory
 from kernel_lsp.areas.area import FunctionFacts
 from kernel_lsp.areas.launch.facts import WITHOUT_OPT_IN, Dispatch, Facts, Kernel, LocalMemory, Vendor
 from kernel_lsp.areas.launch.signatures import compiled_kernels
@@ -29,6 +30,9 @@ def _local_memory(unit: Unit) -> Iterator[FunctionFacts[Facts]]:
 
 
 def _launches(unit: Unit) -> Iterator[FunctionFacts[Facts]]:
+    # Launches cost a compile of the host's side, so in an editor they wait with the memory check, which needs them too.
+    if unit.snapshot.postpones_runs and memory.AREA.kernels_to_run(unit):
+        return
     launches, architecture = launches_in(unit), unit.snapshot.command.gpu_arch
     if not launches or architecture == SPIRV:
         return

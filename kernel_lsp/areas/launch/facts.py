@@ -49,6 +49,8 @@ class Kernel(NamedTuple):
     """Its launch bounds."""
     static_bytes: int = 0
     """Of its local or shared variables."""
+    has_copies: bool = False
+    """The host may as well mean another kernel with the same signature."""
 
     @property
     def note(self) -> tuple[Related, ...]:

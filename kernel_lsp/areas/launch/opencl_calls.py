@@ -1,11 +1,11 @@
 """Reads what a C or C++ host does with its OpenCL kernels, through the C API or the C++ bindings."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 
 from kernel_lsp.areas.launch import host_types
+from kernel_lsp.areas.launch.escapes import Escapes
 from kernel_lsp.areas.launch.facts import (
     Argument,
     Call,
@@ -25,7 +25,6 @@ from kernel_lsp.areas.launch.host_variables import (
     addressed,
     arguments_of,
     bare,
-    function_of,
     holds,
     is_null,
 )
@@ -36,13 +35,11 @@ from kernel_lsp.frontends.c.includes import includes_of
 from kernel_lsp.frontends.host.cxx import callee_of
 from kernel_lsp.frontends.host.cxx_syntax import Node, ancestors, text_of
 from kernel_lsp.model.span import Span
-from kernel_lsp.model.text import SourceText
+from kernel_lsp.model.text import SourceText, encode
 
 _FUNCTORS = ("make_kernel", "KernelFunctor")
 _SETTERS = ("clSetKernelArg", "clSetKernelArgSVMPointer", "setArg")
 _LAUNCHERS = ("clEnqueueNDRangeKernel", "clEnqueueTask", "enqueueNDRangeKernel", "enqueueTask")
-_SETS_NOTHING = re.compile(r"cl(?:Release|Retain|Get)Kernel\w*|get(?:WorkGroup)?Info|assert")
-_TESTS = ("unary_expression", "binary_expression", "condition_clause")
 
 
 @dataclass
@@ -61,7 +58,7 @@ class OpenclCalls:
         included = (near.resolve(each.name, source.path) for each in includes_of(source.data) if each.is_quoted)
         self._source, self._local_memory = source, local_memory
         self._host = Host(source.data, [near.data(each) for each in included if each], is_c=source.path.endswith(".c"))
-        self._ties = Ties(source, self._host, near)
+        self._ties, self._escapes = Ties(source, self._host, near), Escapes(source.path, self._host, near)
         self._handles: dict[Node, Handle] = {}
         self._names: list[KernelName] = []
         self._indexes: list[NamedIndex] = []
@@ -229,34 +226,23 @@ class OpenclCalls:
     def _finish(self, handle: Handle) -> None:
         if not handle.launches:
             return
-        kernel, (place, call) = handle.kernel, min(handle.launches, key=lambda each: each[1].start_byte)
+        kernel, (_, call) = handle.kernel, min(handle.launches, key=lambda each: each[1].start_byte)
         span, positions = self._span(call.named_children[0]), frozenset(at for at in handle.positions if at is not None)
         if (size := sum(handle.local_bytes.values())) > self._local_memory:
             self.facts.local_memory.append(LocalMemory(kernel, span, size, self._local_memory))
         # An index past the end is the one fault, and is reported where it stands.
-        if handle.positions <= set(range(len(kernel.parameters or ()))) and self._stays_in_sight(
-            place, handle.creation
-        ):
+        if handle.positions <= set(range(len(kernel.parameters or ()))) and self._stays_in_sight(handle):
             self.facts.calls.append(Call(kernel, span, positions))
 
-    def _stays_in_sight(self, handle: Place, creation: Node) -> bool:
-        """Whether nothing but the calls that were read can set its arguments."""
-        host, variable = self._host, handle.variable
-        is_private = variable.declaration and (function_of(variable.scope) or variable.has("static"))
-        if not is_private or any(host.macros_using(variable)) or variable.scope.has_error:
-            return False
-        if variable.declaration and variable.declaration.type != "declaration":
-            return False
-        written = {each.place.node for each in host.writes(variable) if each.value}
-        for use in host.uses(variable):
-            is_another = any(None not in (a, b) and a != b for a, b in zip(use.path, handle.path, strict=False))
-            if is_another or use.node in written or (variable.declarator and holds(variable.declarator, use.node)):
-                continue
-            call = host.call_given(use)
-            name = callee_of(call) if call else ""
-            is_read = name in _SETTERS and self._handle(use.node) is not None
-            is_tested = use.node.parent is not None and use.node.parent.type in _TESTS
-            if not (is_read or is_tested or name in _LAUNCHERS or _SETS_NOTHING.fullmatch(name)):
-                return False
+    def _stays_in_sight(self, handle: Handle) -> bool:
+        def is_read(use: Place, call: Node) -> bool:
+            return callee_of(call) in (*_SETTERS, *_LAUNCHERS) and self._handle(use.node) is not None
+
         # `a = b = clCreateKernel(…)` makes a second handle.
-        return sum(each.type in ("assignment_expression", "init_declarator") for each in ancestors(creation)) <= 1
+        holders = sum(each.type in ("assignment_expression", "init_declarator") for each in ancestors(handle.creation))
+        return holders <= 1 and all(self._escapes.stays_in_sight(place, is_read) for place, _ in handle.launches[:1])
+
+    def shows_all_launches(self, name: str) -> bool:
+        handles = [each for each in self._handles.values() if each.kernel.name == name]
+        is_each_tied = len(handles) == self._source.data.count(encode(f'"{name}"'))
+        return is_each_tied and all(each.launches and self._stays_in_sight(each) for each in handles)

@@ -46,7 +46,8 @@ class Ties:
         for texts in self._searched(name, program):
             if found := [each for text in texts for each in text.kernels if each.name == name]:
                 # Copies of one kernel are as good as one.
-                return found[0] if len({(each.parameters, each.required_size) for each in found}) == 1 else None
+                is_alike = len({(each.parameters, each.required_size) for each in found}) == 1
+                return found[0]._replace(has_copies=len(found) > 1) if is_alike else None
         return None
 
     def _searched(self, name: str, program: Node) -> Iterator[Iterable[Text]]:

@@ -17,6 +17,7 @@ from typing import TYPE_CHECKING
 from kernel_lsp.areas.area import Analysis, Area
 from kernel_lsp.areas.memory.facts import Facts
 from kernel_lsp.areas.memory.table import PostponedTable
+from kernel_lsp.model.span import Span
 from kernel_lsp.project.languages import Language
 from kernel_lsp.project.selection import is_selected
 
@@ -28,10 +29,13 @@ class MemoryArea(Area[Facts]):
     name = "memory"
     languages = frozenset(each for each in Language if each.is_opencl or each.is_gpu or each.is_llvm)
 
-    def analyze(self, unit: "Unit") -> Analysis[Facts] | None:
+    def kernels_to_run(self, unit: "Unit") -> dict[Span, list[str]]:
         from kernel_lsp.areas.memory.kernels import kernels_of
 
-        if not any(is_selected(each.code, unit.settings) for each in self.rules) or not (kernels := kernels_of(unit)):
+        return kernels_of(unit) if any(is_selected(each.code, unit.settings) for each in self.rules) else {}
+
+    def analyze(self, unit: "Unit") -> Analysis[Facts] | None:
+        if not (kernels := self.kernels_to_run(unit)):
             return None
         if unit.snapshot.postpones_runs:
             return Analysis(None, PostponedTable(tuple(kernels)))

@@ -5,7 +5,8 @@ from collections.abc import Iterator, Mapping
 from math import prod
 from typing import NamedTuple
 
-from kernel_lsp.areas.memory.launches import Launch, kernel_key, launches_in
+from kernel_lsp.areas.launch.known_sizes import launches_of
+from kernel_lsp.areas.memory.launches import Launch
 from kernel_lsp.areas.memory.subject import Subject
 from kernel_lsp.frontends.llvm_ir.demangle import demangle
 from kernel_lsp.interpreter.execution import MOST_THREADS
@@ -35,8 +36,9 @@ class Shape(NamedTuple):
 
 def given_shapes(subject: Subject) -> list[Shape]:
     """Empty if nothing gives the size."""
-    required, key = subject.body.geometry.required, kernel_key(subject.body.original.name)
-    launches = [each for each in launches_in(subject.unit) if each.kernel == key and each.block and all(each.block)]
+    required, function = subject.body.geometry.required, subject.body.original
+    known = launches_of(subject.unit, function.name, subject.body.program.name_span(function))
+    launches = [each for each in known if each.block and all(each.block)]
     distinct = {repr(each._replace(span=None)): each for each in reversed(launches)}  # type: ignore[arg-type]
     shapes = [shape_of(each) for each in reversed(distinct.values()) if required in (None, each.block)]
     if required:

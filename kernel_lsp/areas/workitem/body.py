@@ -38,10 +38,12 @@ _SYNC = re.compile(r"sync(<|$)")
 class Body:
     """Raises TooLarge, and `native.InvalidModule`."""
 
-    def __init__(self, program: Program, name: str) -> None:
+    def __init__(self, program: Program, name: str, size: tuple[int, ...] | None = None) -> None:
         self.program = program
         self.original = program.module.functions[name]
         self.geometry = program.geometry(self.original)
+        if size:
+            self.geometry = self.geometry._replace(required=size)
         self._synchronizing = program.synchronizing_from(name)
         self.flat = flatten(program.calls, [name], self._synchronizing, by_offset=program.unit.language.is_llvm)
         self.layout = Layout(self.flat)

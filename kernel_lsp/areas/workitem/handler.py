@@ -43,6 +43,8 @@ class Traits(NamedTuple):
     has_barrier: bool
     loop_exits: Callable[[], tuple[Related, ...]]
     """The ways out of a barrier loop that has not exactly one. It takes an optimizer run to tell."""
+    launched_size: Callable[[], tuple[int, ...] | None]
+    """The one local size that the project's hosts give it. It takes a search to tell."""
 
 
 _HANDLER_OF_METHOD = {
@@ -59,7 +61,8 @@ def methods_of(version: PoclVersion) -> list[str]:
 
 def choose(settings: Settings, traits: Traits) -> Choice:
     version, method = settings.pocl_version, settings.pocl_method
-    given = settings.pocl_local_size or settings.launch_local_size
+    is_open = version is not PoclVersion.V7 and not (traits.required_size or settings.pocl_local_size)
+    given = settings.pocl_local_size or (traits.launched_size() if is_open else None) or settings.launch_local_size
     is_dynamic = given == "dynamic"
     size = traits.required_size or (given if isinstance(given, tuple) else None)
     asked = _HANDLER_OF_METHOD.get(method)

@@ -7,6 +7,7 @@ those functions stay the same, and one huge kernel costs the others nothing.
 from typing import NamedTuple
 
 from kernel_lsp.areas.builtin.program import is_opencl_kernel
+from kernel_lsp.areas.launch.known_sizes import only_sizes
 from kernel_lsp.areas.workitem.barriers import judge_barriers
 from kernel_lsp.areas.workitem.body import Body, body_of
 from kernel_lsp.areas.workitem.facts import Divergence, Kernel, Region
@@ -19,6 +20,8 @@ from kernel_lsp.frontends.llvm_ir.module import Function
 from kernel_lsp.frontends.llvm_ir.native import InvalidModule
 from kernel_lsp.model.report import Certainty
 from kernel_lsp.model.unchecked import Cause
+
+_MOST_SIZES = 4
 
 
 class RootResult(NamedTuple):
@@ -43,7 +46,23 @@ def check_root(program: Program, name: str) -> RootResult:
     kernel = _kernel(program, function, body)
     found = list(judge_barriers(body))
     divergences = tuple(each for each in found if isinstance(each, Divergence))
+    if divergences and program.is_kernel(function) and not body.geometry.required:
+        divergences = _as_launched(program, function, divergences)
     return RootResult(divergences, tuple(each for each in found if isinstance(each, Cause)), kernel)
+
+
+def _as_launched(program: Program, function: Function, divergences: tuple[Divergence, ...]) -> tuple[Divergence, ...]:
+    """Without those that no launch of the kernel can show."""
+    sizes = only_sizes(program.unit, function.name, program.name_span(function))
+    if not 0 < len(sizes) <= _MOST_SIZES:
+        return divergences
+    left = {each.span for size in sizes for each in judge_barriers(Body(program, function.name, size))}
+    return tuple(each for each in divergences if each.span in left)
+
+
+def _launched_size(program: Program, function: Function) -> tuple[int, ...] | None:
+    sizes = only_sizes(program.unit, function.name, program.name_span(function))
+    return sizes.pop() if len(sizes) == 1 else None
 
 
 def _kernel(program: Program, function: Function, body: Body | None) -> Kernel | None:
@@ -51,7 +70,15 @@ def _kernel(program: Program, function: Function, body: Body | None) -> Kernel |
         return None
     barriers = barriers_of(body) if body else {}
     required = program.sizes(function, "reqd_work_group_size")
-    choice = choose(program.unit.settings, Traits(required, bool(barriers), lambda: loop_exits(body) if body else ()))
+    choice = choose(
+        program.unit.settings,
+        Traits(
+            required,
+            bool(barriers),
+            lambda: loop_exits(body) if body else (),
+            lambda: _launched_size(program, function),
+        ),
+    )
     regions = regions_of(body, barriers) if body else (Region(None, (None,)),)
     saved = saved_by(body, barriers) if body and barriers else ()
     return Kernel(program.title(function), program.name_span(function), choice, regions, saved, Certainty.EXACT)

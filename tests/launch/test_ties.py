@@ -1,0 +1,58 @@
+"""Hosts whose kernels stand in other files."""
+
+import pytest
+from support import write
+
+from kernel_lsp.compilation.worker_state import WorkerState
+from kernel_lsp.engine.analyze import query
+from kernel_lsp.model.features import Query, QueryKind
+from kernel_lsp.model.span import Span
+
+HOST = """void run(cl_context context, cl_mem v) {
+  const char *text = read_text("%s");
+  cl_program program = clCreateProgramWithSource(context, 1, &text, NULL, NULL);
+  cl_kernel k = clCreateKernel(program, "fade", NULL);
+  clSetKernelArg(k, 1, sizeof v, &v);
+}
+"""
+ONE, TWO = "kernel void fade(global int *v) {}\n", "kernel void fade(int n, global int *v) {}\n"
+OTHER = ONE.replace("fade", "other")
+
+
+@pytest.mark.parametrize(
+    ("files", "loaded", "codes"),
+    [
+        ({"a.cl": ONE, "b.cl": TWO}, "a.cl", ["launch-argument-index"]),
+        ({"a.cl": ONE, "b.cl": TWO}, "b.cl", []),
+        ({"a.cl": ONE, "b.cl": TWO}, "elsewhere", []),
+        ({"a.cl": ONE}, "elsewhere", ["launch-argument-index"]),
+        ({"a.cl": ONE.replace("*v", "*v\n#if MORE\n, global int *w\n#endif\n")}, "a.cl", []),
+        ({"a.cl": ONE.replace("*v", "*v MORE")}, "a.cl", []),
+        ({"a.cl": OTHER}, "a.cl", ["launch-unknown-kernel"]),
+        ({"a.cl": OTHER + "void fade(void) {}\n"}, "a.cl", ["launch-unknown-kernel"]),
+        ({"a.cl": OTHER}, "absent.cl", []),
+        ({"a.cl": '#include "absent.h"\n' + OTHER}, "a.cl", []),
+        ({"a.cl": "#define K(a) kernel void fa##a() {}\nK(de)\n" + OTHER}, "a.cl", []),
+    ],
+)
+def test_the_tie(checker, files, loaded, codes):
+    for name, text in files.items():
+        write(checker.folder / name, text)
+    assert checker.codes("host.c", HOST % loaded) == codes
+
+
+def test_a_name_leads_to_its_kernel_and_back(checker):
+    write(checker.folder / "a.cl", TWO)
+    kernel, name = Span(str(checker.folder / "a.cl"), 1, 13, 1, 17), Span(str(checker.folder / "host.c"), 4, 41, 4, 47)
+    report = checker.report("host.c", HOST % "a.cl")
+    assert [span for table in report.tables for span in table.definitions(name)] == [kernel]
+    assert kernel.path in report.inputs
+    assert name in query(checker.snapshot("a.cl"), Query(QueryKind.REFERENCES, kernel), WorkerState()).references
+
+
+def test_the_hosts_size_chooses_the_handler(checker):
+    launch = "size_t one = 1; clEnqueueNDRangeKernel(queue, k, 1, NULL, &one, &one, 0, NULL, NULL);\n}"
+    config = {"pocl.version": "6.0"}
+    assert checker.inspect("a.cl", TWO, config=config)["kernels"][0]["handler"] == "LOOPS"
+    write(checker.folder / "host.c", (HOST % "a.cl").replace("}", launch))
+    assert checker.inspect("a.cl", config=config)["kernels"][0]["handler"] == "FULL_REPLICATION"
