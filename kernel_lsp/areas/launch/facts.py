@@ -73,6 +73,8 @@ class Argument(NamedTuple):
     is_float: bool | None = None
     advice: str = ""
     """A sentence to end the message with, if it does not fit."""
+    is_unsized: bool = False
+    """A Python number, which the library refuses."""
 
 
 class Call(NamedTuple):

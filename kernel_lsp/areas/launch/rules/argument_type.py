@@ -50,6 +50,8 @@ def check(facts: Facts) -> Iterator[Problem]:
 
 def _misfit(parameter: Parameter, argument: Argument) -> tuple[str, str] | None:
     """What is wanted, and what is given."""
+    if argument.is_unsized:
+        return "an argument with a size", "a Python number"
     if Kind.OTHER in (parameter.kind, argument.kind):
         return None
     if argument.kind not in (None, parameter.kind):
