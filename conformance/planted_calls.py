@@ -1,7 +1,8 @@
-"""Takes the last argument out of each kernel call in a checkout's Python files, in memory, and counts those that are found.
+"""Takes the last argument out of each kernel call in a checkout's Python, in memory, and counts those found.
 
 A kernel call is told by its shape, apart from how the product ties it: `block=` or `prepared_…call` for PyCUDA, a queue
-and two sizes for PyOpenCL, and two sizes and a tuple for CuPy. The errors and warnings of each file as shipped are printed.
+and two sizes for PyOpenCL, and two sizes and a tuple for CuPy.
+The errors and warnings of each file as shipped are printed.
 """
 
 import ast

@@ -16,6 +16,7 @@ from kernel_lsp.project.languages import Language, is_header
 
 _MOST_INCLUDERS = 8
 _DEVICE_CODE = re.compile(rb"\b__(?:global|device)__\b")
+_BUILT_IN = re.compile(rb"__syncthreads\(|threadIdx\.")
 _BEFORE_A_KERNEL = re.compile(
     rb"(?<![^\n])[ \t]*([A-Z][A-Z\d_]{2,})\s+(?:[A-Z_]\w*(?:\([^;{}]{0,80}\))?\s+)?void\s+\w+\s*\("
 )
@@ -56,6 +57,8 @@ def in_its_language(unit: Unit, near: Neighbours) -> Unit:
     if command.states_language:
         return unit
     language = language_by_text(near, unit.path, unit.language, command.flags)
+    if language is Language.CPP and _needs_a_device(unit):
+        return amended(unit, "it uses CUDA's built-ins, and does not compile as C++", language=Language.CUDA)
     if language is Language.CUDA and is_header(unit.path) and (source := _hip_includer(unit, near)):
         return amended(unit, f"it is HIP, like {near.shown(source)}, which includes it", language=Language.HIP)
     if language is unit.language:
@@ -66,6 +69,13 @@ def in_its_language(unit: Unit, near: Neighbours) -> Unit:
         if b"__CUDACC__" in data or b"__HIPCC__" in data or (is_guarded and not errors_of(unit)):
             return unit
     return amended(unit, f"its text shows that it is {language.name}", language=language)
+
+
+def _needs_a_device(unit: Unit) -> bool:
+    """A header of device functions may spell `__device__` only through a macro."""
+    data = unit.snapshot.data
+    used = is_header(unit.path) and _BUILT_IN.search(data) and _BUILT_IN.search(code_of(data))
+    return bool(used and not conditionals_of(data).at(used.start()) and errors_of(unit))
 
 
 def _hip_includer(unit: Unit, near: Neighbours) -> str | None:

@@ -136,3 +136,9 @@ def test_the_note_on_a_guessed_header_outlasts_later_steps(checker, tmp_path):
     text = '__global__ __attribute__((annotate("jit", 1))) void k(real a, count n) {}\n'
     (note,) = checker.report("part.cu", text).findings
     assert "`types.h` read first" in note.message
+
+
+def test_a_header_that_spells_device_through_a_macro_is_cuda(checker):
+    write(checker.folder / "base.h", "#ifdef __CUDACC__\n#define DEVICE __device__\n#else\n#define DEVICE\n#endif\n")
+    text = '#include "base.h"\nDEVICE inline void wait(int *s) { if (threadIdx.x == 0) __syncthreads(); *s = 1; }\n'
+    assert checker.codes("wait.h", text) == ["workitem-barrier-divergent"]

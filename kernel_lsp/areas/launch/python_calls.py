@@ -111,7 +111,8 @@ class PythonCalls:
                 and isinstance(at := self._file.strings.number(call.args[0]), int)
             ):
                 self.facts.arguments.append(Argument(kernel, self._span(call.args[0]), at))
-            elif method in _PREPARED and not _has_a_star(call.args):
+            # Before CUDA 4 a prepared call took no block, and programs still carry both forms.
+            elif method in _PREPARED and self._extents(argument(call, 1, "block")):
                 self._add_arguments(*tie, call, call.args[_PREPARED[method] :], takes_numbers=True)
                 self._add_launch(kernel, call, argument(call, 0, "grid"), argument(call, 1, "block"), "shared_size")
 
