@@ -6,7 +6,8 @@ from kernel_lsp.areas import memory
 from kernel_lsp.areas.area import FunctionFacts
 from kernel_lsp.areas.launch.facts import WITHOUT_OPT_IN, Dispatch, Facts, Kernel, LocalMemory, Vendor
 from kernel_lsp.areas.launch.signatures import compiled_kernels
-from kernel_lsp.areas.memory.launches import kernel_key, launches_in
+from kernel_lsp.areas.launch.written_launches import WrittenLaunch, means, written_launches
+from kernel_lsp.areas.memory.launches import Launch, kernel_key, launches_in
 from kernel_lsp.compilation.unit import Unit, stage
 from kernel_lsp.context.neighbours import neighbours_of
 from kernel_lsp.frontends.c.lexer import code_of
@@ -33,19 +34,24 @@ def _launches(unit: Unit) -> Iterator[FunctionFacts[Facts]]:
     # Launches cost a compile of the host's side, so in an editor they wait with the memory check, which needs them too.
     if unit.snapshot.postpones_runs and memory.AREA.kernels_to_run(unit):
         return
-    launches, architecture = launches_in(unit), unit.snapshot.command.gpu_arch
-    if not launches or architecture == SPIRV:
+    if (architecture := unit.snapshot.command.gpu_arch) == SPIRV:
         return
-    kernels = {kernel_key(each.symbol): each for each in compiled_kernels(unit)}
     vendor = Vendor.HIP if unit.language is Language.HIP else Vendor.CUDA
-    for launch in launches:
-        # A kernel that is only declared here has the limits of all kernels.
-        unseen = Kernel(launch.kernel.partition("(")[0].removeprefix("void "), launch.span, None)
-        kernel = kernels.get(launch.kernel, unseen)
+    for kernel, launch in _with_kernels(unit):
         may_opt_in = kernel.static_bytes + (launch.shared_bytes or 0) > WITHOUT_OPT_IN and _has_an_opt_in(unit)
         sizes = launch.block, launch.grid, launch.shared_bytes
         dispatch = Dispatch(kernel, launch.span, vendor, *sizes, may_opt_in, architecture)
         yield FunctionFacts(kernel.span if kernel.span.path == unit.path else launch.span, Facts(dispatches=[dispatch]))
+
+
+def _with_kernels(unit: Unit) -> Iterator[tuple[Kernel, Launch | WrittenLaunch]]:
+    """A kernel that is only declared here, or is not told apart from others, has the limits of all kernels."""
+    for launch in launches_in(unit):
+        kernels = (each for each in compiled_kernels(unit) if kernel_key(each.symbol) == launch.kernel)
+        yield next(kernels, Kernel(launch.kernel.partition("(")[0].removeprefix("void "), launch.span, None)), launch
+    for written in written_launches(unit):
+        kernels = (each for each in compiled_kernels(unit) if means(unit, written, each.symbol))
+        yield next(kernels, Kernel(written.name, written.span, None)), written
 
 
 @stage

@@ -24,7 +24,9 @@ _DECLARATIONS = ("declaration", "parameter_declaration", "optional_parameter_dec
 _LOOPS = ("for_statement", "for_range_loop", "while_statement", "do_statement")
 _FUNCTIONS = ("function_definition", "lambda_expression")
 _DEFINITION = re.compile(rb"\s*(\w+)(\([^)]*\))?(.*)", re.DOTALL)
-_ONLY_READS = re.compile(r"cl(SetKernelArg|Create|EnqueueNDRangeKernel).*|setArg|NDRange|Kernel|Local|f?printf|c_str")
+_ONLY_READS = re.compile(
+    r"cl(SetKernelArg|Create|EnqueueNDRangeKernel).*|setArg|NDRange|dim3|Kernel|Local|f?printf|c_str",
+)
 _NULLS = ("0", "NULL", "nullptr")
 
 

@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
+from kernel_lsp.areas.launch.opencl_calls import OpenclCalls
 from kernel_lsp.areas.launch.signs import CREATORS
+from kernel_lsp.areas.launch.written_launches import means, written_launches
 from kernel_lsp.areas.memory.launches import Launch, kernel_key, launches_in
 from kernel_lsp.compilation.unit import Unit, stage
 from kernel_lsp.context.neighbours import neighbours_of
@@ -13,14 +14,11 @@ from kernel_lsp.frontends.llvm_ir.demangle import qualified_name
 from kernel_lsp.model.span import Span
 from kernel_lsp.model.text import SourceText, encode
 
-if TYPE_CHECKING:
-    from kernel_lsp.areas.launch.opencl_calls import OpenclCalls
-
 _MOST_HOSTS = 12
 
 
 @stage
-def _read_hosts(_unit: Unit) -> dict[str, "OpenclCalls"]:
+def _read_hosts(_unit: Unit) -> dict[str, OpenclCalls]:
     return {}
 
 
@@ -31,12 +29,10 @@ def _host_paths(unit: Unit) -> list[str]:
     return [path for path in paths if (language := near.language(path)) and language.is_c_family]
 
 
-def hosts_naming(unit: Unit, name: str) -> Iterator["OpenclCalls"]:
+def hosts_naming(unit: Unit, name: str) -> Iterator[OpenclCalls]:
     near, read = neighbours_of(unit), _read_hosts(unit)
     for path in list(near.mentioning(f'"{name}"', _host_paths(unit)))[:_MOST_HOSTS]:
         if path not in read:
-            from kernel_lsp.areas.launch.opencl_calls import OpenclCalls
-
             read[path] = OpenclCalls(SourceText(path, near.data(path)), near, unit.settings.launch_local_memory)
         yield read[path]
 
@@ -44,7 +40,11 @@ def hosts_naming(unit: Unit, name: str) -> Iterator["OpenclCalls"]:
 def launches_of(unit: Unit, symbol: str, span: Span) -> list[Launch]:
     """Of the kernel whose name stands at `span`."""
     if not unit.language.is_opencl:
-        return [each for each in launches_in(unit) if each.kernel == kernel_key(symbol)]
+        key, written = kernel_key(symbol), (each for each in written_launches(unit) if means(unit, each, symbol))
+        return [
+            *(each for each in launches_in(unit) if each.kernel == key),
+            *(Launch(key, _whole(each.block), _whole(each.grid), each.shared_bytes, {}, each.span) for each in written),
+        ]
     dispatches = (each for host in hosts_naming(unit, symbol) for each in host.facts.dispatches)
     return [
         Launch(symbol, _whole(each.block), None, None, {}, each.span)
@@ -77,5 +77,5 @@ def only_sizes(unit: Unit, symbol: str, span: Span) -> set[tuple[int, ...]]:
     own = re.compile(rb"__global__[^;{}]*\b%b\s*\([^;{}]*\{" % re.escape(encode(name)))
     if any(word.search(code := code_of(near.data(path))) and not own.search(code) for path in users):
         return set()
-    spans = {each.span for each in launches_in(unit) if word.search(encode(each.kernel))}
+    spans = {each.span for each in (*launches, *launches_in(unit)) if word.search(encode(each.kernel))}
     return sizes if len(word.findall(code_of(unit.snapshot.data))) <= len(spans) + 1 else set()

@@ -17,7 +17,7 @@ from kernel_lsp.context.embedded import opencl_strings
 from kernel_lsp.context.neighbours import Neighbours
 from kernel_lsp.context.wrappers import only
 from kernel_lsp.frontends.c.includes import includes_of
-from kernel_lsp.frontends.c.lexer import NOT_CODE, code_of, uncommented
+from kernel_lsp.frontends.c.lexer import NOT_CODE, code_of, uncommented, words_of
 from kernel_lsp.frontends.host.cxx import callee_of
 from kernel_lsp.frontends.host.cxx_syntax import Node, text_of
 from kernel_lsp.model.text import SourceText, decode, encode
@@ -103,7 +103,9 @@ class Ties:
     @cached_property
     def _named_files(self) -> dict[str, str | None]:
         literals = (decode(each[0][1:-1]) for each in NOT_CODE.finditer(uncommented(self._host.data)))
-        return {each: self._file(each) for each in literals if _FILE_NAME.fullmatch(each)}
+        variables = map(_MADE_BY_THE_BUILD.fullmatch, sorted(words_of(code_of(self._host.data))))
+        made = (f"{each[1]}.cl" for each in variables if each)
+        return {each: self._file(each) for each in (*filter(_FILE_NAME.fullmatch, literals), *filter(self._file, made))}
 
     def _file(self, name: str) -> str | None:
         """The working directory is not known, so a name may be found by its end."""

@@ -7,7 +7,6 @@ those functions stay the same, and one huge kernel costs the others nothing.
 from typing import NamedTuple
 
 from kernel_lsp.areas.builtin.program import is_opencl_kernel
-from kernel_lsp.areas.launch.known_sizes import only_sizes
 from kernel_lsp.areas.workitem.barriers import judge_barriers
 from kernel_lsp.areas.workitem.body import Body, body_of
 from kernel_lsp.areas.workitem.facts import Divergence, Kernel, Region
@@ -51,9 +50,16 @@ def check_root(program: Program, name: str) -> RootResult:
     return RootResult(divergences, tuple(each for each in found if isinstance(each, Cause)), kernel)
 
 
+def _launched_sizes(program: Program, function: Function) -> set[tuple[int, ...]]:
+    """Few kernels need them, and the others are spared the imports."""
+    from kernel_lsp.areas.launch.known_sizes import only_sizes
+
+    return only_sizes(program.unit, function.name, program.name_span(function))
+
+
 def _as_launched(program: Program, function: Function, divergences: tuple[Divergence, ...]) -> tuple[Divergence, ...]:
     """Without those that no launch of the kernel can show."""
-    sizes = only_sizes(program.unit, function.name, program.name_span(function))
+    sizes = _launched_sizes(program, function)
     if not 0 < len(sizes) <= _MOST_SIZES:
         return divergences
     left = {each.span for size in sizes for each in judge_barriers(Body(program, function.name, size))}
@@ -61,7 +67,7 @@ def _as_launched(program: Program, function: Function, divergences: tuple[Diverg
 
 
 def _launched_size(program: Program, function: Function) -> tuple[int, ...] | None:
-    sizes = only_sizes(program.unit, function.name, program.name_span(function))
+    sizes = _launched_sizes(program, function)
     return sizes.pop() if len(sizes) == 1 else None
 
 
