@@ -140,5 +140,5 @@ def test_the_note_on_a_guessed_header_outlasts_later_steps(checker, tmp_path):
 
 def test_a_header_that_spells_device_through_a_macro_is_cuda(checker):
     write(checker.folder / "base.h", "#ifdef __CUDACC__\n#define DEVICE __device__\n#else\n#define DEVICE\n#endif\n")
-    text = '#include "base.h"\nDEVICE inline void wait(int *s) { if (threadIdx.x == 0) __syncthreads(); *s = 1; }\n'
+    text = '#include "base.h"\nDEVICE inline void wait() { if (threadIdx.x == 0) __syncthreads(); __syncthreads(); }\n'
     assert checker.codes("wait.h", text) == ["workitem-barrier-divergent"]

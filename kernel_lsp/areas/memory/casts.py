@@ -33,7 +33,7 @@ def wide_accesses(subject: Subject, ran: set[str]) -> Iterator[WideAccess]:
                     region.name[1:]
                 )
                 stated = _ALIGNMENT.search(text, made.start, made.end) if made else None
-                if stated and int(stated[1]) < needed and _is_a_cast(subject, site):
+                if stated and int(stated[1]) < needed and _is_a_cast(subject, site) and _is_in_memory(subject, region):
                     span, name = naming.place(subject, site), naming.array_name(subject, region)
                     yield WideAccess(span, name, needed, int(stated[1]), _is_likely_aligned(subject, region, needed))
 
@@ -69,6 +69,25 @@ def _is_likely_aligned(subject: Subject, region: Region, needed: int) -> bool:
     """Shared arrays are laid out one after another from address 0."""
     sizes = (each.size or 0 for each in subject.shared if each is not region and each.name != DYNAMIC)
     return region.space is Space.SHARED and all(size % needed == 0 for size in sizes)
+
+
+def _is_in_memory(subject: Subject, region: Region) -> bool:
+    """Unrolling moves a private array into registers, if only constants and loop counters index it."""
+    if region.space is not Space.PRIVATE:
+        return True
+    definitions = subject.body.graph.function.definitions
+    steps = (each for each in subject.body.graph.instructions if each.opcode == "getelementptr")
+    indexes = [
+        index.text
+        for each in steps
+        if region.name in subject.program.roots(each.operands[0])
+        for index in each.operands[1:]
+    ]
+    sources = reached(
+        indexes, lambda name: [each.text for each in definitions[name].operands] if name in definitions else []
+    )
+    values = (name for name in sources if name.startswith("%"))
+    return any(name not in definitions or definitions[name].opcode in ("call", "load") for name in values)
 
 
 def narrow_ballots(subject: Subject, ran: set[str], threads: int) -> Iterator[Span]:
