@@ -1,5 +1,8 @@
 """A precompiled preamble, a waiting compiler and a skipped parse never change a result."""
 
+import time
+from dataclasses import replace
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -85,3 +88,13 @@ def test_a_reparse_sees_what_a_header_newly_includes(checker):
         write(checker.folder / "types.h", header)
         early, final = checker.worker.reports(checker.snapshot("a.cpp", USER), interactive=True)
         assert (len(final.findings), str(checker.folder / "more.h") in early.inputs) == (count, bool(count))
+
+
+def test_an_unsaved_header_with_pragma_once_is_read_once(checker):
+    header = write(checker.folder / "once.h", "")
+    snapshot = checker.snapshot("a.cl", '#include "once.h"\nconstant int early = 1;\n#include "once.h"\n')
+    snapshot = replace(snapshot, overlays={str(header): b"#pragma once\nint one(void) { return 1; }\n"})
+    for _ in range(3):
+        *_, report = checker.worker.reports(snapshot, interactive=False)
+        assert report.findings == ()
+        time.sleep(1.05)  # clang keeps a file's time in whole seconds.

@@ -54,6 +54,8 @@ class Job:
         self._scratch = tempfile.TemporaryDirectory(prefix="kernel-lsp-")
         scratch = self._scratch.name
         roots = {name: _write(scratch, str(number), data) for number, (name, data) in enumerate(others.items())}
+        for each in roots.values():
+            os.utime(each, (1, 1))  # A preamble knows a `#pragma once` header again by its size and time.
         self._text_path = _STANDARD_INPUT or os.path.join(scratch, "text")
         command = [*clang_command(), *arguments, *IR_FLAGS, *_PLAIN_MESSAGES]
         command += [] if _OPENCL.intersection(arguments) else ["-w"]  # Other languages have a server for them.
