@@ -32,3 +32,14 @@ vim.api.nvim_create_autocmd("BufReadPost", {
     require("kernel_lsp.binaries").show(event.buf)
   end,
 })
+
+-- A Python file may have gained its first kernel.
+vim.api.nvim_create_autocmd("BufWritePost", {
+  group = group,
+  pattern = "*.py",
+  callback = function(event)
+    if not vim.lsp.get_clients({ name = "kernel_lsp", bufnr = event.buf })[1] then
+      require("kernel_lsp.server").attach(event.buf)
+    end
+  end,
+})

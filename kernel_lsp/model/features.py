@@ -75,6 +75,7 @@ class QueryKind(StrEnum):
     DEFINITIONS = "definitions"
     REFERENCES = "references"
     SYMBOLS = "symbols"
+    INACTIVE = "inactive"
     TEXT = "text"
     """A binary file in its format's text form."""
 
@@ -95,3 +96,5 @@ class Answer(NamedTuple):
     definitions: tuple[Span, ...] = ()
     references: tuple[Span, ...] = ()
     symbols: tuple[Symbol, ...] = ()
+    inactive: tuple[Span, ...] = ()
+    """Each is a line that the preprocessor skips."""

@@ -8,6 +8,7 @@ from kernel_lsp.model.text import printable
 from kernel_lsp.server import kernels
 from kernel_lsp.server.document import Document
 from kernel_lsp.server.locations import Locator
+from kernel_lsp.server.questions import is_opencl
 from kernel_lsp.server.session import Session, tables_of
 
 
@@ -50,6 +51,8 @@ def keep_fresh(session: Session) -> None:
                 session.client.request_unheeded(types.WORKSPACE_INLAY_HINT_REFRESH)
             if session.client.can("workspace.code_lens.refresh_support"):
                 session.client.request_unheeded(types.WORKSPACE_CODE_LENS_REFRESH)
+            if is_opencl(document) and session.client.can("workspace.semantic_tokens.refresh_support"):
+                session.client.request_unheeded(types.WORKSPACE_SEMANTIC_TOKENS_REFRESH)
         reported[document] = document.version
 
     session.listeners.append(refresh)

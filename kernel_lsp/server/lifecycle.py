@@ -16,7 +16,17 @@ from pygls.lsp.server import LanguageServer
 from kernel_lsp import __version__
 from kernel_lsp.engine.scheduler import Scheduler
 from kernel_lsp.engine.worker import Worker
-from kernel_lsp.server import advice, code_actions, completion, hints, hover, navigation, signature_help
+from kernel_lsp.server import (
+    advice,
+    code_actions,
+    completion,
+    hints,
+    hover,
+    inactive_code,
+    navigation,
+    renaming,
+    signature_help,
+)
 from kernel_lsp.server.client import Client
 from kernel_lsp.server.commands import COMMANDS, Context, execute
 from kernel_lsp.server.manifests import Manifests
@@ -33,6 +43,9 @@ _REQUESTS: list[tuple[str, Callable[[Session, Any], Awaitable[object]], object]]
     (types.TEXT_DOCUMENT_HOVER, hover.hover, None),
     (types.TEXT_DOCUMENT_DEFINITION, navigation.definition, None),
     (types.TEXT_DOCUMENT_REFERENCES, navigation.references, None),
+    (types.TEXT_DOCUMENT_DOCUMENT_HIGHLIGHT, renaming.highlights, None),
+    (types.TEXT_DOCUMENT_RENAME, renaming.rename, None),
+    (types.TEXT_DOCUMENT_SEMANTIC_TOKENS_FULL, inactive_code.tokens, inactive_code.LEGEND),
     (types.TEXT_DOCUMENT_DOCUMENT_SYMBOL, navigation.document_symbols, None),
     (types.WORKSPACE_SYMBOL, navigation.workspace_symbols, None),
     (types.TEXT_DOCUMENT_INLAY_HINT, hints.inlay_hints, None),

@@ -6,6 +6,7 @@ M.NAME = "kernel_lsp"
 local MOST_REVIVALS = 3
 local REVIVAL_WINDOW_SECONDS = 180
 local POLL_MILLISECONDS = 20
+local PYTHON_LIBRARIES = { "pyopencl", "cupy", "pycuda", "load_inline" }
 
 local checkout = vim.fn.fnamemodify(debug.getinfo(1, "S").source:sub(2), ":p:h:h:h")
 M.own_script = vim.fs.joinpath(checkout, "scripts", "run")
@@ -20,6 +21,29 @@ end
 ---@return string
 function M.find()
   return (vim.fn.executable("kernel-lsp") == 1 or vim.fn.has("win32") == 1) and "kernel-lsp" or M.own_script
+end
+
+--- Most Python has no kernels, and starts no server.
+---@param buffer integer
+---@param on_dir fun(root: string?)
+function M.find_root(buffer, on_dir)
+  if vim.bo[buffer].filetype == "python" then
+    local text = table.concat(vim.api.nvim_buf_get_lines(buffer, 0, -1, false), "\n")
+    local function is_named(library)
+      return text:find(library, 1, true)
+    end
+    if not vim.iter(PYTHON_LIBRARIES):any(is_named) then
+      return
+    end
+  end
+  on_dir(vim.fs.root(buffer, vim.lsp.config[M.NAME].root_markers))
+end
+
+---@param buffer integer
+function M.attach(buffer)
+  if vim.api.nvim_buf_is_loaded(buffer) and vim.fn.exists("#nvim.lsp.enable") == 1 then
+    vim.api.nvim_exec_autocmds("FileType", { group = "nvim.lsp.enable", buffer = buffer, modeline = false })
+  end
 end
 
 ---@param command string[]|function
@@ -50,9 +74,7 @@ local function attach_again(ids)
     return not vim.iter(ids):any(vim.lsp.get_client_by_id)
   end, function()
     for _, buffer in ipairs(vim.api.nvim_list_bufs()) do
-      if vim.api.nvim_buf_is_loaded(buffer) and vim.fn.exists("#nvim.lsp.enable") == 1 then
-        vim.api.nvim_exec_autocmds("FileType", { group = "nvim.lsp.enable", buffer = buffer, modeline = false })
-      end
+      M.attach(buffer)
     end
   end)
 end

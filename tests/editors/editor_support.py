@@ -25,6 +25,18 @@ FILES = {
         "unsigned next(unsigned at) { return ring(at + 1, 10); }\n"
     ),
     "unchecked.cpp": '#include "tuning.h"\n' + GOOD.replace("scale", "tuned"),
+    "plain.py": 'print("no kernels")\n',
+    "host.py": (
+        "import pyopencl as cl\n"
+        'SOURCE = """\n'
+        "// Δ between neighbours,\\tone group at a time\n"
+        "kernel void delta(global float *v) {\n"
+        "  /* é\\t😀 */ if (get_local_id(0)) barrier(CLK_GLOBAL_MEM_FENCE);\n"
+        "}\n"
+        '"""\n'
+        "while SOURCE:\n"
+        "    cl.Program(None, SOURCE).build()\n"
+    ),
     "colours/a.cl": "// A kernel.\nkernel void fill(global float4 *out) { barrier(CLK_LOCAL_MEM_FENCE); }\n",
     "colours/a.hip": "__global__ void fill(int *out) { out[hipThreadIdx_x] = 0; }\n",
     "colours/a.ll": "define i32 @f() {\n  ret i32 0\n}\n",

@@ -41,6 +41,28 @@ local function client()
   return vim.lsp.get_clients({ name = "kernel_lsp", bufnr = 0 })[1]
 end
 
+local function python()
+  vim.cmd.edit("plain.py")
+  vim.wait(200)
+  same(vim.lsp.get_clients({ _uninitialized = true }), {})
+  vim.cmd.edit("host.py")
+  local finding = await("a diagnostic in a string", function()
+    return vim.diagnostic.get(0)[1]
+  end)
+  same({ finding.code, vim.fn.getline(finding.lnum + 1):sub(finding.col + 1, finding.col + 7) }, {
+    "workitem-barrier-divergent",
+    "barrier",
+  })
+  vim.fn.search("delta")
+  vim.lsp.buf.hover()
+  local window = await("a hover in a string", function()
+    return vim.b.lsp_floating_preview
+  end)
+  assert(text_of(vim.api.nvim_win_get_buf(window)):find("Kernel `delta`", 1, true))
+  vim.api.nvim_win_close(window, true)
+  vim.cmd("bwipeout host.py plain.py")
+end
+
 local function squiggle_hover_fix_and_save()
   vim.cmd.edit("scale.cpp")
   local finding = await("a diagnostic", function()
@@ -235,6 +257,7 @@ end
 
 vim.schedule(function()
   local ok, failure = xpcall(function()
+    python()
     squiggle_hover_fix_and_save()
     ir_and_kernels()
     a_header_that_appears_on_disk()

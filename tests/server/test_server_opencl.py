@@ -4,8 +4,8 @@ from lsprotocol import types
 
 KERNEL = """\
 float halved(float v) { return v / 2; }
-kernel void blend(global float4 *data) {
-    data[0].x = mix(halved(1), 2, 0.5f);
+kernel void blend(global float4 *data) { size_t i = get_global_id(0);
+    data[i].x = mix(halved(1), 2, 0.5f);
     if (get_local_id(0)) barrier(CLK_GLOBAL_MEM_FENCE);
 }
 """

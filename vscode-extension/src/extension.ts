@@ -3,6 +3,7 @@
 import * as vscode from "vscode";
 
 import { Binaries, BINARY_EDITOR, BINARY_SCHEME, binaryBehind } from "./binaries";
+import { mayHoldKernels } from "./documents";
 import { Kernels } from "./kernels";
 import { notice } from "./notices";
 import { DOCUMENTS } from "./protocol";
@@ -22,6 +23,11 @@ export function activate(context: vscode.ExtensionContext): void {
   const binaries = new Binaries(server);
   const updateStatus = status.update.bind(status);
   const refreshKernels = kernels.refresh.bind(kernels);
+  const wakeFor = (document: vscode.TextDocument) => {
+    if (!server.isAwake && mayHoldKernels(document)) {
+      server.wake();
+    }
+  };
 
   context.subscriptions.push(
     server,
@@ -46,13 +52,17 @@ export function activate(context: vscode.ExtensionContext): void {
     window.registerCustomEditorProvider(BINARY_EDITOR, binaries),
     server.onDidChange(updateStatus),
     window.onDidChangeActiveTextEditor(updateStatus),
+    workspace.onDidOpenTextDocument(wakeFor),
+    workspace.onDidChangeTextDocument(({ document }) => {
+      wakeFor(document);
+    }),
     workspace.onDidOpenTextDocument(updateStatus),
     workspace.onDidCloseTextDocument(({ uri }) => {
       server.forget(uri);
       views.forget(uri);
     }),
     workspace.onDidSaveTextDocument((document) => {
-      if (vscode.languages.match(DOCUMENTS, document) || document.fileName.endsWith(".toml")) {
+      if (mayHoldKernels(document) || document.fileName.endsWith(".toml")) {
         refreshKernels();
       }
     }),
@@ -60,9 +70,13 @@ export function activate(context: vscode.ExtensionContext): void {
     workspace.onDidRenameFiles(refreshKernels),
     workspace.onDidChangeWorkspaceFolders(refreshKernels),
     workspace.onDidChangeConfiguration((event) => server.settingsChanged(event)),
-    workspace.onDidGrantWorkspaceTrust(() => server.restart()),
+    workspace.onDidGrantWorkspaceTrust(() => server.isAwake && server.restart()),
   );
-  void server.restart();
+  // Any Python file activates the extension, and most have no kernels.
+  const open = workspace.textDocuments;
+  if (open.some(mayHoldKernels) || !open.some(({ languageId }) => languageId === "python")) {
+    server.wake();
+  }
 }
 
 export async function deactivate(): Promise<void> {

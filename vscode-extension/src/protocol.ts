@@ -36,6 +36,6 @@ export type View =
 
 export const SECTION = "kernel-lsp";
 
-export const DOCUMENTS = ["c", "cpp", "cuda-cpp", "hip", "opencl", "llvm", "spirv", "mlir"].flatMap((language) =>
-  ["file", "untitled"].map((scheme) => ({ language, scheme })),
-);
+const LANGUAGES = ["c", "cpp", "cuda-cpp", "hip", "opencl", "llvm", "spirv", "mlir", "python"];
+
+export const DOCUMENTS = LANGUAGES.flatMap((language) => ["file", "untitled"].map((scheme) => ({ language, scheme })));

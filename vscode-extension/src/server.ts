@@ -29,6 +29,8 @@ export class Server implements vscode.Disposable {
   private readonly changes = new vscode.EventEmitter<void>();
   readonly onDidChange = this.changes.event;
   private readonly statuses = new Map<string, Status>();
+  /** False for as long as nothing has needed it. */
+  isAwake = false;
   private client: Client | undefined;
   /** Starts and stops take turns. */
   private turn = Promise.resolve();
@@ -39,7 +41,15 @@ export class Server implements vscode.Disposable {
     private readonly run: (command: string, args: unknown[]) => Promise<void>,
   ) {}
 
+  /** Starts it, unless that has been tried. */
+  wake(): void {
+    if (!this.isAwake) {
+      void this.restart();
+    }
+  }
+
   restart(): Promise<void> {
+    this.isAwake = true;
     return (this.turn = this.stop().then(() => this.start()));
   }
 
@@ -63,6 +73,7 @@ export class Server implements vscode.Disposable {
   }
 
   async execute(command: string, args: unknown[]): Promise<View> {
+    this.wake();
     await this.turn;
     if (!this.client?.isRunning()) {
       throw new Error(this.health.message || "the server is starting.");
@@ -71,7 +82,7 @@ export class Server implements vscode.Disposable {
   }
 
   async settingsChanged(event: vscode.ConfigurationChangeEvent): Promise<void> {
-    if (event.affectsConfiguration(`${SECTION}.server`)) {
+    if (this.isAwake && event.affectsConfiguration(`${SECTION}.server`)) {
       await this.restart();
     } else if (event.affectsConfiguration(SECTION) && this.client?.isRunning()) {
       await this.client.sendNotification(lsp.DidChangeConfigurationNotification.type, { settings: null });

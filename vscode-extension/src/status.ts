@@ -2,7 +2,8 @@
 
 import * as vscode from "vscode";
 
-import { DOCUMENTS, type Status } from "./protocol";
+import { mayHoldKernels } from "./documents";
+import type { Status } from "./protocol";
 import type { Health, Server } from "./server";
 
 export const MENU_COMMAND = "kernel-lsp.showMenu";
@@ -82,7 +83,7 @@ export class StatusItem implements vscode.Disposable {
 
   private current(): Health | Status | undefined {
     const document = vscode.window.activeTextEditor?.document;
-    if (!document || !vscode.languages.match(DOCUMENTS, document)) {
+    if (!document || !mayHoldKernels(document)) {
       return undefined;
     }
     return this.server.statusOf(document.uri) ?? this.server.health;

@@ -12,6 +12,9 @@ const inProject = (name) => path.join(given.project, name);
 const code = new Workbench();
 
 async function trustAndInstall() {
+  await code.open("plain.py");
+  await code.see(".statusbar-item", "Python");
+  await code.gone(".statusbar-item[id*=kernel-lsp]");
   await code.open("scale.cpp");
   await code.status("not trusted");
   await code.find(".statusbar-item[id*=kernel-lsp]").click();
@@ -51,6 +54,18 @@ async function squiggleHoverFixAndSave() {
   await code.command("kernel-lsp: Open Manifest");
   await code.editorShows("_Z5scalei");
   await code.hover(code.token('"symbol"'), "The mangled name");
+}
+
+async function python() {
+  await code.open("host.py");
+  await eventually(async () => {
+    const squiggle = await code.find(".squiggly-error, .squiggly-warning").boundingBox(briefly);
+    const word = await code.token(/^barrier$/).boundingBox(briefly);
+    assert.ok(Math.abs(squiggle.x - word.x) < 3, "a misplaced squiggle");
+  });
+  const colour = (word) => code.token(new RegExp(`^\\s*${word}\\s*$`)).getAttribute("class", briefly);
+  assert.equal(await colour("if"), await colour("while"));
+  await code.hover(code.token(/^delta$/), "Barriers");
 }
 
 async function functionIr() {
@@ -184,6 +199,7 @@ try {
   await trustAndInstall();
   for (const step of [
     squiggleHoverFixAndSave,
+    python,
     functionIr,
     statusSettingsAndRestart,
     serverPath,

@@ -3,11 +3,12 @@
 import re
 from typing import NamedTuple
 
-from kernel_lsp.areas.builtin.catalogue import builtins, overloads_of
-from kernel_lsp.areas.builtin.nearest import nearest_name, nearest_overloads
+from kernel_lsp.areas.builtin.catalogue import INTEGERS, REALS, builtins, overloads_of
+from kernel_lsp.areas.builtin.nearest import nearest_name, nearest_overloads, standard_overload
 from kernel_lsp.areas.rule import Problem
 from kernel_lsp.compilation.unit import Unit, stage
 from kernel_lsp.frontends.clang.driver import CompileError
+from kernel_lsp.frontends.clang.lookup import arguments_of_call
 from kernel_lsp.frontends.clang.opencl_arguments import standard_of, version_of
 from kernel_lsp.model.finding import Edit, Fix
 from kernel_lsp.model.span import Span
@@ -18,6 +19,8 @@ _ARGUMENT = re.compile(
     r"(?:conversion from|argument \()\s*'([^']+)'.*?(\d+)\w\w argument|(\d+)\w\w argument \('([^']+)'"
 )
 _COUNT = re.compile(r"but (\d+) w(?:as|ere) provided|but no arguments were provided")
+_WIDE_ATOMIC = re.compile(r"(volatile )?(global|local) (volatile )?u?long ?\*")
+_EXTENDED_ATOMICS = ("atom_min", "atom_max", "atom_and", "atom_or", "atom_xor")
 _OPENS_A_CALL = re.compile(r"\s*\(")
 
 
@@ -54,7 +57,10 @@ def _explain(unit: Unit, error: CompileError) -> Rejected | None:
     source = unit.files.text(span.path)
     if found := _NO_OVERLOAD.match(error.message):
         name = found[1] or found[2]
-        return Rejected(Problem(span, _mistyped(name, error, bool(found[2]))), True) if name in builtins() else None
+        if name not in builtins():
+            return None
+        cast = _needs_a_cast(unit, name, span) if found[2] else None
+        return Rejected(cast or Problem(span, _mistyped(name, error, bool(found[2]))), True)
     found = _UNDECLARED.match(error.message)
     if found is None:
         return None
@@ -85,9 +91,45 @@ def _misspelt(name: str, span: Span) -> Problem | None:
     return Problem(span, message, (Fix(f"Change to `{known}`", (Edit(span, known),)),))
 
 
+def _needs_a_cast(unit: Unit, name: str, span: Span) -> Problem | None:
+    """The notes on an ambiguous call do not tell its types, so they come from the tree."""
+    source, ast = unit.files.text(span.path), unit.ast
+    opening = _OPENS_A_CALL.match(source.text, source.offset(span.end))
+    if not (ast and opening and source.slice(span) == name):
+        return None
+    arguments = arguments_of_call(ast, source, source.position(opening.end() - 1))
+    given = [_scalar_name(each.type.get_canonical().spelling) for each in arguments]
+    targets = [each for each in dict.fromkeys(given) if standard_overload(name, [each] * len(given))]
+    if len(set(given)) < 2 or not targets or not set(given) <= {*INTEGERS, *REALS}:
+        return None
+    fixes = []
+    for target in targets:
+        spans = [ast.span(each) for each, own in zip(arguments, given, strict=True) if own != target]
+        fixes.append(Fix(f"Cast to `{target}`", tuple(Edit(at, _cast(target, source.slice(at))) for at in spans)))
+    choices = " or ".join(f"`{each}`" for each in targets)
+    message = (
+        f"`{name}({', '.join(given)})` is ambiguous, so the file does not compile. Cast the arguments to {choices}"
+    )
+    return Problem(span, message, tuple(fixes))
+
+
+def _scalar_name(spelled: str) -> str:
+    return re.sub(r"\b(__\w+|const|volatile) ", "", spelled).replace("unsigned ", "u").replace("signed ", "")
+
+
+def _cast(target: str, text: str) -> str:
+    return f"({target}){text}" if re.fullmatch(r"[\w.]+", text) else f"({target})({text})"
+
+
 def _mistyped(name: str, error: CompileError, is_ambiguous: bool) -> str:
     given = _arguments(name, error)
     call = f"`{name}({', '.join(given)})`" if given and set(given) != {"_"} else "this call"
+    if name.startswith("atom_") and given and _WIDE_ATOMIC.fullmatch(given[0]) and set(given[1:]) <= {"_"}:
+        kind = "extended" if name in _EXTENDED_ATOMICS else "base"
+        return (
+            f"`{name}` takes a 64-bit integer only with the extension `cl_khr_int64_{kind}_atomics`, which is switched "
+            "off, so the file does not compile: see `opencl.extensions`"
+        )
     nearest = nearest_overloads(name, given)
     if is_ambiguous:
         return (

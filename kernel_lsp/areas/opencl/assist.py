@@ -5,6 +5,7 @@ from kernel_lsp.areas.opencl.names import definitions, hover, references
 from kernel_lsp.areas.opencl.outline import symbols
 from kernel_lsp.areas.opencl.signatures import signatures
 from kernel_lsp.compilation.unit import Unit
+from kernel_lsp.frontends.clang.lookup import skipped_lines
 from kernel_lsp.model.features import Answer, Query, QueryKind
 
 
@@ -23,4 +24,6 @@ def answer(unit: Unit, query: Query) -> Answer:
             return Answer(definitions=definitions(unit, at), references=references(unit, at))
         case QueryKind.SYMBOLS:
             return Answer(symbols=tuple(symbols(unit)))
+        case QueryKind.INACTIVE if unit.ast:
+            return Answer(inactive=tuple(map(unit.source.span_of_line, skipped_lines(unit.ast, unit.source))))
     return Answer()

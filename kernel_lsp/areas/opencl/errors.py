@@ -4,14 +4,17 @@ import re
 
 from kernel_lsp.areas.area import Analysis
 from kernel_lsp.areas.builtin.rejected import rejected_calls, where_written
+from kernel_lsp.areas.opencl.braces import first_doubtful_line
 from kernel_lsp.areas.rule import Problem
 from kernel_lsp.compilation.unit import Unit
+from kernel_lsp.frontends.c.lexer import code_of
 from kernel_lsp.frontends.clang.driver import CompileError
 from kernel_lsp.model.finding import Edit, Fix, Related
 from kernel_lsp.model.span import Span
 from kernel_lsp.model.unchecked import Cause
 
 _MOST_NOTES = 8
+_BRACES = {"expected '}'": "}", "extraneous closing brace ('}')": "{"}
 _MISSING_SEMICOLON = re.compile(r"expected ';' (after|at end of) (?!top level)")
 
 
@@ -22,8 +25,21 @@ def compile_errors(unit: Unit) -> Analysis[tuple[Problem, ...]]:
     return Analysis(
         None,
         skipped=tuple(Cause(unit.start, f"nothing was checked: {error.message}") for error in crashes),
-        syntax_errors=tuple(_cause(unit, error) for error in errors if error not in told),
+        syntax_errors=_without_echoes(unit, [_cause(unit, error) for error in errors if error not in told]),
     )
+
+
+def _without_echoes(unit: Unit, causes: list[Cause]) -> tuple[Cause, ...]:
+    """Of the errors that a missing brace brings, only the first."""
+    own = [each for each in causes if each.span.path == unit.path]
+    brace = next((_BRACES[each.message] for each in reversed(own) if each.message in _BRACES), None)
+    code = code_of(unit.texts[unit.path]) if brace else b""
+    if code.count(b"{") == code.count(b"}"):
+        return tuple(causes)
+    line = first_doubtful_line(unit.texts[unit.path])
+    first, *echoes = [each for each in own if each.span.line >= line] or own[-1:]
+    told = first._replace(message=f"{first.message}: a `{brace}` is missing near here or above") if echoes else first
+    return tuple(told if each is first else each for each in causes if each is first or each not in echoes)
 
 
 def _cause(unit: Unit, error: CompileError) -> Cause:

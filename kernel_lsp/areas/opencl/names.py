@@ -6,7 +6,7 @@ from kernel_lsp.areas.builtin.catalogue import builtins
 from kernel_lsp.areas.opencl.declarations import builtin_summary, comment_of, declaration, symbol_kind
 from kernel_lsp.areas.opencl.text import is_in_code, word_around
 from kernel_lsp.compilation.unit import Unit
-from kernel_lsp.frontends.clang.ast import FUNCTIONS, Ast, Cursor, Kind, kind_of, spelling
+from kernel_lsp.frontends.clang.ast import FUNCTIONS, Ast, Cursor, Kind, children, kind_of, spelling
 from kernel_lsp.frontends.clang.lookup import cursor_at
 from kernel_lsp.model import markdown
 from kernel_lsp.model.features import Hover
@@ -18,7 +18,16 @@ def _declared_at(ast: Ast, word: Span) -> Cursor | None:
     cursor = cursor_at(ast, source, word.start)
     found = cursor and cursor.referenced
     # Between names, libclang gives the construct around them.
-    return found if found is not None and spelling(found).partition("<")[0] == source.slice(word) else None
+    if found is not None and spelling(found).partition("<")[0] == source.slice(word):
+        return found
+    is_in_a_call = cursor is not None and kind_of(cursor) in (Kind.CALL_EXPR.value, Kind.UNEXPOSED_EXPR.value)
+    return _sampler_named(ast, source.slice(word)) if is_in_a_call else None
+
+
+def _sampler_named(ast: Ast, name: str) -> Cursor | None:
+    """Where a program's sampler is passed, clang puts its initializer, and keeps no reference to it."""
+    variables = children(ast.translation_unit.cursor, Kind.VAR_DECL)
+    return next((each for each in variables if spelling(each) == name and "sampler_t" in each.type.spelling), None)
 
 
 def _declared(unit: Unit, at: Position) -> Cursor | None:

@@ -1,5 +1,6 @@
 """Asks libclang about one place in a file."""
 
+import ctypes
 import os
 from collections.abc import Callable, Iterator, Mapping
 
@@ -65,3 +66,24 @@ def candidates(
 
 def _chunk(string: object, number: int) -> str:
     return str(cindex.conf.lib.clang_getCompletionChunkText(string, number) or "")
+
+
+class _Ranges(ctypes.Structure):
+    _fields_ = (("count", ctypes.c_uint), ("ranges", ctypes.POINTER(cindex.SourceRange)))
+
+
+def skipped_lines(ast: Ast, source: SourceText) -> Iterator[int]:
+    """Those between the directives of each stretch that the preprocessor left out."""
+    unit, library = ast.translation_unit, cindex.conf.lib
+    get, dispose = library["clang_getSkippedRanges"], library["clang_disposeSourceRangeList"]
+    get.restype, dispose.restype = ctypes.POINTER(_Ranges), None
+    found = get(unit.obj, cindex.File.from_name(unit, os.fsencode(source.path)).obj)
+    stretches = [range(each.start.line + 1, each.end.line) for each in found.contents.ranges[: found.contents.count]]
+    dispose(found)
+    return (line for stretch in stretches for line in stretch)
+
+
+def arguments_of_call(ast: Ast, source: SourceText, parenthesis: Position) -> list[Cursor]:
+    """Also of a call that clang rejected, which it keeps as an unexposed expression."""
+    call = cursor_at(ast, source, parenthesis)
+    return children(call)[1:] if call else []
