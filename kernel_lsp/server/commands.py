@@ -49,7 +49,7 @@ class Context:
 
     def snapshot(self, name: str) -> Snapshot:
         """Of the editor's text if the file is open, and otherwise of the file on disk."""
-        if (document := self.document(name)) and document.snapshot:
+        if (document := self.document(name)) and document.snapshot and not document.is_text_form:
             return document.snapshot
         path = name if os.path.isabs(name) else uris.path_of(name)
         if path is None:
@@ -60,16 +60,22 @@ class Context:
 async def open_manifest(context: Context, file: str) -> View:
     snapshot = context.snapshot(file)
     path = manifests.location(snapshot)
-    if path and os.path.isfile(path):
-        return views.file(uris.uri_of(path))
     name = os.path.basename(snapshot.path)
     report = await command_worker.with_worker(
         context.session.client, f"checking {name}", lambda w: _report(w, snapshot)
     )
     outcome = manifest.update(snapshot, report, dry_run=True)
-    if outcome.status is not manifest.Status.WRITTEN:
+    is_on_disk = path is not None and os.path.isfile(path)
+    if outcome.status is manifest.Status.WRITTEN:
+        title = f"{name}.json ({'newer than the one on disk' if is_on_disk else 'not written yet'})"
+        return views.text(title, "json", manifest.serialize(manifest.render(snapshot, report)))
+    if outcome.status is manifest.Status.REMOVED:
+        return views.message(f"{name} has nothing left to record, so the manifest on disk is outdated")
+    if not (path and is_on_disk):
         return views.message(outcome.message)
-    return views.text(f"{name}.json (not written yet)", "json", manifest.serialize(manifest.render(snapshot, report)))
+    if outcome.status is not manifest.Status.UNCHANGED:
+        context.session.client.tell(f"this manifest may be outdated: {outcome.message}")
+    return views.file(uris.uri_of(path))
 
 
 async def function_ir(context: Context, file: str, line: int, choice: str | None = None) -> View:

@@ -31,7 +31,8 @@ class Configuration:
     def __init__(self, client: Client, on_change: Callable[[], None]) -> None:
         self._known = asyncio.Event()
         self._client = client
-        self._on_change = on_change
+        self.listeners = [on_change]
+        """Called when the settings or the folders have changed."""
         self._folders: dict[str, str] = {}
         """The URI of each workspace folder, by its path."""
         self._initial: dict[str, object] = {}
@@ -158,7 +159,8 @@ class Configuration:
         self._projects.clear()
         for file in self._settings_problems.files:
             self._show_problems_of(file)
-        self._on_change()
+        for listener in self.listeners:
+            listener()
 
 
 def _flat(settings: object) -> dict[str, object]:

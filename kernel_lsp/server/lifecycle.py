@@ -68,7 +68,7 @@ class _Server(LanguageServer):
         hints.keep_fresh(session)
         keep_informed(session)
         advice.give_when_idle(session)
-        workspace = Workspace(session)
+        workspace = self._workspace_index = Workspace(session)
         for method, handler, options in _REQUESTS:
             answer = partial(handler, session)
             is_search = method == types.WORKSPACE_SYMBOL
@@ -85,7 +85,7 @@ class _Server(LanguageServer):
         self._on(types.TEXT_DOCUMENT_DID_CLOSE, lambda params: session.close(params.text_document.uri))
         self._on(types.WORKSPACE_DID_CHANGE_CONFIGURATION, session.configuration.settings_changed)
         self._on(types.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS, session.configuration.folders_changed)
-        self._on(types.WORKSPACE_DID_CHANGE_WATCHED_FILES, lambda _: self._watcher.look_now())
+        self._on(types.WORKSPACE_DID_CHANGE_WATCHED_FILES, self._files_changed)
 
     def _on(self, method: str, handler: Callable[[Any], object]) -> None:
         def handle(params: Any) -> None:
@@ -113,6 +113,10 @@ class _Server(LanguageServer):
     def _initialized(self, _: object) -> None:
         self._session.configuration.start()
         self._session.client.spawn(self._watcher.run())
+
+    def _files_changed(self, _: object) -> None:
+        self._watcher.look_now()
+        self._workspace_index.outdate()
 
     def _saved(self, params: types.DidSaveTextDocumentParams) -> None:
         if document := self._session.documents.get(params.text_document.uri):

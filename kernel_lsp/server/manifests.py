@@ -7,8 +7,10 @@ from lsprotocol import types
 from kernel_lsp.actions import manifest
 from kernel_lsp.engine.scheduler import Priority
 from kernel_lsp.model.errors import UserError
-from kernel_lsp.model.report import Report
+from kernel_lsp.model.finding import Severity
+from kernel_lsp.model.report import NOT_CHECKED, Report
 from kernel_lsp.project.snapshot import Snapshot
+from kernel_lsp.server.diagnostics import shown_at
 from kernel_lsp.server.document import Document, is_saved_as, read_file
 from kernel_lsp.server.session import Session
 
@@ -66,4 +68,11 @@ class Manifests:
             self._told.pop(snapshot.path, None)
         elif self._told.get(snapshot.path) != outcome.message:
             self._told[snapshot.path] = outcome.message
-            self._session.client.tell(outcome.message, types.MessageType.Error if failed else types.MessageType.Warning)
+            kind = types.MessageType.Error if failed else types.MessageType.Warning
+            self._session.client.tell(outcome.message + ("" if failed else _first_obstacle(work.result())), kind)
+
+
+def _first_obstacle(report: Report) -> str:
+    errors = [each for each in report.findings if each.severity is Severity.ERROR]
+    obstacles = errors or [each for each in report.findings if each.code == NOT_CHECKED]
+    return f" (see line {shown_at(obstacles[0], report.path).line})" if obstacles else ""

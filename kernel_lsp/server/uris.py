@@ -6,6 +6,9 @@ from urllib.parse import unquote, urlsplit
 
 from kernel_lsp.model.digest import digest
 
+_BINARY_SCHEME = "kernel-lsp-binary"
+_TEXT_SUFFIXES = {".bc": ".ll", ".spv": ".spvasm"}
+
 
 def path_of(uri: str) -> str | None:
     """None for a URI that names no file."""
@@ -17,6 +20,18 @@ def path_of(uri: str) -> str | None:
     if os.name == "nt" and not host:
         path = path.removeprefix("/")  # The slash before the drive.
     return None if "\0" in path else os.path.abspath(host + path)
+
+
+def text_form_path(uri: str, *, of_files: bool) -> str | None:
+    """For the text that our plugins show of bitcode or SPIR-V: a path beside the binary, so that its settings hold."""
+    parts = urlsplit(uri)
+    if parts.scheme == _BINARY_SCHEME:
+        uri = parts._replace(scheme="file", path=parts.path.rpartition(".")[0]).geturl()
+    elif not of_files:
+        return None
+    path = path_of(uri)
+    suffix = path and _TEXT_SUFFIXES.get(os.path.splitext(path)[1].lower())
+    return stand_in_path(uri, os.path.dirname(path)) + suffix if path and suffix else None
 
 
 def stand_in_path(uri: str, folder: str) -> str:

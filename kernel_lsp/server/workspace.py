@@ -23,11 +23,13 @@ from kernel_lsp.project.languages import Language
 from kernel_lsp.project.loader import Project
 from kernel_lsp.project.snapshot import Snapshot
 from kernel_lsp.server import command_worker
+from kernel_lsp.server.document import Document
 from kernel_lsp.server.locations import Locator
 from kernel_lsp.server.session import Session
 from kernel_lsp.server.status import why_incomplete
 from kernel_lsp.server.views import View
 
+_STALE = "kernel-lsp/stale"
 _MOST_FILES = 500
 _FRESH_SECONDS = 5.0
 """A search for symbols comes with each key, and reuses a scan that is this young."""
@@ -51,6 +53,25 @@ class Workspace:
         self._omitted = 0
         self._scan: asyncio.Task[None] | None = None
         self._scanned_at = -_FRESH_SECONDS
+        self._listed: dict[Document, object] = {}
+        session.listeners.append(self._compare)
+        session.configuration.listeners.append(self.outdate)
+
+    def outdate(self) -> None:
+        """Tells the editor that what it shows of the workspace may no longer hold."""
+        self._scanned_at = -_FRESH_SECONDS
+        if self._session.client.asked_for("stale"):
+            self._session.client.notify(_STALE, {})
+
+    def _compare(self, document: Document) -> None:
+        if document.closed:
+            if self._listed.pop(document, None) and document.unsaved:
+                self.outdate()
+        elif self._scan and document.final and document.is_file:
+            now = _entries(document.final), document.final.complete
+            if self._listed.get(document) != now:
+                self._listed[document] = now
+                self.outdate()
 
     async def kernels(self) -> View:
         if self._scan:  # It may have passed a file that has changed since.
@@ -149,7 +170,7 @@ def _candidates(projects: dict[str, Project], stopped: threading.Event) -> Itera
 def _may_have_kernels(snapshot: Snapshot) -> bool:
     if snapshot.language.is_c_family or snapshot.language is Language.LLVM_IR:
         return _MAY_SPECIALIZE.search(snapshot.data) is not None
-    return snapshot.language.is_opencl or snapshot.language.is_llvm
+    return snapshot.language.is_opencl or snapshot.language.is_llvm or snapshot.language.is_spirv
 
 
 def _entries(report: Report) -> list[_Entry]:
@@ -167,4 +188,9 @@ def _entries(report: Report) -> list[_Entry]:
                     entries[role, name, line] = _Entry(
                         role, symbol._replace(detail=row.get("handler") or symbol.detail)
                     )
+    listed = {line for _, _, line in entries}
+    for kernel in report.coverage:
+        if kernel.span.line not in listed:
+            symbol = Symbol(kernel.name, SymbolKind.FUNCTION, kernel.span, kernel.span, kernel.state.replace("-", " "))
+            entries["kernel", kernel.name, kernel.span.line] = _Entry("kernel", symbol)
     return sorted(entries.values(), key=lambda entry: entry.symbol.selection.sort_key)

@@ -26,6 +26,9 @@ local BESIDE = { vertical = true, split = "belowright" }
 
 local show = {}
 
+--- The last good answer to each question.
+local last_answers = {}
+
 function show.message(view)
   server.notify(view.message, vim.log.levels.INFO)
 end
@@ -82,19 +85,35 @@ end
 ---@param command string
 ---@param arguments any[]
 ---@param on_view? fun(view: table) Takes the place of showing it.
-function M.run(buffer, command, arguments, on_view)
-  local function answer(text)
-    if text then
-      M.run(buffer, command, vim.list_extend(vim.deepcopy(arguments), { text }), on_view)
-    end
+---@param on_outcome? fun(failed: boolean)
+function M.run(buffer, command, arguments, on_view, on_outcome)
+  local function ask(question, typed)
+    local key = vim.json.encode({ command, arguments, question.value })
+    local value = typed or last_answers[key] or question.value
+    show.question(vim.tbl_extend("force", question, { value = value }), function(text)
+      if not text then
+        return
+      end
+      M.run(buffer, command, vim.list_extend(vim.deepcopy(arguments), { text }), on_view, function(failed)
+        if not failed then
+          last_answers[key] = text
+        elseif not question.choices then
+          ask(question, text)
+        end
+      end)
+    end)
   end
   server.with_client(buffer, function(client)
     client:request("workspace/executeCommand", { command = command, arguments = arguments }, function(failure, view)
-      local handler = not failure and (on_view or show[view.kind])
-      if not handler then
-        return server.notify(failure and failure.message or "the server is newer than this plugin. Update the plugin.")
+      local handler = not failure and (on_view or view.kind == "question" and ask or show[view.kind])
+      if handler then
+        handler(view)
+      else
+        server.notify(failure and failure.message or "the server is newer than this plugin. Update the plugin.")
       end
-      handler(view, answer)
+      if on_outcome then
+        on_outcome(not handler)
+      end
     end, buffer)
   end)
 end

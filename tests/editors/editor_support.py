@@ -55,6 +55,7 @@ def make_project(folder):
     for name, text in FILES.items():
         write(folder / name, text)
     write(folder / "kernel-lsp.toml", 'compile.sdk = "none"\nexclude = ["colours/"]\n')
+    shutil.copy(ROOT / "tests/decoration/binaries/big-endian.spv", folder)
     compiler = [sys.executable, "-m", "ziglang", "clang", "-c", "-emit-llvm", "-x", "c++", "-"]
     subprocess.run([*compiler, "-o", folder / "module.bc"], input=GOOD.replace("scale", "built").encode(), check=True)
     _configure_library(folder / "library", "libProteusPass.so")

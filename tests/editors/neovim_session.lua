@@ -154,9 +154,9 @@ end
 local function a_preview()
   vim.cmd.edit("ring.cpp")
   status_is("checked")
+  local answers = { ["size=10"] = "size", size = "size=64" }
   vim.ui.input = function(question, answer)
-    same(question.default, "size=10")
-    answer("size=64")
+    answer(answers[question.default])
   end
   run_lens(2, "Preview")
   shows("line 2: division reduced")
@@ -165,6 +165,14 @@ local function a_preview()
   end, vim.api.nvim_tabpage_list_wins(0))
   same(sides, { "urem", "and" })
   vim.cmd.normal("q")
+  local offered
+  vim.ui.input = function(question)
+    offered = question.default
+  end
+  run_lens(2, "Preview")
+  await("the last values", function()
+    return offered == "size=64"
+  end)
   vim.cmd.edit("lens.cpp")
 end
 
@@ -216,6 +224,12 @@ local function bitcode()
   vim.cmd.edit("module.bc")
   shows("@_Z5builti(")
   same({ vim.bo.filetype, (pcall(vim.cmd, "write!")) }, { "llvm", false })
+  status_is("checked")
+  vim.cmd.edit("big-endian.spv")
+  local finding = await("a diagnostic in a binary", function()
+    return vim.diagnostic.get(0)[1]
+  end)
+  same({ finding.code, vim.fn.getline(finding.lnum + 1):match("Op%a+") }, { "decoration-unsupported", "OpStore" })
 end
 
 local function file_types_and_colours()

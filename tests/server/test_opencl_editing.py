@@ -79,7 +79,7 @@ async def test_advice_that_works(editor):
         options={"opencl": {"extensions": ["-cl_khr_int64_base_atomics", "-cl_khr_int64_extended_atomics"]}}
     )
     editor.open(
-        "k.cl", "kernel void a(global long *o, uint n, int m) {\nn = min(n, m + 1);\natom_add(o, 1);\n}\n", "opencl"
+        "k.cl", "kernel void a(global long *o, uint n, int m) {\nn = min(n, m + 1);\natom_add(o, 1L);\n}\n", "opencl"
     )
     of_min, of_atom = await editor.shows("k.cl", "builtin-mistyped", "builtin-mistyped")
     assert "`min(uint, int)`" in of_min.message and "cl_khr_int64_base_atomics" in of_atom.message

@@ -5,9 +5,9 @@ import * as path from "node:path";
 import * as vscode from "vscode";
 
 import { reason } from "./notices";
+import { BINARY_SCHEME } from "./protocol";
 import type { Server } from "./server";
 
-export const BINARY_SCHEME = "kernel-lsp-binary";
 export const BINARY_EDITOR = "kernel-lsp.binary";
 
 const TEXT_SUFFIXES: Record<string, string> = { ".bc": ".ll", ".spv": ".spvasm", ".mlirbc": ".mlir" };
@@ -37,6 +37,11 @@ export class Binaries
     };
     this.watcher.onDidChange(renew);
     this.watcher.onDidCreate(renew);
+    server.onDidOutdate(() => {
+      for (const { uri } of vscode.workspace.textDocuments.filter(({ uri }) => uri.scheme === BINARY_SCHEME)) {
+        this.changes.fire(uri);
+      }
+    });
     server.onDidChange(() => {
       for (const text of server.health.state === "running" ? [...this.waiting] : []) {
         this.waiting.delete(text);
@@ -53,7 +58,7 @@ export class Binaries
       if (this.server.health.state !== "running") {
         this.waiting.add(text);
       }
-      return `This file cannot be shown as text: ${reason(error)}\n`;
+      return `${text.path.endsWith(".mlir") ? "//" : ";"} This file cannot be shown as text: ${reason(error)}\n`;
     }
   }
 

@@ -2,11 +2,11 @@
 
 import * as vscode from "vscode";
 
-import { Binaries, BINARY_EDITOR, BINARY_SCHEME, binaryBehind } from "./binaries";
+import { Binaries, BINARY_EDITOR, binaryBehind } from "./binaries";
 import { mayHoldKernels } from "./documents";
 import { Kernels } from "./kernels";
 import { notice } from "./notices";
-import { DOCUMENTS } from "./protocol";
+import { BINARY_SCHEME, DOCUMENTS } from "./protocol";
 import { Server } from "./server";
 import { MENU_COMMAND, StatusItem } from "./status";
 import { VIEW_SCHEME, Views } from "./views";
@@ -23,6 +23,8 @@ export function activate(context: vscode.ExtensionContext): void {
   const binaries = new Binaries(server);
   const updateStatus = status.update.bind(status);
   const refreshKernels = kernels.refresh.bind(kernels);
+  // A folder that is moved gives one event, which none of the server's patterns matches.
+  const deletions = workspace.createFileSystemWatcher("**", true, true, false);
   const wakeFor = (document: vscode.TextDocument) => {
     if (!server.isAwake && mayHoldKernels(document)) {
       server.wake();
@@ -61,14 +63,9 @@ export function activate(context: vscode.ExtensionContext): void {
       server.forget(uri);
       views.forget(uri);
     }),
-    workspace.onDidSaveTextDocument((document) => {
-      if (mayHoldKernels(document) || document.fileName.endsWith(".toml")) {
-        refreshKernels();
-      }
-    }),
-    workspace.onDidDeleteFiles(refreshKernels),
-    workspace.onDidRenameFiles(refreshKernels),
-    workspace.onDidChangeWorkspaceFolders(refreshKernels),
+    server.onDidOutdate(refreshKernels),
+    deletions,
+    deletions.onDidDelete(refreshKernels),
     workspace.onDidChangeConfiguration((event) => server.settingsChanged(event)),
     workspace.onDidGrantWorkspaceTrust(() => server.isAwake && server.restart()),
   );

@@ -34,8 +34,14 @@ export type View =
   | { kind: "kernels"; files: KernelFile[]; omitted: number }
   | Question;
 
+export const BINARY_SCHEME = "kernel-lsp-binary";
+
 export const SECTION = "kernel-lsp";
 
 const LANGUAGES = ["c", "cpp", "cuda-cpp", "hip", "opencl", "llvm", "spirv", "mlir", "python"];
 
-export const DOCUMENTS = LANGUAGES.flatMap((language) => ["file", "untitled"].map((scheme) => ({ language, scheme })));
+export const DOCUMENTS = [
+  ...LANGUAGES.flatMap((language) => ["file", "untitled"].map((scheme) => ({ language, scheme }))),
+  // The text of MLIR bytecode is only a listing of its debug info.
+  ...["llvm", "spirv"].map((language) => ({ language, scheme: BINARY_SCHEME })),
+];

@@ -19,7 +19,7 @@ const STOPPED = "the server has stopped. Its log may say why.";
 class Client extends lsp.LanguageClient {
   protected override fillInitializeParams(params: lsp.InitializeParams): void {
     super.fillInitializeParams(params);
-    params.capabilities.experimental = { [SECTION]: { status: true } };
+    params.capabilities.experimental = { [SECTION]: { status: true, stale: true } };
   }
 }
 
@@ -28,6 +28,8 @@ export class Server implements vscode.Disposable {
   health: Health = { state: "starting", message: "" };
   private readonly changes = new vscode.EventEmitter<void>();
   readonly onDidChange = this.changes.event;
+  private readonly outdatings = new vscode.EventEmitter<void>();
+  readonly onDidOutdate = this.outdatings.event;
   private readonly statuses = new Map<string, Status>();
   /** False for as long as nothing has needed it. */
   isAwake = false;
@@ -91,6 +93,7 @@ export class Server implements vscode.Disposable {
 
   dispose(): void {
     this.changes.dispose();
+    this.outdatings.dispose();
     this.log.dispose();
   }
 
@@ -140,6 +143,9 @@ export class Server implements vscode.Disposable {
     client.onNotification("kernel-lsp/status", (status: Status) => {
       this.statuses.set(vscode.Uri.parse(status.uri).toString(), status);
       this.changes.fire();
+    });
+    client.onNotification("kernel-lsp/stale", () => {
+      this.outdatings.fire();
     });
     client.onDidChangeState(({ newState }) => {
       if (newState === lsp.State.Running) {

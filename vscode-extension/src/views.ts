@@ -9,6 +9,8 @@ export const VIEW_SCHEME = "kernel-lsp";
 
 export class Views implements vscode.TextDocumentContentProvider {
   private readonly texts = new Map<string, string>();
+  /** The last good answer to each question. */
+  private readonly answers = new Map<string, string>();
   private made = 0;
 
   constructor(private readonly execute: (command: string, args: unknown[]) => Promise<View>) {}
@@ -28,17 +30,33 @@ export class Views implements vscode.TextDocumentContentProvider {
 
   async run(command: string, args: unknown[]): Promise<void> {
     try {
-      const view = await this.execute(command, args);
-      if (view.kind !== "question") {
-        await this.show(view);
-        return;
-      }
-      const answer = await ask(view);
-      if (answer !== undefined) {
-        await this.run(command, [...args, answer]);
-      }
+      await this.follow(command, args, await this.execute(command, args));
     } catch (error) {
       void vscode.window.showWarningMessage(notice(reason(error)));
+    }
+  }
+
+  private async follow(command: string, args: unknown[], view: View): Promise<void> {
+    if (view.kind !== "question") {
+      await this.show(view);
+      return;
+    }
+    const key = JSON.stringify([command, args, view.value]);
+    let answer = await ask(view, this.answers.get(key));
+    while (answer !== undefined) {
+      let next: View;
+      try {
+        next = await this.execute(command, [...args, answer]);
+      } catch (error) {
+        if (view.choices) {
+          throw error;
+        }
+        answer = await ask(view, answer, reason(error));
+        continue;
+      }
+      this.answers.set(key, answer);
+      await this.follow(command, [...args, answer], next);
+      return;
     }
   }
 
@@ -51,9 +69,13 @@ export class Views implements vscode.TextDocumentContentProvider {
       case "file":
         await vscode.window.showTextDocument(vscode.Uri.parse(view.uri), beside);
         break;
-      case "text":
-        await vscode.window.showTextDocument(await this.open(view.title, view.language, view.text), beside);
+      case "text": {
+        const document = await this.open(view.title, view.language, view.text);
+        await (view.language === "markdown"
+          ? vscode.commands.executeCommand("markdown.showPreviewToSide", document.uri)
+          : vscode.window.showTextDocument(document, beside));
         break;
+      }
       case "diff": {
         const before = await this.open(`${view.title} (before)`, view.language, view.before);
         const after = await this.open(`${view.title} (after)`, view.language, view.after);
@@ -76,8 +98,13 @@ export class Views implements vscode.TextDocumentContentProvider {
   }
 }
 
-function ask({ prompt, choices, value }: Question): Thenable<string | undefined> {
+function ask({ prompt, choices, value }: Question, typed?: string, complaint?: string): Thenable<string | undefined> {
   return choices
     ? vscode.window.showQuickPick(choices, { placeHolder: prompt })
-    : vscode.window.showInputBox({ title: prompt, value, ignoreFocusOut: true });
+    : vscode.window.showInputBox({
+        title: prompt,
+        value: typed ?? value,
+        prompt: complaint && notice(complaint),
+        ignoreFocusOut: true,
+      });
 }

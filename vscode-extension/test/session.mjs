@@ -81,7 +81,7 @@ async function statusSettingsAndRestart() {
   await code.hover(code.find(".statusbar-item[id*=kernel-lsp]"), "tuning.h");
   await code.see(".squiggly-info");
   await code.command("kernel-lsp: Explain Rule");
-  await code.editorShows("# not-checked");
+  await code.see(".tab", "Preview not-checked");
   await code.closeEditors();
   await code.open("unchecked.cpp");
   await code.status("not fully checked");
@@ -137,6 +137,8 @@ async function bitcode() {
   await code.open("module.bc");
   await code.editorShows("@_Z5builti(");
   await eventually(async () => (await code.page.locator(".tabs-container .tab").count()) === 1);
+  await code.status(/kernel-lsp\s*$/);
+  await code.hover(code.token(/_Z5builti/), "Proteus");
 }
 
 async function colours() {
@@ -167,6 +169,11 @@ async function kernelsAndScreenshot() {
   await code.command("Explorer: Focus on Kernels View");
   await code.widenSideBar(70);
   await code.command("kernel-lsp: Refresh Kernels");
+  await code.see(".customview-tree .monaco-list-row", "reduce.cl");
+  fs.writeFileSync(inProject("added.cl"), "kernel void latecomer() {}\n");
+  await code.see(".customview-tree .monaco-list-row", "latecomer");
+  fs.rmSync(inProject("added.cl"));
+  await eventually(async () => !(await code.page.locator(".monaco-list-row", { hasText: "latecomer" }).count()));
   await code.find(".customview-tree .monaco-list-row", /^\s*axpy(?!\.)/).click();
   await code.see(".tab.active", "axpy.cpp");
   await code.see(".squiggly-error");
@@ -185,6 +192,10 @@ async function previewAndScreenshot() {
   });
   const values = code.find(".quick-input-box input");
   assert.equal(await values.inputValue(), "radius=2 blockDim=64,1,1 width= gridDim=");
+  await values.fill("radius");
+  await code.page.keyboard.press("Enter");
+  await code.see(".quick-input-message", "is not PARAM=VALUE");
+  assert.equal(await values.inputValue(), "radius");
   await values.fill("radius=2 blockDim=64,1,1 width=1024 gridDim=16");
   await code.page.keyboard.press("Enter");
   await code.see(".monaco-diff-editor .modified .view-line", "line 6: loop unrolled");

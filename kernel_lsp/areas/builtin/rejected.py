@@ -7,6 +7,7 @@ from kernel_lsp.areas.builtin.catalogue import INTEGERS, REALS, builtins, overlo
 from kernel_lsp.areas.builtin.nearest import nearest_name, nearest_overloads, standard_overload
 from kernel_lsp.areas.rule import Problem
 from kernel_lsp.compilation.unit import Unit, stage
+from kernel_lsp.frontends.clang.ast import Cursor
 from kernel_lsp.frontends.clang.driver import CompileError
 from kernel_lsp.frontends.clang.lookup import arguments_of_call
 from kernel_lsp.frontends.clang.opencl_arguments import standard_of, version_of
@@ -19,7 +20,7 @@ _ARGUMENT = re.compile(
     r"(?:conversion from|argument \()\s*'([^']+)'.*?(\d+)\w\w argument|(\d+)\w\w argument \('([^']+)'"
 )
 _COUNT = re.compile(r"but (\d+) w(?:as|ere) provided|but no arguments were provided")
-_WIDE_ATOMIC = re.compile(r"(volatile )?(global|local) (volatile )?u?long ?\*")
+_WIDE_ATOMIC = re.compile(r"(volatile )?__(global|local) (unsigned )?long")
 _EXTENDED_ATOMICS = ("atom_min", "atom_max", "atom_and", "atom_or", "atom_xor")
 _OPENS_A_CALL = re.compile(r"\s*\(")
 
@@ -59,8 +60,10 @@ def _explain(unit: Unit, error: CompileError) -> Rejected | None:
         name = found[1] or found[2]
         if name not in builtins():
             return None
-        cast = _needs_a_cast(unit, name, span) if found[2] else None
-        return Rejected(cast or Problem(span, _mistyped(name, error, bool(found[2]))), True)
+        arguments = _arguments_in_tree(unit, name, span)
+        problem = _needs_wide_atomics(name, span, arguments, error)
+        problem = problem or (_needs_a_cast(unit, name, span, arguments) if found[2] else None)
+        return Rejected(problem or Problem(span, _mistyped(name, error, bool(found[2]))), True)
     found = _UNDECLARED.match(error.message)
     if found is None:
         return None
@@ -91,16 +94,35 @@ def _misspelt(name: str, span: Span) -> Problem | None:
     return Problem(span, message, (Fix(f"Change to `{known}`", (Edit(span, known),)),))
 
 
-def _needs_a_cast(unit: Unit, name: str, span: Span) -> Problem | None:
-    """The notes on an ambiguous call do not tell its types, so they come from the tree."""
+def _arguments_in_tree(unit: Unit, name: str, span: Span) -> list[Cursor]:
+    """The notes on an ambiguous call do not tell its types."""
     source, ast = unit.files.text(span.path), unit.ast
     opening = _OPENS_A_CALL.match(source.text, source.offset(span.end))
-    if not (ast and opening and source.slice(span) == name):
+    is_written_here = opening and source.slice(span) == name
+    return (
+        arguments_of_call(ast, source, source.position(opening.end() - 1))
+        if ast and opening and is_written_here
+        else []
+    )
+
+
+def _needs_wide_atomics(name: str, span: Span, arguments: list[Cursor], error: CompileError) -> Problem | None:
+    """With the extension on, an overload would take the pointer, and a note would be about another argument."""
+    pointer = arguments[0].type.get_canonical() if name.startswith("atom_") and arguments else None
+    if pointer is None or not _WIDE_ATOMIC.fullmatch(pointer.get_pointee().spelling):
         return None
-    arguments = arguments_of_call(ast, source, source.position(opening.end() - 1))
+    if any("2nd argument" in note or _COUNT.search(note) for _, note in error.notes):
+        return None
+    extension = f"cl_khr_int64_{'extended' if name in _EXTENDED_ATOMICS else 'base'}_atomics"
+    message = f"`{name}` takes a 64-bit integer only with `{extension}`, which is switched off: see `opencl.extensions`"
+    return Problem(span, message)
+
+
+def _needs_a_cast(unit: Unit, name: str, span: Span, arguments: list[Cursor]) -> Problem | None:
+    source, ast = unit.files.text(span.path), unit.ast
     given = [_scalar_name(each.type.get_canonical().spelling) for each in arguments]
     targets = [each for each in dict.fromkeys(given) if standard_overload(name, [each] * len(given))]
-    if len(set(given)) < 2 or not targets or not set(given) <= {*INTEGERS, *REALS}:
+    if ast is None or len(set(given)) < 2 or not targets or not set(given) <= {*INTEGERS, *REALS}:
         return None
     fixes = []
     for target in targets:
@@ -124,12 +146,6 @@ def _cast(target: str, text: str) -> str:
 def _mistyped(name: str, error: CompileError, is_ambiguous: bool) -> str:
     given = _arguments(name, error)
     call = f"`{name}({', '.join(given)})`" if given and set(given) != {"_"} else "this call"
-    if name.startswith("atom_") and given and _WIDE_ATOMIC.fullmatch(given[0]) and set(given[1:]) <= {"_"}:
-        kind = "extended" if name in _EXTENDED_ATOMICS else "base"
-        return (
-            f"`{name}` takes a 64-bit integer only with the extension `cl_khr_int64_{kind}_atomics`, which is switched "
-            "off, so the file does not compile: see `opencl.extensions`"
-        )
     nearest = nearest_overloads(name, given)
     if is_ambiguous:
         return (
