@@ -49,7 +49,9 @@ class Context:
 
     def snapshot(self, name: str) -> Snapshot:
         """Of the editor's text if the file is open, and otherwise of the file on disk."""
-        if (document := self.document(name)) and document.snapshot and not document.is_text_form:
+        document = self.document(name)
+        # A lens in the text of a binary file names that text. A URI names the file.
+        if document and document.snapshot and (name == document.path or not document.is_text_form):
             return document.snapshot
         path = name if os.path.isabs(name) else uris.path_of(name)
         if path is None:

@@ -138,7 +138,12 @@ async function bitcode() {
   await code.editorShows("@_Z5builti(");
   await eventually(async () => (await code.page.locator(".tabs-container .tab").count()) === 1);
   await code.status(/kernel-lsp\s*$/);
-  await code.hover(code.token(/_Z5builti/), "Proteus");
+  await code.see(".codelens-decoration", "Preview the gain");
+  await code.closeEditors();
+  await code.open("big-endian.spv");
+  await code.see(".statusbar-item[id*=problems]", /0\s+[1-9]/);
+  await code.command("Go to Next Problem (Error, Warning, Info)");
+  await code.see(".marker-widget", "decoration-unsupported");
 }
 
 async function colours() {
