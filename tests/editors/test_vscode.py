@@ -2,10 +2,12 @@
 
 import json
 import os
+import shlex
 import sys
 import tempfile
 
 from editor_support import ROOT, drive, make_project, make_server, private_environment, tool
+from support import write
 
 EXTENSION = ROOT / "vscode-extension"
 
@@ -27,6 +29,9 @@ def test_a_session_in_vs_code(tmp_path):
             "screenshot": os.path.abspath(os.environ.get("KERNEL_LSP_SCREENSHOT", tmp_path / "vscode.png")),
         }
         environment = private_environment(tmp_path / "home", os.path.dirname(node))
+        # VS Code would take PATH from a login shell, and so find a server that the machine has, as this profile's is.
+        write(tmp_path / "home/.profile", f"PATH={shlex.quote(str(tmp_path / 'bin'))}:$PATH\n")
+        environment |= {"VSCODE_CLI": "1", "SHELL": "/bin/sh"}
         output = drive([node, EXTENSION / "test/session.mjs", json.dumps(given, default=str)], env=environment)
     assert "the session is complete" in output
     manifest = json.loads((project / ".kernel-lsp/manifests/scale.cpp.json").read_text())
