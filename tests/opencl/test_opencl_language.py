@@ -10,8 +10,9 @@ constant sampler_t nearest = CLK_NORMALIZED_COORDS_FALSE | CLK_ADDRESS_CLAMP | C
 #pragma OPENCL EXTENSION cl_khr_fp16 : enable
 kernel void everyday(read_only image2d_t image, global float4 *out, global half *halves, volatile global uint *count) {
     float4 pixel = read_imagef(image, nearest, (int2)((int)get_global_id(0), 0));
-    out[0] = clamp(pixel.wzyx * M_PI_F, -FLT_MAX, INFINITY) + as_float4(convert_uint4_sat_rte(pixel));
-    halves[0] = HALF_MAX * (half)(DBL_EPSILON + M_SQRT2) + vload_half(1, halves);
+    size_t me = get_global_id(0);
+    out[me] = clamp(pixel.wzyx * M_PI_F, -FLT_MAX, INFINITY) + as_float4(convert_uint4_sat_rte(pixel));
+    halves[me] = HALF_MAX * (half)(DBL_EPSILON + M_SQRT2) + vload_half(me, halves);
     if (get_image_channel_order(image) == CLK_RGBA && out != NULL)
         printf("%u", atomic_min(count, UINT_MAX));
 }
@@ -66,7 +67,7 @@ def test_an_error_in_a_header_is_anchored_at_the_include(checker):
 
 @pytest.mark.parametrize("call", ["intel_sub_group_shuffle(p[1], 0u)", "amd_bitalign(p[1], p[2], 8u)"])
 def test_a_vendors_extension_is_on_only_if_used_unguarded(checker, call):
-    guard = "#if defined(cl_intel_subgroups) || defined(cl_amd_media_ops)\n#error vendor\n#endif\n"
+    guard = "#if defined(cl_intel_subgroups) || defined(cl_amd_media_ops)\nconstant int vendor = ;\n#endif\n"
     assert checker.codes("k.cl", f"kernel void a(global uint *p) {{ p[0] = {call}; }}") == []
     assert checker.codes("k.cl", guard) == []
     assert checker.codes("k.cl", guard, config={"opencl.extensions": ["cl_intel_subgroups"]}) == ["syntax-error"]
