@@ -5,6 +5,7 @@ may. A write *reaches* a use if it is the only one, or if it is the last and no 
 """
 
 import re
+from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cache
@@ -107,6 +108,8 @@ class Host:
         for word in WORD.finditer(uncommented(data)):
             self._offsets[word[0]].append(word.start())
         self.named, self._variables, self.writes = cache(self._named), cache(self._declared), cache(self._writes)
+        self.variable, self._mentions = cache(self._variable), cache(self._mentions_by_variable)
+        self._function_of = cache(function_of)
         self._open: set[object] = set()
 
     def _named(self, name: str) -> list[Node]:
@@ -132,13 +135,21 @@ class Host:
                 )
         return found
 
-    def variable(self, name: Node) -> Variable:
+    def _variable(self, name: Node) -> Variable:
         """It has no declaration if the file shows none, or several."""
-        seen = [each for each in self._variables(text_of(name)) if holds(each.scope, name)]
-        seen = [each for each in seen if each.declaration and each.declaration.start_byte <= name.start_byte]
-        scope = max((each.scope for each in seen), key=lambda each: each.start_byte, default=self.root)
-        seen = [each for each in seen if each.scope == scope]
-        return seen[0] if len(seen) == 1 else Variable(text_of(name), scope)
+        declared, at = self._variables(text_of(name)), name.start_byte
+        last = bisect_right(declared, at, key=lambda each: each.declaration.start_byte if each.declaration else 0)
+        seen = (declared[index] for index in reversed(range(last)) if declared[index].scope.end_byte > at)
+        nearest, other = next(seen, None), next(seen, None)
+        if nearest and not (other and other.scope == nearest.scope):
+            return nearest
+        return Variable(text_of(name), nearest.scope if nearest else self.root)
+
+    def _mentions_by_variable(self, name: str) -> dict[Variable, list[Node]]:
+        found: dict[Variable, list[Node]] = defaultdict(list)
+        for node in (each for each in self.named(name) if each.type != "field_identifier"):
+            found[self.variable(node)].append(node)
+        return found
 
     def place(self, node: Node) -> Place | None:
         if node.type in ("identifier", "type_identifier"):
@@ -153,9 +164,7 @@ class Host:
 
     def uses(self, variable: Variable) -> Iterator[Place]:
         """Each as far as its path goes. A method's name is no part of that."""
-        for node in self.named(variable.name):
-            if node.type == "field_identifier" or self.variable(node) != variable:
-                continue
+        for node in self._mentions(variable.name)[variable]:
             while (parent := node.parent) and parent.type in ("field_expression", "subscript_expression"):
                 if parent.named_children[0] != node or (parent.parent and parent.parent.type == "call_expression"):
                     break
@@ -224,7 +233,8 @@ class Host:
         loops = [each for each in ancestors(use) if each.type in _LOOPS and not _repeats(each, last.node)]
         function = function_of(use)
         is_unsure = any(
-            function_of(each.node) != function or any(_repeats(loop, each.node) for loop in loops) for each in writes
+            self._function_of(each.node) != function or any(_repeats(loop, each.node) for loop in loops)
+            for each in writes
         )
         return None if is_unsure else last
 
