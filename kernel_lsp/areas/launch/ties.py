@@ -13,7 +13,7 @@ from typing import NamedTuple
 from kernel_lsp.areas.launch.declared import kernels_in
 from kernel_lsp.areas.launch.facts import Kernel
 from kernel_lsp.areas.launch.host_variables import Host
-from kernel_lsp.context.embedded import opencl_strings
+from kernel_lsp.context.embedded import MOST_STRINGS, opencl_strings
 from kernel_lsp.context.neighbours import Neighbours
 from kernel_lsp.context.wrappers import only
 from kernel_lsp.frontends.c.includes import includes_of
@@ -95,7 +95,7 @@ class Ties:
         if self._near.is_kernel_file(path):
             texts = [self._near.unwrapped(path)]
         elif language and language.is_c_family and b"kernel" in source.data:
-            texts = [only(source.data, each.pieces) for each in opencl_strings(source.data, [])]
+            texts = _in_strings(source.data)
         else:
             texts = []
         return [Text(path, each, tuple(kernels_in(source, each))) for each in texts]
@@ -143,6 +143,15 @@ class Ties:
         if None in paths:
             return None
         return list(dict.fromkeys([*found, *(text for path in paths if path for text in self._texts(path))]))
+
+
+def _in_strings(data: bytes) -> list[bytes]:
+    """Each text is as long as the file, so only the first strings with kernels get one of their own."""
+    strings = [each.pieces for each in opencl_strings(data, [])]
+    apart = [each for each in strings if any(b"kernel" in data[piece.start : piece.end] for piece in each)]
+    apart = apart[:MOST_STRINGS]
+    rest = [piece for each in strings if each not in apart for piece in each]
+    return [only(data, pieces) for pieces in (*apart, rest) if pieces]
 
 
 def _has_word(data: bytes, name: str) -> bool:
