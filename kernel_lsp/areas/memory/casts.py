@@ -62,7 +62,8 @@ def _is_a_cast(subject: Subject, site: Instruction) -> bool:
         return False
     word = subject.unit.files.text(span.path).slice(span)
     is_constant = site.callee and "__const." in (site.operands[1].global_name or "")
-    return "memcpy" not in word and "memmove" not in word and not is_constant
+    is_initializer = site.opcode == "store" and word.isidentifier()  # It stands at the name; an assignment at its `=`.
+    return not is_initializer and "memcpy" not in word and "memmove" not in word and not is_constant
 
 
 def _is_likely_aligned(subject: Subject, region: Region, needed: int) -> bool:
