@@ -143,8 +143,6 @@ class Record:
     rests_on_choices: bool = False
     """Other arguments may take another path, or reach other addresses."""
     rests_on_decisions: bool = False
-    dynamic_bytes: int = 0
-    """How far the lanes surely indexed dynamic shared memory, whatever was chosen."""
     steps: int = 0
 
     def add(self, fault: Fault) -> None:

@@ -190,8 +190,6 @@ class Memory:
             least, most = int(offsets.min()), int(offsets.max())
             offsets = least if least == most else offsets
         is_plain = not (pointer.taint & CHOSEN or group.control & LIMITED)
-        if region.name == DYNAMIC and is_plain and lanes.is_sure:
-            group.record.dynamic_bytes = max(group.record.dynamic_bytes, most + size)
         if least >= 0 and most + size <= (LARGEST_SHARED if limit is None else min(limit, 1 << 24)):
             return offsets, most + size
         outside = ((offsets < 0) | (limit is not None and offsets + size > limit)) & lanes.sure

@@ -56,3 +56,13 @@ def test_the_hosts_size_chooses_the_handler(checker):
     assert checker.inspect("a.cl", TWO, config=config)["kernels"][0]["handler"] == "LOOPS"
     write(checker.folder / "host.c", (HOST % "a.cl").replace("}", launch))
     assert checker.inspect("a.cl", config=config)["kernels"][0]["handler"] == "FULL_REPLICATION"
+
+
+def test_a_program_that_a_macro_makes_from_a_string_of_the_build(checker):
+    write(checker.folder / "blur.cl", OTHER)
+    host = """#define MAKE(p, s) cl_program p = clCreateProgramWithSource(context, 1, &s, NULL, NULL)
+#define REMAKE(p, s) p = clCreateProgramWithSource(context, 1, &s, NULL, NULL)
+extern const char *cl_source_blur;
+void run(cl_context context) { MAKE(program, cl_source_blur); clCreateKernel(program, "fade", NULL); }
+"""
+    assert checker.codes("host.c", host) == ["launch-unknown-kernel"]

@@ -4,7 +4,6 @@ from pathlib import Path
 
 import pytest
 
-from kernel_lsp.areas.memory.analysis import dynamic_bytes_indexed
 from kernel_lsp.areas.memory.launches import launches_in
 from kernel_lsp.compilation.unit import Unit
 from kernel_lsp.compilation.worker_state import WorkerState
@@ -52,11 +51,10 @@ def test_nothing_runs_with_the_rules_off(checker, config):
     assert [each.memory for each in checker.report("a.cu", MIRROR, config=config).coverage] == [None]
 
 
-def test_a_launch_tells_its_constants_and_its_need(checker):
+def test_a_launch_tells_its_constants(checker):
     unit = Unit(checker.snapshot("a.cu", MIRROR + LAUNCH.replace("384", "100")), WorkerState())
     (launch,) = launches_in(unit)
     assert (launch.block, launch.grid, launch.shared_bytes, launch.span.line) == ((96, 1, 1), None, 100, 6)
-    assert dynamic_bytes_indexed(unit, launch) == 384
     assert Side.HOST not in unit.compiled
 
 

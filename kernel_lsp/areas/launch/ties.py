@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from kernel_lsp.areas.launch.declared import kernels_in
 from kernel_lsp.areas.launch.facts import Kernel
-from kernel_lsp.areas.launch.host_variables import Host
+from kernel_lsp.areas.launch.host_variables import Host, Place, arguments_of
 from kernel_lsp.context.embedded import MOST_STRINGS, opencl_strings
 from kernel_lsp.context.neighbours import Neighbours
 from kernel_lsp.context.wrappers import only
@@ -23,6 +23,7 @@ from kernel_lsp.frontends.host.cxx_syntax import Node, text_of
 from kernel_lsp.model.text import SourceText, decode, encode
 
 _MOST_NODES = 2_000
+_CREATES = b"clCreateProgramWithSource"
 _FILE_NAME = re.compile(r"[\w./\\ -]*\w\.cl")
 _MADE_BY_THE_BUILD = re.compile(r"\w*source_(\w+)")
 _NOT_FROM_TEXT = re.compile(rb"clCreateProgramWith(?:Binary|IL|BuiltIn)|clLinkProgram|Binaries|linkProgram")
@@ -65,7 +66,7 @@ class Ties:
     def kernels_instead_of(self, name: str, program: Node) -> tuple[str, ...] | None:
         """The program's kernels, if it surely has none of that name."""
         texts, code = self._origins(program), code_of(self._host.data)
-        if texts == [] and code.count(b"clCreateProgramWithSource") == 1 and all(self._named_files.values()):
+        if texts == [] and code.count(_CREATES) == 1 and all(self._named_files.values()):
             texts = self._own_texts
         if not texts or _NOT_FROM_TEXT.search(code) or encode(f"={name}") in self._host.data:
             return None
@@ -120,6 +121,18 @@ class Ties:
         paths = dict.fromkeys([self._source.path, *filter(None, self._named_files.values())])
         return [text for path in paths for text in self._texts(path)]
 
+    @cached_property
+    def _creating_macros(self) -> list[str]:
+        return [name for name, each in self._host.macros.items() if all(_CREATES in it.words for it in each)]
+
+    def _macros_creating(self, program: Place) -> list[Node]:
+        """The calls of macros that make a program from text, and have this variable as their first argument."""
+        host = self._host
+        calls = (each.parent for name in self._creating_macros for each in host.named(name) if each.parent)
+        is_assigned = any(each.value for each in host.writes(program.variable))
+        named = (each for each in calls if list(map(text_of, arguments_of(each)[:1])) == [text_of(program.node)])
+        return [] if is_assigned else list(named)
+
     def _origins_of(self, program: Node) -> list[Text] | None:
         """Empty if the trail ends nowhere, and None if it ends at a file that the project lacks."""
         host, waiting, seen = self._host, [program], set[Node]()
@@ -136,6 +149,8 @@ class Ties:
                 waiting += node.named_children
             elif (place := host.place(node)) is None:
                 waiting += node.named_children
+            elif len(calls := self._macros_creating(place)) == 1:
+                waiting += arguments_of(calls[0])
             elif write := host.reaching(place, node, is_handle=True):
                 waiting += [write.value] if write.value and not _NOT_THE_TEXT.fullmatch(text_of(node)) else []
             elif not host.writes(place.variable) and (made := _MADE_BY_THE_BUILD.fullmatch(text_of(node))):

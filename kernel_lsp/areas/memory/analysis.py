@@ -7,9 +7,8 @@ from typing import NamedTuple
 from kernel_lsp.areas.area import Analysis, FunctionFacts
 from kernel_lsp.areas.memory import casts, insights, naming, variables
 from kernel_lsp.areas.memory.facts import Facts
-from kernel_lsp.areas.memory.launches import Launch, kernel_key
-from kernel_lsp.areas.memory.search import RACES, Outcome, by_trial, plain_scenario, with_shape
-from kernel_lsp.areas.memory.sizes import given_shapes, shape_of
+from kernel_lsp.areas.memory.search import RACES, Outcome, by_trial, with_shape
+from kernel_lsp.areas.memory.sizes import given_shapes
 from kernel_lsp.areas.memory.subject import Subject
 from kernel_lsp.areas.memory.table import BankUse, BarrierUse, KernelRuns, MemoryTable
 from kernel_lsp.areas.memory.witnesses import Witnesses
@@ -124,15 +123,3 @@ def _add_type_faults(subject: Subject, outcomes: list[Outcome], facts: Facts) ->
         facts.fixed_overruns += (each for each in variables.fixed_overruns(subject) if each.span[:2] not in overrun)
     if widenings := [naming.places(subject, each)[0] for each in casts.late_widenings(subject)]:
         facts.late_widenings += sorted(variables.stored_widenings(subject).intersection(widenings))
-
-
-def dynamic_bytes_indexed(unit: Unit, launch: Launch) -> int | None:
-    """How much dynamic shared memory a launch surely needs, whatever it passes. None if its kernel cannot be run."""
-    program = program_of(unit)
-    names = [each for each in program.defined if kernel_key(each) == launch.kernel] if program else []
-    if not (program and names and launch.block) or not 0 < (shape := shape_of(launch)).threads <= MOST_THREADS:
-        return None
-    subject = _subject(program, names[0])
-    if isinstance(subject, str):
-        return None
-    return subject.run(plain_scenario(subject, shape._replace(dynamic_bytes=None))).dynamic_bytes
