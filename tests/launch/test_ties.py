@@ -30,6 +30,7 @@ OTHER = ONE.replace("fade", "other")
         ({"a.cl": ONE.replace("*v", "*v MORE")}, "a.cl", []),
         ({"a.cl": OTHER}, "a.cl", ["launch-unknown-kernel"]),
         ({"a.cl": OTHER + "void fade(void) {}\n"}, "a.cl", ["launch-unknown-kernel"]),
+        ({"a.cl": "#define LONG(a) a##L\n" + OTHER}, "a.cl", ["launch-unknown-kernel"]),
         ({"a.cl": OTHER}, "absent.cl", []),
         ({"a.cl": '#include "absent.h"\n' + OTHER}, "a.cl", []),
         ({"a.cl": "#define K(a) kernel void fa##a() {}\nK(de)\n" + OTHER}, "a.cl", []),

@@ -13,6 +13,7 @@ from typing import NamedTuple
 from kernel_lsp.areas.launch.declared import kernels_in
 from kernel_lsp.areas.launch.facts import Kernel
 from kernel_lsp.areas.launch.host_variables import Host, Place, arguments_of
+from kernel_lsp.context.conditions import conditionals_of
 from kernel_lsp.context.embedded import MOST_STRINGS, opencl_strings
 from kernel_lsp.context.neighbours import Neighbours
 from kernel_lsp.context.wrappers import only
@@ -24,6 +25,8 @@ from kernel_lsp.model.text import SourceText, decode, encode
 
 _MOST_NODES = 2_000
 _CREATES = b"clCreateProgramWithSource"
+_PASTES_ANYTHING = b"#define JOIN(a, b) a##b"
+_PASTED = re.compile(r"\w+(?:[\s\\]*##[\s\\]*\w+)+")
 _FILE_NAME = re.compile(r"[\w./\\ -]*\w\.cl")
 _MADE_BY_THE_BUILD = re.compile(r"\w*source_(\w+)")
 _NOT_FROM_TEXT = re.compile(rb"clCreateProgramWith(?:Binary|IL|BuiltIn)|clLinkProgram|Binaries|linkProgram")
@@ -54,7 +57,7 @@ class Ties:
     def _searched(self, name: str, program: Node) -> Iterator[Iterable[Text]]:
         yield (origins := self._origins(program) or [])
         # Macros may make the kernel there, and one elsewhere is then only a namesake.
-        if not any(_has_word(each.data, name) or b"##" in each.data for each in origins):
+        if not any(_has_word(each.data, name) or _may_paste(each.data, name) for each in origins):
             yield self._own_texts
             if origins and not any(includes_of(each.data) for each in origins) and len(self._own_texts) > 1:
                 return
@@ -87,7 +90,7 @@ class Ties:
             text = waiting.pop()
             for path in {self._near.resolve(each.name, text.path) for each in includes_of(text.data)} - seen:
                 seen.add(path)
-                waiting.append(header := Text(path or "", self._near.data(path) if path else b"##", ()))
+                waiting.append(header := Text(path or "", self._near.data(path) if path else _PASTES_ANYTHING, ()))
                 yield header
 
     def _texts_of(self, path: str) -> list[Text]:
@@ -173,10 +176,20 @@ def _has_word(data: bytes, name: str) -> bool:
     return bool(re.search(rb"\b%b\b" % re.escape(encode(name)), code_of(data)))
 
 
+def _may_paste(data: bytes, name: str) -> bool:
+    """`a##f` makes only names with an `f`."""
+    for _, body, _ in conditionals_of(data).definitions if b"##" in data else ():
+        parameters = {"__VA_ARGS__", *re.findall(r"\w+", body.partition(")")[0] if body[:1] == "(" else "")}
+        chains = (re.findall(r"\w+", each) for each in _PASTED.findall(body))
+        if any(all(part in parameters or part in name for part in chain) for chain in chains):
+            return True
+    return False
+
+
 def _may_make(data: bytes, name: str) -> bool:
     """A plain function of that name is no kernel."""
     others = re.sub(
         rb"(?:\A|[;}])\s*(?:(?:static|inline)\s+)*\w+\s+%b\s*\(" % re.escape(encode(name)), b";", code_of(data)
     )
     is_only_called = others != code_of(data) and b"define" not in others
-    return b"##" in data or (_has_word(data, name) and not is_only_called)
+    return _may_paste(data, name) or (_has_word(data, name) and not is_only_called)
