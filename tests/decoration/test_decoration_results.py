@@ -140,7 +140,7 @@ def test_a_finding_names_the_users_line_and_not_the_librarys(checker):
 def test_only_sycl_gets_the_note(checker, text, flags, is_sycl):
     findings = checker.report("my app.cpp", text, flags=flags).findings
     assert [finding.code for finding in findings] == ["not-checked"] * is_sycl
-    assert all("-emit-llvm -g 'my app.cpp' -o 'my app.ll'`" in finding.message for finding in findings)
+    assert all("-only -g -O2 'my app.cpp' -o 'my app.bc'`" in finding.message for finding in findings)
 
 
 def test_the_note_on_sycl_comes_before_its_missing_header(checker):

@@ -146,7 +146,7 @@ def test_link_options(run):
 
 
 def test_link_source_to_bitcode(run):
-    write("k.cl", "kernel void k(global float *p) { p[get_global_id(0)] = mix(p[0], p[1], 0.5f); }")
+    write("k.cl", "kernel void k(global float *p) { p[0] = mix(p[0], p[1], 0.5f); }")
     assert run("link", "k.cl", "--config", "builtins.libraries=whole.bc", "-o", "out.bc").status == 0
     report = json.loads(run("inspect", "out.bc", "--output-format", "json").out)
     assert (report["builtins"]["needed"], report["findings"], report["kernels"][0]["name"]) == ([], [], "k")

@@ -76,7 +76,7 @@ def test_the_other_branch_of_the_hosts_conditional_is_not_pasted(checker, tmp_pa
         ('asm("mov.u32 %0, %%laneid;" : "=r"(out[get_global_id(0)]));', []),
         ("int own; private int *at = (int *)&own; *out = *at;", []),
         ("int pipe = 1; *out = pipe;", []),
-        ("out = (global float *)out;", []),
+        ("out = (global float *)out;", [("opencl-warning", "warning")]),
         ("*out = qcom_get_physical_sub_group_id();", [NOTE]),
         ("*out = img_width;", [ERROR]),
         ("float32 wide = (float32)(0); *out = wide.s0;", [NOTE]),

@@ -52,7 +52,9 @@ def test_an_architecture_that_a_header_tells_apart(checker):
 
 
 def test_code_that_its_architecture_does_not_compile_gets_a_note(checker):
-    (note,) = checker.report("a.cu", kernel("#if __CUDA_ARCH__ >= 900\n  __syncthreads(1, 2);\n#endif\n")).findings
+    (note,) = checker.report(
+        "a.cu", kernel("#if __CUDA_ARCH__ >= 900\n  __syncthreads(1, 2);\n#endif\n  t[0] = 1;\n")
+    ).findings
     assert (note.code, note.span.line, "sm_90" in note.message) == ("not-checked", 4, True)
 
 

@@ -7,6 +7,7 @@ from kernel_lsp.areas.launch.opencl_calls import OpenclCalls
 from kernel_lsp.areas.launch.signs import CREATORS
 from kernel_lsp.areas.launch.written_launches import means, written_launches
 from kernel_lsp.areas.memory.launches import Launch, kernel_key, launches_in
+from kernel_lsp.compilation.kernels import declaration_index
 from kernel_lsp.compilation.unit import Unit, stage
 from kernel_lsp.context.neighbours import neighbours_of
 from kernel_lsp.frontends.c.lexer import code_of
@@ -70,6 +71,9 @@ def only_sizes(unit: Unit, symbol: str, span: Span) -> set[tuple[int, ...]]:
             each.shows_all_launches(symbol) for each in hosts
         )
         return sizes if is_closed else set()
+    holder = declaration_index(unit).at_line
+    if all(each.span.path == unit.path and holder(each.span.line) is holder(span.line) for each in launches):
+        return set()  # It launches only itself, so its first launch is out of sight.
     name = qualified_name(symbol).partition("<")[0].rpartition("::")[2]
     word = re.compile(rb"\b%b\b" % re.escape(encode(name)))
     users = (path for path in near.all_mentioning(name) if path != unit.path and near.language(path))

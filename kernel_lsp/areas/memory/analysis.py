@@ -12,6 +12,7 @@ from kernel_lsp.areas.memory.sizes import given_shapes
 from kernel_lsp.areas.memory.subject import Subject
 from kernel_lsp.areas.memory.table import BankUse, BarrierUse, KernelRuns, MemoryTable
 from kernel_lsp.areas.memory.witnesses import Witnesses
+from kernel_lsp.areas.opencl.warnings import compiler_warnings
 from kernel_lsp.areas.workitem.body import body_of
 from kernel_lsp.areas.workitem.program import Program, program_of
 from kernel_lsp.compilation.instances import device_code
@@ -119,7 +120,11 @@ def _add_type_faults(subject: Subject, outcomes: list[Outcome], facts: Facts) ->
     facts.wide_accesses += {each.array: each for each in reversed(list(casts.wide_accesses(subject, ran)))}.values()
     facts.narrow_ballots += casts.narrow_ballots(subject, ran, max(each.tried.threads for each in outcomes))
     overrun = {each.witness.span[:2] for each in facts.overruns}
-    if not subject.unit.reports_compile_errors:  # Otherwise clang's own warning is shown.
-        facts.fixed_overruns += (each for each in variables.fixed_overruns(subject) if each.span[:2] not in overrun)
+    if subject.unit.reports_compile_errors:
+        overrun = {
+            *overrun,
+            *(each.span[:2] for each in compiler_warnings(subject.unit) if "array-bounds" in each.message),
+        }
+    facts.fixed_overruns += (each for each in variables.fixed_overruns(subject) if each.span[:2] not in overrun)
     if widenings := [naming.places(subject, each)[0] for each in casts.late_widenings(subject)]:
         facts.late_widenings += sorted(variables.stored_widenings(subject).intersection(widenings))
