@@ -7,7 +7,7 @@ import numpy as np
 from kernel_lsp.flow import integers
 from kernel_lsp.flow.variables import bits_of
 from kernel_lsp.frontends.llvm_ir.model import CASTS, Instruction
-from kernel_lsp.interpreter import arithmetic, transfers
+from kernel_lsp.interpreter import arithmetic, components, transfers
 from kernel_lsp.interpreter.events import Action
 from kernel_lsp.interpreter.machine import Machine
 from kernel_lsp.interpreter.program import Program
@@ -144,13 +144,16 @@ def _address(program: Program, site: Instruction) -> Run:
 
 
 def _access(program: Program, site: Instruction, keys: list[str]) -> Run | None:
-    is_atomic = "atomic" in site.words
+    is_atomic, function = "atomic" in site.words, program.graph.function
     if site.opcode == "load":
-        return lambda machine: transfers.load(machine, site, machine.registers[keys[0]], site.type, is_atomic=is_atomic)
+        only = components.read(site, function.definitions, function.users) if site.type.startswith("<") else None
+        return lambda machine: transfers.load(
+            machine, site, machine.registers[keys[0]], site.type, only, is_atomic=is_atomic
+        )
     if site.opcode == "store":
-        action = Action.ATOMIC if is_atomic else Action.WRITE
+        action, only = Action.ATOMIC if is_atomic else Action.WRITE, components.written(site, function.definitions)
         return lambda machine: transfers.store(
-            machine, site, machine.registers[keys[1]], site.type, machine.registers[keys[0]], action
+            machine, site, machine.registers[keys[1]], site.type, machine.registers[keys[0]], action, only
         )
     if site.opcode not in ("atomicrmw", "cmpxchg"):
         return None

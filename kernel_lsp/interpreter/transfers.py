@@ -20,28 +20,49 @@ def moved(pointer: Val, offset: int) -> Val:
     return _ADD(pointer, Val(offset))
 
 
-def load(machine: Machine, site: Instruction, pointer: Val, type_name: str, *, is_atomic: bool = False) -> Operand:
+def load(
+    machine: Machine,
+    site: Instruction,
+    pointer: Val,
+    type_name: str,
+    only: set[int] | None = None,
+    *,
+    is_atomic: bool = False,
+) -> Operand:
+    """With `only`, the other components take part in no race."""
     program, action = machine.program, None if is_atomic else Action.READ
     value: Operand
     if program.is_compound(type_name):
         members = program.scalars_of(type_name)
         if not 0 < len(members) <= _MOST_PIECES:
             return machine.group.fresh()
-        value = tuple(machine.memory.load(site, moved(pointer, at), min(size, 8), action) for at, size, _ in members)
+        value = tuple(
+            machine.memory.load(
+                site, moved(pointer, at), min(size, 8), action if only is None or index in only else None
+            )
+            for index, (at, size, _) in enumerate(members)
+        )
     else:
         value = machine.memory.load(site, pointer, min(program.layout.shape(type_name).size, 8), action)
     return tainted(value, POLLED) if is_atomic or "volatile" in site.words else value
 
 
 def store(
-    machine: Machine, site: Instruction, pointer: Val, type_name: str, value: Operand, action: Action = Action.WRITE
+    machine: Machine,
+    site: Instruction,
+    pointer: Val,
+    type_name: str,
+    value: Operand,
+    action: Action = Action.WRITE,
+    only: set[int] | None = None,
 ) -> None:
     program = machine.program
     if not program.is_compound(type_name):
         machine.memory.store(site, pointer, min(program.layout.shape(type_name).size, 8), value, action)
     elif 0 < len(members := program.scalars_of(type_name)) <= _MOST_PIECES:
-        for (at, size, _), each in zip(members, parts(value, len(members)), strict=True):
-            machine.memory.store(site, moved(pointer, at), min(size, 8), each, action)
+        for index, ((at, size, _), each) in enumerate(zip(members, parts(value, len(members)), strict=True)):
+            if only is None or index in only:
+                machine.memory.store(site, moved(pointer, at), min(size, 8), each, action)
     elif pointer.region:
         machine.memory.forget(pointer.region)
 
