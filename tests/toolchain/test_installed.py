@@ -45,3 +45,11 @@ def test_the_newest_gcc_gives_its_own_headers(checker):
     for release, text in (("9", ""), ("13", "struct Installed;")):
         write(checker.folder / f"root/usr/lib/gcc/x86_64-linux-gnu/{release}/include/openacc.h", text)
     assert certainties(checker, "#include <openacc.h>", flags=[f"--sysroot={checker.folder / 'root'}"]) == ["exact"]
+
+
+def test_an_sdk_goes_before_a_projects_header_of_the_same_name(checker):
+    write(checker.folder / "sdk/include/cuda_runtime_api.h", "")
+    write(checker.folder / "sdk/include/cuda.h", "struct Installed;")
+    write(checker.folder / "vendors/cuda.h", "#error the project's own")
+    options = {"flags": ["-idirafter", "vendors"], "config": {"compile.sdk": str(checker.folder / "sdk")}}
+    assert certainties(checker, "#include <cuda.h>", **options) == ["exact"]

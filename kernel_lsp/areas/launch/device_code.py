@@ -1,5 +1,6 @@
 """What a compiled file shows by itself: its kernels' local memory, and its CUDA and HIP launches."""
 
+import re
 from collections.abc import Iterator
 
 from kernel_lsp.areas import memory
@@ -24,7 +25,9 @@ def facts_of_kernels(unit: Unit) -> Iterator[FunctionFacts[Facts]]:
 
 def _local_memory(unit: Unit) -> Iterator[FunctionFacts[Facts]]:
     limit = unit.settings.launch_local_memory
-    for kernel in compiled_kernels(unit):
+    # One host file may pass a size in several values, each for another program.
+    is_certain = not any(re.fullmatch(r"-D\w+=\(?[1-9]\d+.*", flag) for flag in unit.context.flags)
+    for kernel in compiled_kernels(unit) if is_certain else ():
         if kernel.static_bytes > limit and unit.is_subject(kernel.span.path):
             use = LocalMemory(kernel, kernel.span, kernel.static_bytes, limit)
             yield FunctionFacts(kernel.span, Facts(local_memory=[use]))

@@ -49,7 +49,10 @@ def invocation(snapshot: Snapshot, side: Side) -> Invocation:
     language, target, flags = snapshot.language, host_triple(snapshot), _project_flags(snapshot)
     libraries = find_libraries(target, flags)
     system = _system_folders(snapshot, libraries)
-    last = (*_installed_folders(snapshot), *libraries.compiler, _STAND_INS)
+    installed = _installed_folders(snapshot)
+    # An SDK goes before the folders that were found in the project, which may have a `cuda.h` of their own.
+    sdks = [each for each in installed if is_sdk_folder(each)]
+    last = (*(each for each in installed if each not in sdks), *libraries.compiler, _STAND_INS)
 
     start = ["-x", _CLANG_LANGUAGE[language], f"--target={target}", "-nostdinc", *libraries.c.macros]
     if language is not Language.C:
@@ -62,7 +65,7 @@ def invocation(snapshot: Snapshot, side: Side) -> Invocation:
         start += nvcc_flags(snapshot.command)
     of_side = snapshot.command.device_flags if side is Side.DEVICE else snapshot.command.host_flags
     flags = (*flags, *of_side)
-    end = [*flags, *_each("-isystem", system), *_each("-idirafter", last)]
+    end = [*_each("-idirafter", sdks), *flags, *_each("-isystem", system), *_each("-idirafter", last)]
 
     driver: list[str] = []
     # Errors in headers that are newer than libclang must not end its parse.
@@ -79,8 +82,8 @@ def invocation(snapshot: Snapshot, side: Side) -> Invocation:
     return Invocation(
         driver=(*start, *driver, *end),
         libclang=(*start, *libclang, *end),
-        search_path=tuple(dict.fromkeys((*own, *system, *values(flags, "-idirafter"), *last))),
-        system_folders=(*system, *last, HEADERS, *_sdk_folders_in(flags)),
+        search_path=tuple(dict.fromkeys((*own, *system, *sdks, *values(flags, "-idirafter"), *last))),
+        system_folders=(*system, *sdks, *last, HEADERS, *_sdk_folders_in(flags)),
         target=target,
         cxx_library=libraries.cxx.name,
         quote_folders=frozenset(values(flags, "-iquote")).difference(values(flags, *_INCLUDE_OPTIONS), system),
