@@ -5,11 +5,9 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from kernel_lsp.frontends.host.values import Pair, Unknown, Value, combined, converted, formatted, printed
-from kernel_lsp.frontends.python.names import parse
+from kernel_lsp.frontends.python.names import SIGNS, parse
 
 _MOST_STEPS = 200
-_SIGNS: dict[type, str] = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.FloorDiv: "//", ast.Mod: "%"}
-_SIGNS |= {ast.LShift: "<<", ast.RShift: ">>", ast.BitOr: "|", ast.BitAnd: "&"}
 _KINDS = {"int": Unknown.INTEGER, "len": Unknown.INTEGER, "float": Unknown.REAL, "str": Unknown.ANY}
 _SCOPES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda, ast.Module)
 
@@ -115,7 +113,7 @@ class PythonHost:
                 first_value = self._value(left)
                 if isinstance(first_value, str) and isinstance(sign, ast.Mod):
                     return formatted(first_value, list(map(self._value, getattr(right, "elts", [right]))))
-                return combined(_SIGNS.get(type(sign), ""), first_value, self._value(right))
+                return combined(SIGNS.get(type(sign), ""), first_value, self._value(right))
             case ast.Call(func=ast.Attribute(value=template, attr="format"), args=given, keywords=named):
                 values = {each.arg or "": self._value(each.value) for each in named}
                 return formatted(printed(self._value(template)), list(map(self._value, given)), values)

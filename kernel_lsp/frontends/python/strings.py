@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from kernel_lsp.frontends.host.values import Unknown, combined
 from kernel_lsp.frontends.python.literals import pieces_of
-from kernel_lsp.frontends.python.names import Names
+from kernel_lsp.frontends.python.names import SIGNS, Names
 from kernel_lsp.model.mapped_text import MappedText, Origin, joined
 from kernel_lsp.model.span import Position
 from kernel_lsp.model.text import SourceText, decode, encode
@@ -15,8 +15,6 @@ from kernel_lsp.model.text import SourceText, decode, encode
 Constant = int | float | str
 _MOST_STEPS = 2000
 _LONGEST = 1 << 20
-_SIGNS: dict[type, str] = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.FloorDiv: "//", ast.Mod: "%"}
-_SIGNS |= {ast.LShift: "<<", ast.RShift: ">>"}
 _PERCENT = re.compile(r"(?P<escape>%%)|%(?:\((?P<key>\w+)\))?(?P<spec>[-+ #0]*\d*(?:\.\d+)?[diouxXeEfFgGcrs])")
 _BRACES = re.compile(r"(?P<escape>\{\{|\}\})|\{(?P<key>[^{}:!]*)(?:![rsa])?(?::(?P<spec>[^{}]*))?\}")
 _DOLLAR = re.compile(r"(?P<escape>\$\$)|\$(?P<brace>\{)?(?P<key>[A-Za-z_]\w*)(?P<spec>)(?(brace)\})")
@@ -72,7 +70,7 @@ class Strings:
                 if isinstance(sign, ast.Pow) and first == 2 and isinstance(second, int):
                     value = combined("<<", 1, second)
                 elif first is not None and second is not None:
-                    value = combined(_SIGNS.get(type(sign), ""), first, second)
+                    value = combined(SIGNS.get(type(sign), ""), first, second)
         return None if isinstance(value, Unknown | str) else value
 
     def _text(self, node: ast.expr) -> MappedText | None:
