@@ -8,7 +8,6 @@ from itertools import zip_longest
 from kernel_lsp.compilation.unit import Unit
 from kernel_lsp.context import guesses
 from kernel_lsp.context.choices import Choice, Choices, Doubt
-from kernel_lsp.context.conditions import conditionals_of, macro_of
 from kernel_lsp.context.dependence import Dependence
 from kernel_lsp.context.needs import (
     Kind,
@@ -23,6 +22,7 @@ from kernel_lsp.context.needs import (
 from kernel_lsp.context.providers import providers_of
 from kernel_lsp.context.trial import amended, listed, noted, setting_fix
 from kernel_lsp.context.usage import usage_in
+from kernel_lsp.frontends.c.conditions import conditionals_of, macro_of
 from kernel_lsp.frontends.c.includes import includes_of
 from kernel_lsp.frontends.c.lexer import WORD, words_of
 from kernel_lsp.frontends.clang.driver import CompileError

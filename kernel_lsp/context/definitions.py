@@ -6,9 +6,9 @@ from functools import cached_property, lru_cache
 from itertools import islice
 from typing import NamedTuple
 
-from kernel_lsp.context.conditions import Macros, conditionals_of
 from kernel_lsp.context.neighbours import Neighbours
 from kernel_lsp.context.outline import declarations_in
+from kernel_lsp.frontends.c.conditions import Macros, conditionals_of
 from kernel_lsp.frontends.c.includes import includes_of
 from kernel_lsp.frontends.c.lexer import code_of, words_of
 from kernel_lsp.frontends.host.cxx import CxxHost

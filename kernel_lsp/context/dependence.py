@@ -6,9 +6,9 @@ from functools import cached_property
 from typing import NamedTuple
 
 from kernel_lsp.compilation.unit import Unit
-from kernel_lsp.context.conditions import conditionals_of
 from kernel_lsp.context.needs import own_codes
 from kernel_lsp.context.outline import declarations_in
+from kernel_lsp.frontends.c.conditions import conditionals_of
 from kernel_lsp.frontends.c.lexer import WORD, closing, words_of
 from kernel_lsp.model.span import Span
 from kernel_lsp.model.text import encode

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 
 from kernel_lsp.compilation.unit import Unit
 from kernel_lsp.context.choices import Choice, Doubt
-from kernel_lsp.context.conditions import conditionals_of
 from kernel_lsp.context.needs import Need, defined_names, names_needed, own_codes
 from kernel_lsp.context.outline import OPERATOR
 from kernel_lsp.context.providers import providers_of
 from kernel_lsp.context.reach import WORDS, reaches
 from kernel_lsp.context.switches import compared_values
 from kernel_lsp.context.usage import Role, usage_in
+from kernel_lsp.frontends.c.conditions import conditionals_of
 from kernel_lsp.frontends.c.includes import includes_of
 from kernel_lsp.frontends.c.lexer import uncommented, words_of
 from kernel_lsp.frontends.host.values import Unknown

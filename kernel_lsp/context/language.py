@@ -5,10 +5,10 @@ import re
 from collections.abc import Iterator
 
 from kernel_lsp.compilation.unit import Unit
-from kernel_lsp.context.conditions import Macros, conditionals_of
 from kernel_lsp.context.needs import errors_of
 from kernel_lsp.context.neighbours import Neighbours
 from kernel_lsp.context.trial import amended
+from kernel_lsp.frontends.c.conditions import Macros, conditionals_of
 from kernel_lsp.frontends.c.includes import includes_of
 from kernel_lsp.frontends.c.lexer import code_of, words_of
 from kernel_lsp.model.text import decode, encode

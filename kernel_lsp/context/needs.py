@@ -6,9 +6,9 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from kernel_lsp.compilation.unit import Unit, stage
-from kernel_lsp.context.conditions import Macros, conditionals_of, is_the_projects
 from kernel_lsp.context.outline import OPERATOR, definitions_in
 from kernel_lsp.context.reach import WORDS, reaches
+from kernel_lsp.frontends.c.conditions import Macros, conditionals_of, is_the_projects
 from kernel_lsp.frontends.c.lexer import WORD, code_of, words_of
 from kernel_lsp.frontends.c.macros import MacroWords
 from kernel_lsp.frontends.clang.driver import CompileError, absent_header

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from functools import lru_cache
 from typing import NamedTuple
 
-from kernel_lsp.context.conditions import conditionals_of
+from kernel_lsp.frontends.c.conditions import conditionals_of
 from kernel_lsp.frontends.c.declarations import index_of
 from kernel_lsp.frontends.c.lexer import WORD
 from kernel_lsp.model.text import decode

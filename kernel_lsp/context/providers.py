@@ -13,10 +13,10 @@ from itertools import islice, takewhile
 from typing import NamedTuple
 
 from kernel_lsp.compilation.unit import Unit, stage
-from kernel_lsp.context.conditions import conditionals_of, macro_of
 from kernel_lsp.context.definitions import Definer, Definition
 from kernel_lsp.context.neighbours import Neighbours, neighbours_of
 from kernel_lsp.context.outline import declarations_in, definitions_in
+from kernel_lsp.frontends.c.conditions import conditionals_of, macro_of
 from kernel_lsp.frontends.c.includes import includes_of
 from kernel_lsp.frontends.c.lexer import DIRECTIVE, code_of, words_of
 from kernel_lsp.model.text import decode, encode

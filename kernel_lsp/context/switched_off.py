@@ -9,13 +9,13 @@ from kernel_lsp.compilation.kernels import DEVICE_WORDS, declaration_index, decl
 from kernel_lsp.compilation.unit import Unit
 from kernel_lsp.context.barrier_words import BARRIER_IN_ASSEMBLY, may_synchronize
 from kernel_lsp.context.choices import applied
-from kernel_lsp.context.conditions import Macros, conditionals_of, macro_of
 from kernel_lsp.context.guesses import is_built_at_run_time
 from kernel_lsp.context.inference import inferred
 from kernel_lsp.context.outline import declarations_in
 from kernel_lsp.context.providers import providers_of
 from kernel_lsp.context.reach import WORDS, reaches
 from kernel_lsp.context.trial import VENDORS_EXTENSION, amended, listed, setting_fix, with_extensions
+from kernel_lsp.frontends.c.conditions import Macros, conditionals_of, macro_of
 from kernel_lsp.frontends.c.lexer import ANNOTATION, DIRECTIVE, WORD, blank, code_of, uncommented
 from kernel_lsp.frontends.c.uses import closure
 from kernel_lsp.frontends.clang.driver import CompileError

@@ -6,11 +6,11 @@ from itertools import islice, zip_longest
 
 from kernel_lsp.compilation.unit import Unit
 from kernel_lsp.context.choices import Choice, Doubt
-from kernel_lsp.context.conditions import Macros, conditionals_of, macro_of
 from kernel_lsp.context.needs import Kind, Need, needs_of, open_switches, own_codes
 from kernel_lsp.context.outline import definitions_in
 from kernel_lsp.context.providers import providers_of
 from kernel_lsp.context.trial import VENDORS_EXTENSION
+from kernel_lsp.frontends.c.conditions import Macros, conditionals_of, macro_of
 
 _MOST_TRIALS = 4
 _MOST_OPTIONS = 12

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from kernel_lsp.context import literals
-from kernel_lsp.context.conditions import conditionals_of
+from kernel_lsp.frontends.c.conditions import conditionals_of
 from kernel_lsp.frontends.c.lexer import COMMENT, DIRECTIVE, NOT_CODE, blank, closing, code_of
 from kernel_lsp.model.text import encode
 

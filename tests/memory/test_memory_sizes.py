@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from kernel_lsp.areas.memory.launches import launches_in
+from kernel_lsp.areas.launch.compiled_launches import launches_in
 from kernel_lsp.compilation.unit import Unit
 from kernel_lsp.compilation.worker_state import WorkerState
 from kernel_lsp.frontends.clang.arguments import Side

@@ -8,8 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from support import write
 
-from kernel_lsp.context.conditions import Macros, conditionals_of
 from kernel_lsp.context.wrappers import unwrapped
+from kernel_lsp.frontends.c.conditions import Macros, conditionals_of
 from kernel_lsp.frontends.c.lexer import code_of
 from kernel_lsp.model.features import QueryKind
 from kernel_lsp.model.text import SourceText

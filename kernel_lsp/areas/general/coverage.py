@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from kernel_lsp.compilation.kernels import DeclaredKernel, declared_kernels
 from kernel_lsp.compilation.unit import Unit
-from kernel_lsp.context.conditions import Macros, conditionals_of
+from kernel_lsp.frontends.c.conditions import Macros, conditionals_of
 from kernel_lsp.model.coverage import Coverage, State
 from kernel_lsp.model.unchecked import Cause
 

@@ -3,10 +3,11 @@
 import re
 from collections.abc import Iterator
 
-from kernel_lsp.areas.launch import host_types
-from kernel_lsp.areas.launch.facts import Kernel, Kind, Parameter
-from kernel_lsp.context.conditions import conditionals_of
+from kernel_lsp.areas.launch.facts import Kernel, Parameter
+from kernel_lsp.frontends.c.conditions import conditionals_of
 from kernel_lsp.frontends.c.lexer import DIRECTIVE, KERNEL, closing, code_of
+from kernel_lsp.frontends.host import host_types
+from kernel_lsp.frontends.host.host_types import Kind
 from kernel_lsp.model.text import SourceText, decode
 
 _SPACES = {"global": Kind.GLOBAL, "constant": Kind.GLOBAL, "local": Kind.LOCAL}

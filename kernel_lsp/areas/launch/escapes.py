@@ -3,11 +3,11 @@
 import re
 from collections.abc import Callable, Iterator
 
-from kernel_lsp.areas.launch.host_variables import Host, Place, arguments_of, bare, function_of, holds
 from kernel_lsp.context.neighbours import Neighbours
 from kernel_lsp.frontends.c.lexer import code_of
 from kernel_lsp.frontends.host.cxx import callee_of
 from kernel_lsp.frontends.host.cxx_syntax import Node, ancestors
+from kernel_lsp.frontends.host.variables import Host, Place, arguments_of, bare, function_of, holds
 from kernel_lsp.model.text import encode
 
 _ONLY_ASKS = re.compile(r"cl(?:Release|Retain|Get)Kernel\w*|get(?:WorkGroup)?Info|assert")

@@ -1,27 +1,16 @@
 """What a host does with a kernel, in terms that hold for every host language. A part that is not certain is None."""
 
 from dataclasses import dataclass, field
-from enum import Enum, StrEnum, auto
+from enum import Enum, auto
 from typing import NamedTuple
 
+from kernel_lsp.frontends.host.host_types import Kind
 from kernel_lsp.model.finding import Related
 from kernel_lsp.model.span import Span
 
 Extents = tuple[int | None, ...]
 WITHOUT_OPT_IN = 48 * 1024
 """The bytes of shared memory that any CUDA kernel may have."""
-
-
-class Kind(StrEnum):
-    """The values are words of messages."""
-
-    GLOBAL = "a buffer"
-    """Also a `constant` pointer, and any pointer of CUDA and HIP."""
-    LOCAL = "local memory"
-    SCALAR = "a value"
-    """Also a vector."""
-    OTHER = "another type"
-    """A struct, an image, a sampler, or a type that is not known. Nothing is said of its arguments."""
 
 
 class Vendor(Enum):

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator
 
+from kernel_lsp.areas.launch.compiled_launches import Launch, kernel_key, launches_in
 from kernel_lsp.areas.launch.opencl_calls import OpenclCalls
 from kernel_lsp.areas.launch.signs import CREATORS
 from kernel_lsp.areas.launch.written_launches import means, written_launches
-from kernel_lsp.areas.memory.launches import Launch, kernel_key, launches_in
 from kernel_lsp.compilation.kernels import declaration_index
 from kernel_lsp.compilation.unit import Unit, stage
 from kernel_lsp.context.neighbours import neighbours_of

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from kernel_lsp.areas.launch import host_types
 from kernel_lsp.areas.launch.escapes import Escapes
 from kernel_lsp.areas.launch.facts import (
     Argument,
@@ -13,13 +12,19 @@ from kernel_lsp.areas.launch.facts import (
     Extents,
     Facts,
     Kernel,
-    Kind,
     LocalMemory,
     UnknownName,
     Vendor,
 )
-from kernel_lsp.areas.launch.host_types import HostType
-from kernel_lsp.areas.launch.host_variables import (
+from kernel_lsp.areas.launch.table import KernelName, LaunchTable, NamedIndex
+from kernel_lsp.areas.launch.ties import Ties
+from kernel_lsp.context.neighbours import Neighbours
+from kernel_lsp.frontends.c.includes import includes_of
+from kernel_lsp.frontends.host import host_types
+from kernel_lsp.frontends.host.cxx import callee_of
+from kernel_lsp.frontends.host.cxx_syntax import Node, ancestors, text_of
+from kernel_lsp.frontends.host.host_types import HostType, Kind
+from kernel_lsp.frontends.host.variables import (
     Host,
     Place,
     addressed,
@@ -28,12 +33,6 @@ from kernel_lsp.areas.launch.host_variables import (
     holds,
     is_null,
 )
-from kernel_lsp.areas.launch.table import KernelName, LaunchTable, NamedIndex
-from kernel_lsp.areas.launch.ties import Ties
-from kernel_lsp.context.neighbours import Neighbours
-from kernel_lsp.frontends.c.includes import includes_of
-from kernel_lsp.frontends.host.cxx import callee_of
-from kernel_lsp.frontends.host.cxx_syntax import Node, ancestors, text_of
 from kernel_lsp.model.span import Span
 from kernel_lsp.model.text import SourceText, encode
 

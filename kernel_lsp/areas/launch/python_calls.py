@@ -5,7 +5,8 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from kernel_lsp.areas.launch.facts import Argument, Call, Dispatch, Extents, Facts, Kernel, Kind, UnknownName, Vendor
+from kernel_lsp.areas.launch.facts import Argument, Call, Dispatch, Extents, Facts, Kernel, UnknownName, Vendor
+from kernel_lsp.frontends.host.host_types import Kind
 from kernel_lsp.frontends.python.names import argument
 from kernel_lsp.frontends.python.programs import Library, Program, PythonFile
 from kernel_lsp.model.span import Span

@@ -3,11 +3,12 @@
 import re
 
 from kernel_lsp.areas.builtin.program import BODY_PREFIX
-from kernel_lsp.areas.launch.facts import Kernel, Kind, Parameter
+from kernel_lsp.areas.launch.facts import Kernel, Parameter
 from kernel_lsp.areas.workitem.program import Program, program_of
 from kernel_lsp.compilation.unit import Unit, stage
 from kernel_lsp.flow.launches import stem
 from kernel_lsp.flow.layout import Layout
+from kernel_lsp.frontends.host.host_types import Kind
 from kernel_lsp.frontends.llvm_ir.model import Value, is_pointer
 from kernel_lsp.frontends.llvm_ir.module import Function
 

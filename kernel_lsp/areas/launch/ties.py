@@ -12,15 +12,15 @@ from typing import NamedTuple
 
 from kernel_lsp.areas.launch.declared import kernels_in
 from kernel_lsp.areas.launch.facts import Kernel
-from kernel_lsp.areas.launch.host_variables import Host, Place, arguments_of
-from kernel_lsp.context.conditions import conditionals_of
 from kernel_lsp.context.embedded import MOST_STRINGS, opencl_strings
 from kernel_lsp.context.neighbours import Neighbours
 from kernel_lsp.context.wrappers import only
+from kernel_lsp.frontends.c.conditions import conditionals_of
 from kernel_lsp.frontends.c.includes import includes_of
 from kernel_lsp.frontends.c.lexer import NOT_CODE, code_of, uncommented, words_of
 from kernel_lsp.frontends.host.cxx import callee_of
 from kernel_lsp.frontends.host.cxx_syntax import Node, text_of
+from kernel_lsp.frontends.host.variables import Host, Place, arguments_of
 from kernel_lsp.model.text import SourceText, decode, encode
 
 _MOST_NODES = 2_000

@@ -4,15 +4,15 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from kernel_lsp.areas.launch.compiled_launches import launches_in
 from kernel_lsp.areas.launch.facts import Extents
-from kernel_lsp.areas.launch.host_variables import Host, arguments_of, bare
-from kernel_lsp.areas.memory.launches import launches_in
 from kernel_lsp.compilation.kernels import declared_kernels
 from kernel_lsp.compilation.unit import Unit, stage
-from kernel_lsp.context.conditions import conditionals_of
+from kernel_lsp.frontends.c.conditions import conditionals_of
 from kernel_lsp.frontends.c.lexer import code_of, words_of
 from kernel_lsp.frontends.host.cxx import callee_of
 from kernel_lsp.frontends.host.cxx_syntax import Node, ancestors, text_of
+from kernel_lsp.frontends.host.variables import Host, arguments_of, bare
 from kernel_lsp.frontends.llvm_ir.demangle import demangle
 from kernel_lsp.model.span import Span
 from kernel_lsp.model.text import decode

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Mapping
 from math import prod
 from typing import NamedTuple
 
+from kernel_lsp.areas.launch.compiled_launches import Launch
 from kernel_lsp.areas.launch.known_sizes import launches_of
-from kernel_lsp.areas.memory.launches import Launch
 from kernel_lsp.areas.memory.subject import Subject
 from kernel_lsp.frontends.llvm_ir.demangle import demangle
 from kernel_lsp.interpreter.execution import MOST_THREADS

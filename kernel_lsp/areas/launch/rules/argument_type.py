@@ -1,7 +1,8 @@
 from collections.abc import Iterator
 
-from kernel_lsp.areas.launch.facts import Argument, Facts, Kind, Parameter, counted
+from kernel_lsp.areas.launch.facts import Argument, Facts, Parameter, counted
 from kernel_lsp.areas.rule import Problem, rule
+from kernel_lsp.frontends.host.host_types import Kind
 from kernel_lsp.model.finding import Severity
 
 _POINTER_SIZES = (4, 8)

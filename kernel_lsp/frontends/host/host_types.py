@@ -1,9 +1,21 @@
 """The types that a host passes to kernels, by their names. `long`, `size_t` and handles have no one size."""
 
 import re
+from enum import StrEnum
 from typing import NamedTuple
 
-from kernel_lsp.areas.launch.facts import Kind
+
+class Kind(StrEnum):
+    """The values are words of messages."""
+
+    GLOBAL = "a buffer"
+    """Also a `constant` pointer, and any pointer of CUDA and HIP."""
+    LOCAL = "local memory"
+    SCALAR = "a value"
+    """Also a vector."""
+    OTHER = "another type"
+    """A struct, an image, a sampler, or a type that is not known. Nothing is said of its arguments."""
+
 
 _BYTES = {"char": 1, "short": 2, "half": 2, "int": 4, "float": 4, "long": 8, "double": 8}
 _OF_OPENCL = re.compile(r"u?(char|short|half|int|float|long|double)(2|3|4|8|16)?")

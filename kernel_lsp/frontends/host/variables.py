@@ -11,10 +11,10 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import NamedTuple
 
-from kernel_lsp.areas.launch import host_types
-from kernel_lsp.context.conditions import conditionals_of
+from kernel_lsp.frontends.c.conditions import conditionals_of
 from kernel_lsp.frontends.c.lexer import DIRECTIVE, WORD, code_of, uncommented
 from kernel_lsp.frontends.host import cxx_syntax as syntax
+from kernel_lsp.frontends.host import host_types
 from kernel_lsp.frontends.host.cxx import callee_of, literal_value
 from kernel_lsp.frontends.host.cxx_syntax import Node, ancestors, text_of
 from kernel_lsp.frontends.host.values import combined
