@@ -12,7 +12,7 @@ from collections import Counter
 from pathlib import Path
 
 from kernel_lsp.frontends.spirv.binary import read_binary
-from kernel_lsp.frontends.spirv.disassembly import disassemble
+from kernel_lsp.frontends.spirv.disassembly import disassembly
 from kernel_lsp.model.text import SourceText
 
 EXTENSIONS = "cache_controls", "subgroups", "global_variable_host_access", "joint_matrix"
@@ -40,7 +40,7 @@ def judge(source, tools, folder):
     ):
         if subprocess.run(command, capture_output=True).returncode:
             return f"refused by {Path(command[0]).name}"
-    ours.write_text(disassemble(read_binary(SourceText(str(binary), binary.read_bytes()))))
+    ours.write_text(disassembly(read_binary(SourceText(str(binary), binary.read_bytes())))[0])
     done = subprocess.run([tools.spirv_tools / "spirv-as", "--preserve-numeric-ids", ours, "-o", again])
     if done.returncode or again.read_bytes()[20:] != binary.read_bytes()[20:]:
         return "DIFFERENT: our disassembly"

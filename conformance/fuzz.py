@@ -23,6 +23,7 @@ with atheris.instrument_imports(include=["kernel_lsp"]):
     from kernel_lsp.areas.registry import all_rules
     from kernel_lsp.compilation.worker_state import WorkerState
     from kernel_lsp.engine.analyze import analyze, query
+    from kernel_lsp.engine.text_forms import text_of
     from kernel_lsp.frontends.clang.preamble import split_preamble
     from kernel_lsp.frontends.llvm_ir.bitstream import find_damage
     from kernel_lsp.frontends.llvm_ir.module import Module
@@ -69,9 +70,10 @@ def checked(language):
         snapshot = Snapshot(f"{NOWHERE}/file", data, language, NOWHERE)
         list(analyze(snapshot, WorkerState()))
         line = 1 + len(data) % 16
-        kind = QueryKind.TEXT if language.is_binary else QueryKind.HOVER
+        if language.is_binary:
+            text_of(snapshot)
         with suppress(UserError):
-            query(snapshot, Query(kind, Span(snapshot.path, line, 2, line, 2)), WorkerState())
+            query(snapshot, Query(QueryKind.HOVER, Span(snapshot.path, line, 2, line, 2)), WorkerState())
 
     return check
 

@@ -29,7 +29,7 @@ def converted(path: str, layout: Layout | None, *, as_text: bool) -> tuple[bytes
             data, counts = convert(bytecode, layout)
             losses = [f"{what} ({'once' if count == 1 else f'{count} times'})" for what, count in counts.items()]
             bytecode = _read_back(data, layout)
-        return (encode(listing(bytecode, layout)) if as_text else data), losses
+        return (encode(listing(bytecode, layout).text) if as_text else data), losses
     except (UserError, TooLarge) as error:
         raise UserError(f"{path}: {error}") from None
 

@@ -1,4 +1,4 @@
-"""LLVM IR for people to read: a function's, and a bitcode file's. All of this runs in a worker."""
+"""LLVM IR for people to read: that of the function at a line. All of this runs in a worker."""
 
 import re
 from collections.abc import Iterator
@@ -24,12 +24,8 @@ class _Listing(NamedTuple):
     """Demangled, with the side if there are two."""
     first_line: int
     last_line: int
-    """Where it stands in the file; both are 0 in bitcode."""
+    """Where it stands in the file, or in the text of bitcode."""
     text: str
-
-
-def bitcode_text(snapshot: Snapshot) -> str:
-    return _module_of(Unit(snapshot, WorkerState())).text
 
 
 def functions_at(snapshot: Snapshot, line: int) -> tuple[list[tuple[str, str]], bool]:

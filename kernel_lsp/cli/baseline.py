@@ -3,7 +3,7 @@
 import json
 import os
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from typing import NamedTuple
 
 from kernel_lsp.cli.sources import Sources
@@ -61,12 +61,17 @@ class Baseline:
                 matches[at] = key
         for entry in sorted(left.elements()):
             alike[entry.path, entry.code, "" if _is_binary(entry.path) else entry.context].append(entry)
-        for at, key in enumerate(keys):
+        merged = list(map(_as_once_merged, findings))
+        firsts = {each: at for at, each in reversed(list(enumerate(merged)))}
+        for at in sorted(range(len(keys)), key=lambda at: merged[at] is not None and firsts[merged[at]] != at):
+            key = keys[at]
             entries = alike[key.path, key.code, "" if _is_binary(key.path) else key.context]
             as_grave = (each for each in entries if each.severity in _AT_LEAST[key.severity])
             if at not in matches and (accepting := next(as_grave, None)):
                 entries.remove(accepting)
                 matches[at] = accepting
+            elif merged[at] and (shared := matches.get(firsts[merged[at]])) and not shared.context.startswith("("):
+                matches.setdefault(at, shared)
         return matches
 
     def mended(self, reports: Sequence[Report], findings: Sequence[Finding], sources: Sources, project: Project) -> int:
@@ -109,6 +114,19 @@ class Baseline:
 
     def _name_of(self, path: str) -> str:
         return relative_name(path, os.path.dirname(self._path))
+
+
+def _as_once_merged(finding: Finding) -> Hashable:
+    """Alike for the findings in bitcode that were one before each named its instruction, and so share an old entry.
+
+    Such an entry's context does not start with a place in parentheses.
+    """
+    if finding.place is None or finding.span.offset:
+        return None
+    area, kind = finding.code.partition("-")[0], (finding.span.path, finding.code, finding.severity)
+    if area == "decoration":
+        return kind, finding.place.function, finding.place.source
+    return kind if area in ("memory", "workitem") else (kind, finding.message.removesuffix(finding.place.words))
 
 
 def _is_binary(path: str) -> bool:

@@ -31,7 +31,7 @@ def within_checkout(findings: Sequence[Finding]) -> list[Finding]:
 
 def message_of(finding: Finding) -> str:
     """The services know only lines, so the place in a binary file is told in words."""
-    return finding.message if finding.span.line else f"{finding.message} (at byte {finding.span.offset or 0})"
+    return f"{finding.message} (at byte {finding.span.offset})" if finding.span.offset else finding.message
 
 
 def print_github(findings: Sequence[Finding]) -> None:

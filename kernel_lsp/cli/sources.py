@@ -32,9 +32,11 @@ class Sources:
             return SourceText(path, b"")
 
     def context(self, finding: Finding) -> str:
-        """Its line without regard to spacing. A binary file has none, and so the message stands in."""
-        line = self.text(finding.span.path).line(finding.span.line) if finding.span.line else finding.message
-        return _evened(line)
+        """Its line without regard to spacing. A binary file has none, and so the message stands in, its place first."""
+        if finding.span.line:
+            return _evened(self.text(finding.span.path).line(finding.span.line))
+        place = finding.place.words if finding.place else ""
+        return _evened(f"{place} {finding.message.removesuffix(place)}")
 
     def _contexts(self, path: str) -> set[str]:
         source = self.text(path)

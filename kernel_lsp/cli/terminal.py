@@ -100,8 +100,9 @@ def repository_path(path: str) -> str:
 
 
 def place(span: Span, name_of: Callable[[str], str] = short_path) -> str:
-    within = f"{span.line}:{span.column}" if span.line else f"offset {span.offset or 0}"
-    return f"{name_of(span.path)}:{within}"
+    """Offset 0 stands for the whole file."""
+    within = f":{span.line}:{span.column}" if span.line else f":offset {span.offset}" if span.offset else ""
+    return name_of(span.path) + within
 
 
 def count(number: int, noun: str, plural: str = "") -> str:

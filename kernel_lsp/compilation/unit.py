@@ -76,8 +76,7 @@ class Unit(Translation):
         return self.loaded.module
 
     def span_in_module(self, start: int, end: int) -> Span:
-        """Bitcode is read as text that the user never sees, so its findings stand on the file."""
-        return self.start if self.language.is_binary or self.module is None else self.module.span(start, end)
+        return self.start if self.module is None else self.module.span(start, end)
 
     def library(self, path: str) -> Library:
         """Raises UnreadableLibrary."""

@@ -31,6 +31,9 @@ def analyze(snapshot: Snapshot, state: WorkerState) -> Iterator[Report]:
 
         yield report_of(opened, python_results(opened))
         return
+    if report := _of_binary(opened):
+        yield report
+        return
     if state.interactive and snapshot.language.is_source:
         from kernel_lsp.engine.history import History
 
@@ -51,7 +54,29 @@ def analyze(snapshot: Snapshot, state: WorkerState) -> Iterator[Report]:
     report = report_of(unit, results)
     if history:
         _remember(history, unit, results)
+    if snapshot.language is Language.SPIRV and report.findings:
+        from kernel_lsp.engine.binary_places import on_spirv
+
+        report = on_spirv(report, unit)
     yield report
+
+
+def _of_binary(opened: Unit) -> Report | None:
+    """The report on bitcode, or on the text form of a binary. None where the usual way gives it."""
+    if opened.snapshot.text_form_of:
+        from kernel_lsp.engine.text_forms import Shown
+
+        shown = Shown(opened, *opened.snapshot.text_form_of)
+        if (outdated := shown.outdated()) or shown.stands_alone:
+            return outdated
+        *_, report = analyze(shown.binary, replace(opened.state, interactive=False))
+        return shown.placed(report)
+    if opened.language is Language.BITCODE and opened.module:
+        from kernel_lsp.engine.binary_places import as_text, on_bitcode
+
+        text = as_text(opened, opened.module)
+        return on_bitcode(report_of(text, tuple(map(merging.in_order, all_results(text)))), opened.module)
+    return None
 
 
 def query(snapshot: Snapshot, question: Query, state: WorkerState) -> Answer:

@@ -76,8 +76,6 @@ class QueryKind(StrEnum):
     REFERENCES = "references"
     SYMBOLS = "symbols"
     INACTIVE = "inactive"
-    TEXT = "text"
-    """A binary file in its format's text form."""
 
 
 class Query(NamedTuple):
@@ -90,7 +88,6 @@ class Query(NamedTuple):
 class Answer(NamedTuple):
     completions: tuple[Completion, ...] = ()
     fixes: tuple[Fix, ...] = ()
-    texts: tuple[str, ...] = ()
     signatures: tuple[CallSignature, ...] = ()
     hovers: tuple[Hover, ...] = ()
     definitions: tuple[Span, ...] = ()

@@ -33,6 +33,24 @@ class Related(NamedTuple):
     message: str
 
 
+class BinaryPlace(NamedTuple):
+    """A place in a file that has no lines. What is not known is empty."""
+
+    function: str = ""
+    instruction: str = ""
+    source: str = ""
+    """The file and line that its debug info names."""
+
+    @property
+    def words(self) -> str:
+        """To end a message with."""
+        code = ": ".join(
+            filter(None, [self.function and f"in `{self.function}`", self.instruction and f"`{self.instruction}`"])
+        )
+        words = ", ".join(filter(None, [code, self.source and f"at {self.source}"]))
+        return words and f" ({words})"
+
+
 class Finding(NamedTuple):
     code: str
     severity: Severity
@@ -47,3 +65,5 @@ class Finding(NamedTuple):
     """A place in the function whose check found it, if `span` may lie in another."""
     fault: Hashable = None
     """Findings with the same value, other than None, are one fault that several functions show."""
+    place: BinaryPlace | None = None
+    """In bitcode and SPIR-V. The message ends with its words."""

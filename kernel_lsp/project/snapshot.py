@@ -56,5 +56,7 @@ class Snapshot:
     """An editor waits for the report, and asks for the memory check afterwards."""
     wants_overviews: bool = False
     """`inspect` shows what each kernel is made of, which no check needs."""
+    text_form_of: tuple[str, Language] | None = None
+    """The path and the language of the binary file that an editor shows as this text."""
     batch: int | None = field(default=None, repr=False, compare=False)
     """The files of one batch are checked against one reading of the project's folders."""

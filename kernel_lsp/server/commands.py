@@ -9,11 +9,9 @@ from pygls.exceptions import JsonRpcException, JsonRpcInvalidParams
 
 from kernel_lsp.actions import manifest
 from kernel_lsp.areas.registry import all_rules
-from kernel_lsp.engine.worker import QUERY, Worker
+from kernel_lsp.engine.worker import Worker
 from kernel_lsp.model.errors import UserError
-from kernel_lsp.model.features import Query, QueryKind
 from kernel_lsp.model.report import Report
-from kernel_lsp.model.span import Span
 from kernel_lsp.model.text import printable
 from kernel_lsp.project import manifests
 from kernel_lsp.project.languages import Language
@@ -51,7 +49,7 @@ class Context:
         """Of the editor's text if the file is open, and otherwise of the file on disk."""
         document = self.document(name)
         # A lens in the text of a binary file names that text. A URI names the file.
-        if document and document.snapshot and (name == document.path or not document.is_text_form):
+        if document and document.snapshot and (name == document.path or not document.binary):
             return document.snapshot
         path = name if os.path.isabs(name) else uris.path_of(name)
         if path is None:
@@ -105,16 +103,11 @@ async def binary_text(context: Context, file: str) -> View:
     language, comment = _TEXT_FORMS[snapshot.language]
 
     def read(worker: Worker) -> str:
-        # The text has other lines than the file has offsets, so the findings stand above it.
-        notes = [
-            f"{each.severity}[{each.code}] at byte {each.span.offset or 0}: {each.message}"
-            for each in _report(worker, snapshot).findings
-        ]
-        try:
-            text = _text_of(worker, snapshot)
-        except UserError as error:
-            text, notes = "", [f"{name} cannot be shown as text: {error}", *notes]
-        return "".join(f"{comment} {' '.join(note.split())}\n" for note in notes) + text
+        # A client that has the text checked shows the findings on their lines.
+        findings = () if context.session.client.asked_for("binaryTexts") else _report(worker, snapshot).findings
+        notes = (f"{each.severity}[{each.code}]: {' '.join(each.message.split())}" for each in findings)
+        text = worker.call("kernel_lsp.engine.text_forms:text_of", snapshot)
+        return "".join(f"{comment} {note}\n" for note in notes) + str(text)
 
     return views.text(name, language, await command_worker.with_worker(context.session.client, f"reading {name}", read))
 
@@ -188,12 +181,3 @@ async def execute(context: Context, params: types.ExecuteCommandParams) -> View:
 def _report(worker: Worker, snapshot: Snapshot) -> Report:
     *_, final = worker.reports(snapshot, interactive=False)
     return final
-
-
-def _text_of(worker: Worker, snapshot: Snapshot) -> str:
-    if snapshot.language is Language.BITCODE:
-        return str(worker.call("kernel_lsp.actions.ir_text:bitcode_text", snapshot))
-    texts = worker.call(QUERY, snapshot, Query(QueryKind.TEXT, Span.at_offset(snapshot.path, 0))).texts
-    if not texts:
-        raise UserError("it could not be read")
-    return "\n".join(texts)

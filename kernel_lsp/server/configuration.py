@@ -9,7 +9,7 @@ from lsprotocol import types
 
 from kernel_lsp.areas.registry import rule_names
 from kernel_lsp.project.globs import is_within
-from kernel_lsp.project.languages import Language
+from kernel_lsp.project.languages import Language, language_of_name
 from kernel_lsp.project.loader import Project
 from kernel_lsp.project.snapshot import Snapshot
 from kernel_lsp.server import uris
@@ -95,11 +95,13 @@ class Configuration:
         self._tell_once(project.problems(document.path))
         if file := project.settings_file(document.path):
             self._show_problems_of(file)
-        if project.is_excluded(document.path):
+        if project.is_excluded(document.binary or document.path):
             return None
         snapshot = project.snapshot(document.path, data, overlays, _LANGUAGE_OF_ID.get(document.language_id))
         if snapshot.language.is_binary and document.is_file:  # What an editor makes of such bytes is not the file.
             snapshot = project.snapshot(document.path, None, overlays)
+        if document.binary and (language := language_of_name(document.binary)):
+            snapshot = replace(snapshot, text_form_of=(document.binary, language))
         return replace(snapshot, postpones_runs=True)
 
     def settings_problem(self, path: str) -> str | None:

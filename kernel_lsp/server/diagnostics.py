@@ -32,7 +32,7 @@ def shown_at(finding: Finding, path: str) -> Span:
 def diagnostic(finding: Finding, path: str, locator: Locator) -> types.Diagnostic:
     span = shown_at(finding, path)
     related = finding.related if span == finding.span else (Related(finding.span, "found here"), *finding.related)
-    offset = "" if finding.span.offset is None else f" (at byte {finding.span.offset})"
+    offset = f" (at byte {finding.span.offset})" if finding.span.offset else ""
     notes = [types.DiagnosticRelatedInformation(locator.location(at), printable(note)) for at, note in related]
     return types.Diagnostic(
         range=locator.range(span),

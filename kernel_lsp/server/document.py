@@ -30,8 +30,8 @@ class Document:
     language_id: str
     version: int
     text: SourceText
-    is_text_form: bool = False
-    """It is the text of a binary file, as `kernel-lsp.binaryText` gave it."""
+    binary: str | None = None
+    """The file that it is the text form of, as `kernel-lsp.binaryText` gave it."""
     unsaved: bool = False
     is_edited: bool = False
     """Since it was opened."""

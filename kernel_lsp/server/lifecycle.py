@@ -63,12 +63,12 @@ class _Server(LanguageServer):
         super().__init__("kernel-lsp", __version__, protocol_cls=Protocol)
         session = self._session = Session(Client(self), scheduler)
         self._diagnostics = DiagnosticsWithSources(session)
-        self._watcher = Watcher(session)
         self._manifests = Manifests(session)
         hints.keep_fresh(session)
         keep_informed(session)
         advice.give_when_idle(session)
         workspace = self._workspace_index = Workspace(session)
+        self._watcher = Watcher(session, workspace.outdate)
         for method, handler, options in _REQUESTS:
             answer = partial(handler, session)
             is_search = method == types.WORKSPACE_SYMBOL

@@ -3,7 +3,6 @@
 import asyncio
 import logging
 import os
-import re
 from collections.abc import Callable, Iterable
 from functools import partial
 
@@ -24,8 +23,6 @@ from kernel_lsp.server.stored_reports import StoredReports
 
 logger = logging.getLogger(__name__)
 
-_UNCOMMENTED_LINE = re.compile(rb"^[^;\r\n]", re.MULTILINE)
-
 
 class Session:
     def __init__(self, client: Client, scheduler: Scheduler) -> None:
@@ -39,13 +36,13 @@ class Session:
 
     def open(self, item: types.TextDocumentItem) -> None:
         self.close(item.uri)
-        text_form = uris.text_form_path(item.uri, of_files=self.client.asked_for("binaryTexts"))
-        path = None if text_form else uris.path_of(item.uri)
-        name = path or text_form or uris.stand_in_path(item.uri, self.configuration.home)
+        binary = uris.binary_behind(item.uri, of_files=self.client.asked_for("binaryTexts"))
+        path = None if binary else uris.path_of(item.uri)
+        name = uris.text_form_path(binary) if binary else path or uris.stand_in_path(item.uri, self.configuration.home)
         text = SourceText(name, to_bytes(item.text))
         language_id = getattr(item.language_id, "value", item.language_id)
         document = self.documents[item.uri] = Document(item.uri, path is not None, language_id, item.version, text)
-        document.is_text_form = text_form is not None
+        document.binary = binary
         saved = read_file(text.path)
         document.unsaved = saved is None or not is_saved_as(text, saved)
         self.check(document, Priority.EDIT)
@@ -94,9 +91,6 @@ class Session:
         """Drops what is known of the document, and starts afresh."""
         self._withdraw(document)
         if not self.configuration.known:
-            return
-        if document.is_text_form and not _UNCOMMENTED_LINE.search(document.text.data):
-            self._accept(document, unchecked_report(document.path, "the file cannot be shown as text"))
             return
         try:
             document.snapshot = self.configuration.snapshot(document, document.text.data, self.overlays(document))

@@ -7,7 +7,7 @@ from urllib.parse import unquote, urlsplit
 from kernel_lsp.model.digest import digest
 
 _BINARY_SCHEME = "kernel-lsp-binary"
-_TEXT_SUFFIXES = {".bc": ".ll", ".spv": ".spvasm"}
+_TEXT_SUFFIXES = {".bc": ".ll", ".spv": ".spvasm", ".mlirbc": ".mlir"}
 
 
 def path_of(uri: str) -> str | None:
@@ -22,16 +22,20 @@ def path_of(uri: str) -> str | None:
     return None if "\0" in path else os.path.abspath(host + path)
 
 
-def text_form_path(uri: str, *, of_files: bool) -> str | None:
-    """For the text that our plugins show of bitcode or SPIR-V: a path beside the binary, so that its settings hold."""
+def binary_behind(uri: str, *, of_files: bool) -> str | None:
+    """The path of the binary file, if this is the text that our plugins show of one."""
     parts = urlsplit(uri)
     if parts.scheme == _BINARY_SCHEME:
         uri = parts._replace(scheme="file", path=parts.path.rpartition(".")[0]).geturl()
     elif not of_files:
         return None
     path = path_of(uri)
-    suffix = path and _TEXT_SUFFIXES.get(os.path.splitext(path)[1].lower())
-    return stand_in_path(uri, os.path.dirname(path)) + suffix if path and suffix else None
+    return path if path and os.path.splitext(path)[1].lower() in _TEXT_SUFFIXES else None
+
+
+def text_form_path(binary: str) -> str:
+    """Beside the binary, so that its settings hold."""
+    return stand_in_path(uri_of(binary), os.path.dirname(binary)) + _TEXT_SUFFIXES[os.path.splitext(binary)[1].lower()]
 
 
 def stand_in_path(uri: str, folder: str) -> str:

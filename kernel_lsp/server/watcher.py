@@ -1,6 +1,7 @@
 """Notices changes made outside the editor, to headers, settings and compilation databases."""
 
 import asyncio
+from collections.abc import Callable
 from contextlib import suppress
 from weakref import WeakKeyDictionary
 
@@ -27,8 +28,10 @@ _PATTERNS = (
 class Watcher:
     """One way to find changes, by comparing with the disk. The client's events only make it look sooner."""
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, on_new_binary: Callable[[], None]) -> None:
         self._session = session
+        self._on_new_binary = on_new_binary
+        """Called when the file behind an open text form has changed."""
         self._due = asyncio.Event()
         self._acted_on: WeakKeyDictionary[Document, dict[str, str | None]] = WeakKeyDictionary()
 
@@ -63,6 +66,8 @@ class Watcher:
             # Act once on each state of the disk, so that a file which we cannot read as clang does starts no loop.
             if changed and changed != self._acted_on.get(document):
                 self._session.check(document, Priority.BACKGROUND)
+                if document.binary in changed:
+                    self._on_new_binary()
             self._acted_on[document] = changed
 
 

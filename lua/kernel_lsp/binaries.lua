@@ -26,12 +26,9 @@ function M.show(buffer)
   views.run(buffer, "kernel-lsp.binaryText", { vim.uri_from_bufnr(buffer) }, function(view)
     if vim.api.nvim_buf_is_loaded(buffer) then
       views.fill(buffer, view.text, view.language)
-      -- The text of MLIR bytecode is only a listing of its debug info.
-      if view.language ~= "mlir" then
-        require("kernel_lsp.server").with_client(buffer, function(client)
-          vim.lsp.buf_attach_client(buffer, client.id)
-        end)
-      end
+      require("kernel_lsp.server").with_client(buffer, function(client)
+        vim.lsp.buf_attach_client(buffer, client.id)
+      end)
     end
   end)
 end

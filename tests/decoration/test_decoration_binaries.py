@@ -9,11 +9,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from kernel_lsp.compilation.worker_state import WorkerState
-from kernel_lsp.engine import jobs
-from kernel_lsp.engine.analyze import analyze, query
+from kernel_lsp.engine.analyze import analyze
+from kernel_lsp.engine.text_forms import text_of
 from kernel_lsp.frontends.llvm_ir.bitstream import find_damage
-from kernel_lsp.model.features import Query, QueryKind
-from kernel_lsp.model.span import Span
 from kernel_lsp.project.languages import Language
 from kernel_lsp.project.snapshot import Snapshot
 
@@ -30,7 +28,7 @@ def options(inspected):
 def findings(data, language=Language.SPIRV):
     """SPIR-V needs no native code, so it can do without a worker."""
     snapshot = Snapshot("/project/a.spv", data, language, "/project")
-    query(snapshot, Query(QueryKind.TEXT, Span.at_offset(snapshot.path, 0)), WorkerState())
+    text_of(snapshot)
     (report,) = analyze(snapshot, WorkerState())
     return report.findings
 
@@ -55,7 +53,7 @@ def test_both_byte_orders_and_the_text_view_agree(checker):
     swapped = array("I", WRAPPED)
     swapped.byteswap()
     snapshot = checker.snapshot("swapped.spv", swapped.tobytes())
-    (text,) = checker.worker.call(jobs.query, snapshot, Query(QueryKind.TEXT, Span.at_offset(snapshot.path, 0))).texts
+    text = text_of(snapshot)
     assert 'OpEntryPoint Kernel %12 "negate"' in text
     assert (
         options(checker.inspect("swapped.spv"))

@@ -125,7 +125,7 @@ def test_damaged_text_still_reads_with_places_inside_it(text, data):
         if function.is_definition:
             assert_read_as_without_templates(function, module.text)
     assert all(module.variable(name).end <= len(text) for name in module.variable_names)
-    flow = follow(LlvmProgram(module, is_binary=False))
+    flow = follow(LlvmProgram(module))
     assert all(reach.site.instruction.end <= len(text) for reach in flow.taken + flow.lost)
     navigator, at = Navigator(module.source), module.span(start, start)
     assert all(span.end_line <= module.source.line_count for span in navigator.references(at))

@@ -33,7 +33,7 @@ def outcome(data, *, is_large):
                 list(operations.stored()),
                 operations.enclosing(bytecode.names).tolist(),
                 list(operations.nested),
-                listing(bytecode),
+                listing(bytecode).text,
             )
         except wire.Malformed:
             return "malformed"

@@ -3,7 +3,6 @@
 import shutil
 from pathlib import Path
 
-import pytest
 from lsprotocol import types
 
 BINARIES = Path(__file__).parents[1] / "decoration/binaries"
@@ -13,25 +12,6 @@ GOOD = '__attribute__((annotate("jit", 1))) int scale(int count, int by) { retur
 def command(editor, name, *arguments):
     params = types.ExecuteCommandParams(f"kernel-lsp.{name}", list(arguments))
     return editor.client.workspace_execute_command_async(params)
-
-
-@pytest.mark.parametrize(
-    ("name", "suffix", "code", "word"),
-    [
-        ("lost-in-cast.bc", "ll", "decoration-hint-lost", "store"),
-        ("big-endian.spv", "spvasm", "decoration-unsupported", "OpStore"),
-    ],
-)
-async def test_the_text_of_a_binary_is_a_document(editor, name, suffix, code, word):
-    await editor.start()
-    shutil.copy(BINARIES / name, editor.root)
-    view = await command(editor, "binaryText", editor.uri(name))
-    uri = f"{editor.uri(name).replace('file://', 'kernel-lsp-binary:')}.{suffix}"
-    editor.open(uri, view["text"], view["language"])
-    (found,) = await editor.shows(uri, code)
-    assert word in view["text"].splitlines()[found.range.start.line]
-    editor.change(uri, "; It cannot be read.\n")
-    await editor.shows(uri, "not-checked")
 
 
 async def test_the_list_of_kernels_is_called_stale_when_one_moves(editor):

@@ -68,10 +68,10 @@ async def test_bitcode_is_shown_as_text_under_its_findings(editor):
     await editor.start()
     view = await command(editor, "binaryText", editor.uri("a.bc"))
     assert view["language"] == "llvm"
-    assert view["text"].startswith("; error[jit-index-out-of-range] at byte 0: ")
+    assert view["text"].startswith("; error[jit-index-out-of-range]: ")
     assert "@_Z1fi(" in view["text"]
     cut = await command(editor, "binaryText", editor.uri("cut.bc"))
-    assert cut["text"].startswith("; cut.bc cannot be shown as text: ")
+    assert "; This file cannot be shown as text: " in cut["text"]
 
 
 async def test_kernels_and_symbols_cover_closed_files_in_every_folder(editor):

@@ -42,6 +42,5 @@ const LANGUAGES = ["c", "cpp", "cuda-cpp", "hip", "opencl", "llvm", "spirv", "ml
 
 export const DOCUMENTS = [
   ...LANGUAGES.flatMap((language) => ["file", "untitled"].map((scheme) => ({ language, scheme }))),
-  // The text of MLIR bytecode is only a listing of its debug info.
-  ...["llvm", "spirv"].map((language) => ({ language, scheme: BINARY_SCHEME })),
+  ...["llvm", "spirv", "mlir"].map((language) => ({ language, scheme: BINARY_SCHEME })),
 ];

@@ -19,7 +19,7 @@ const STOPPED = "the server has stopped. Its log may say why.";
 class Client extends lsp.LanguageClient {
   protected override fillInitializeParams(params: lsp.InitializeParams): void {
     super.fillInitializeParams(params);
-    params.capabilities.experimental = { [SECTION]: { status: true, stale: true } };
+    params.capabilities.experimental = { [SECTION]: { status: true, stale: true, binaryTexts: true } };
   }
 }
 

@@ -39,7 +39,7 @@ def with_rejected_calls(unit: Unit, facts: Facts | None) -> Facts:
 
 def _table(unit: Unit, module: Module, resolver: Resolver) -> BuiltinTable:
     supplies = resolver.supplies
-    if unit.language.is_llvm and not unit.language.is_binary:
+    if unit.language.is_llvm:
         supplies = [each._replace(spans=(*each.spans, _name_span(module, each.symbol))) for each in supplies]
         supplies += _defined(unit, module)
     elif unit.language.is_source:

@@ -20,22 +20,21 @@ from kernel_lsp.model.text import SourceText
 def answer(unit: Unit, query: Query) -> Answer:
     try:
         with deep_nesting():
-            if not is_bytecode(unit):
-                return _about_text(unit, query)
-            return Answer(texts=(_listing(unit.snapshot.data),) if query.kind is QueryKind.TEXT else ())
-    except (Malformed, TooLarge) as error:
-        if query.kind is QueryKind.TEXT:
-            raise UserError(f"this file cannot be read: {error}") from None
+            return Answer() if is_bytecode(unit) else _about_text(unit, query)
+    except (Malformed, TooLarge):
         return Answer()
 
 
-def _listing(data: bytes) -> str:
+def listing_of(data: bytes) -> tuple[str, dict[int, int]]:
     # Text does not need NumPy.
     from kernel_lsp.frontends.mlir.bytecode_reader import Bytecode
     from kernel_lsp.frontends.mlir.container import Container
     from kernel_lsp.frontends.mlir.listing import listing
 
-    return listing(Bytecode(Container(data)))
+    try:
+        return listing(Bytecode(Container(data)))
+    except (Malformed, TooLarge) as error:
+        raise UserError(str(error)) from None
 
 
 def _about_text(unit: Unit, query: Query) -> Answer:

@@ -11,7 +11,7 @@ from kernel_lsp.areas.rule import Problem
 from kernel_lsp.frontends.mlir.enumerations import DEFINITION
 from kernel_lsp.frontends.mlir.model import SOMEWHERE, Attribute, Document, Function, Operation
 from kernel_lsp.frontends.mlir.schema import LOCAL_SCOPES
-from kernel_lsp.model.finding import Related, Severity
+from kernel_lsp.model.finding import BinaryPlace, Related, Severity
 from kernel_lsp.model.span import Span
 
 BRANCHES = frozenset({"llvm.br", "llvm.cond_br"})
@@ -175,8 +175,12 @@ class Facts:
         else:
             located = user if isinstance(subject, Attribute) else subject
             line = source_line(located.location) if located else None
-        parts = [f"in {title(user)}" if isinstance(user, Function) else None, f"at {line}" if line else None]
-        return f" ({', '.join(filter(None, parts))})" if any(parts) else ""
+        if isinstance(subject, Attribute):
+            what = f"#llvm.{subject.kind}"
+        else:
+            what = subject.name if isinstance(subject, Operation) else "llvm.func"
+        function = f"@{user.name}" if isinstance(user, Function) and user.name else ""
+        return BinaryPlace(function, what, line or "").words
 
 
 def _described(operation: Operation) -> Attribute | None:

@@ -50,7 +50,7 @@ class DebugInfoTable(Table):
             yield f"subprogram {name or '(unnamed)'}" + (f" ({file}:{line})" if file else "")
 
     def defers(self, query: Query) -> bool:
-        return self.bytecode_version is None
+        return True
 
 
 def summary_of(facts: "Facts") -> tuple[dict[str, int], Subprograms]:

@@ -27,7 +27,8 @@ class _LastRead:
 def text_document(unit: Unit) -> TextDocument:
     last = unit.state.document(unit.path).memory(_LastRead)
     if last.data != unit.snapshot.data:
-        last.document, last.data = read_text(unit.source.text), unit.snapshot.data
+        is_listing = unit.snapshot.text_form_of is not None
+        last.document, last.data = read_text(unit.source.text, is_listing=is_listing), unit.snapshot.data
     return last.document
 
 

@@ -8,7 +8,6 @@ them into one cache *option*. A hint is *lost* if a cast, a call or memory stand
 from typing import TYPE_CHECKING
 
 from kernel_lsp.areas.area import Analysis, Area
-from kernel_lsp.model.features import Answer, Query, QueryKind
 from kernel_lsp.project.languages import Language
 
 if TYPE_CHECKING:
@@ -28,14 +27,6 @@ class DecorationArea(Area["Facts"]):
         from kernel_lsp.areas.decoration.analysis import analyze
 
         return analyze(unit)
-
-    def answer(self, unit: "Unit", query: Query) -> Answer:
-        if query.kind is not QueryKind.TEXT or unit.language is not Language.SPIRV:
-            return Answer()
-        from kernel_lsp.areas.decoration.analysis import spirv_of
-        from kernel_lsp.frontends.spirv.disassembly import disassemble
-
-        return Answer(texts=(disassemble(spirv_of(unit)),))
 
 
 AREA = DecorationArea()

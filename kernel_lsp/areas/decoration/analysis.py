@@ -1,5 +1,7 @@
 """Puts the facts and the table of one module together."""
 
+from typing import TYPE_CHECKING
+
 from kernel_lsp.areas.area import Analysis
 from kernel_lsp.areas.decoration import origin, tabulate
 from kernel_lsp.areas.decoration.consumers import consumer_of
@@ -17,6 +19,9 @@ from kernel_lsp.frontends.spirv.model import Module
 from kernel_lsp.model.coverage import Coverage, State
 from kernel_lsp.model.report import Certainty
 from kernel_lsp.model.span import Span
+
+if TYPE_CHECKING:
+    from kernel_lsp.areas.decoration.from_spirv import SpirvProgram
 
 
 @without_collection()
@@ -60,12 +65,17 @@ def spirv_of(unit: Unit) -> Module:
     return (read_binary if unit.language.is_binary else read_assembly)(unit.source)
 
 
+@stage
+def spirv_program(unit: Unit) -> "SpirvProgram":
+    from kernel_lsp.areas.decoration.from_spirv import SpirvProgram
+
+    return SpirvProgram(spirv_of(unit))
+
+
 def _program(unit: Unit) -> Program | None:
     if unit.language.is_spirv:
-        from kernel_lsp.areas.decoration.from_spirv import SpirvProgram
-
-        return SpirvProgram(spirv_of(unit))
-    return LlvmProgram(unit.module, is_binary=unit.language.is_binary) if unit.module else None
+        return spirv_program(unit)
+    return LlvmProgram(unit.module) if unit.module else None
 
 
 def _entry_points(module: Module) -> tuple[Coverage, ...]:

@@ -116,15 +116,12 @@ class Facts:
         fixes: tuple[Fix, ...] = (),
         severity: Severity | None = None,
     ) -> Problem:
-        """Adds the source line of `site`. A binary has no lines, so there it also adds the function."""
+        """Adds the source line of `site`."""
         location = users_location(self.program.locations(site)) if site else None
-        places = [in_words(location)] if location else []
-        if self.program.is_binary and site and site.function:
-            places.insert(0, f"in `{qualified_name(self.program.label(site.function).lstrip('%'))}`")
         related = tuple(note for note in related if note.span != span)
         if location and (source := self.source_span(location)):
             related += (Related(source, SOURCE_NOTE),)
-        message += f" ({', '.join(places)})" if places else ""
+        message += f" ({in_words(location)})" if location else ""
         return Problem(span, message, () if self.program.is_binary else fixes, related, severity)
 
     def change_to(self, listing: DecorationList, direction: Direction, wanted: Given, title: str) -> Fix:

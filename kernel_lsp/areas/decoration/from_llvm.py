@@ -22,10 +22,9 @@ _UNKNOWN_RESULT = frozenset({"extractvalue", "extractelement", "va_arg", "shuffl
 
 
 class LlvmProgram(Program):
-    def __init__(self, module: Module, *, is_binary: bool) -> None:
+    def __init__(self, module: Module) -> None:
         super().__init__()
         self.module = module
-        self.is_binary = is_binary
         self._nodes = Nodes(module, self)
         self._aliases: dict[Ref, list[Ref]] = defaultdict(list)
         """The results of annotations, for which the translator puts the annotated pointer."""
@@ -36,9 +35,8 @@ class LlvmProgram(Program):
 
     @cached_property
     def has_typed_pointers(self) -> bool:  # type: ignore[override]
-        """LLVM gives all bitcode opaque pointers as it reads it."""
         tokens = (found[0] for found in _OPAQUE_POINTER.finditer(self.module.text))
-        return not self.is_binary and not any(token[1:4] == "ptr" and token[0] not in '";' for token in tokens)
+        return not any(token[1:4] == "ptr" and token[0] not in '";' for token in tokens)
 
     def _read_attachments(self) -> None:
         seen: set[object] = set()
@@ -242,7 +240,7 @@ class LlvmProgram(Program):
         return node.elements[0].integer if node and node.elements else None
 
     def span(self, start: int, end: int) -> Span:
-        return Span.at_offset(self.module.source.path, 0) if self.is_binary else self.module.span(start, end)
+        return self.module.span(start, end)
 
     def locations(self, site: Site) -> Iterable[Location]:
         metadata = site.instruction.metadata

@@ -1,5 +1,6 @@
 """SPIR-V as a decorated program."""
 
+from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
@@ -16,6 +17,7 @@ from kernel_lsp.areas.decoration.program import (
     Subject,
 )
 from kernel_lsp.frontends.llvm_ir.model import Instruction, Location
+from kernel_lsp.frontends.spirv.disassembly import spelled
 from kernel_lsp.frontends.spirv.grammar import vocabularies
 from kernel_lsp.frontends.spirv.model import Module, Op
 from kernel_lsp.model.finding import Edit
@@ -152,6 +154,17 @@ class SpirvProgram(Program):
     def locations(self, site: Site) -> Iterable[Location]:
         found = self._lifted.locations.get(site.instruction.start)
         return [found] if found else []
+
+    def instruction_at(self, offset: int) -> tuple[str, str, Location | None]:
+        """The name of its function, its text, and its line of source."""
+        ops = self.module.ops
+        at = bisect_right(ops, offset, key=lambda op: op.start) - 1
+        if at < 0 or offset >= ops[at].end:
+            return "", "", None
+        bounds = (ops[each] for each in range(at, -1, -1) if ops[each].name in ("OpFunction", "OpFunctionEnd"))
+        function = next((op.result for op in bounds), "")
+        name = self._symbols.get(function, function)
+        return name, spelled(self.module, ops[at]), self._lifted.locations.get(ops[at].start)
 
     def label(self, name: str) -> str:
         name = "%" + name[1:] if name[:1] == "@" else name

@@ -91,7 +91,7 @@ class Subject:
 
 
 class Program(ABC):
-    is_binary: bool
+    is_binary = False
     has_typed_pointers = False
     """True only for LLVM IR that an IGC with typed pointers must have been meant for."""
 

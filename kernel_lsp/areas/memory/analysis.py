@@ -45,17 +45,16 @@ def analyze(unit: Unit, kernels: Mapping[Span, list[str]]) -> Analysis[Facts]:
     functions, coverage, rows, skipped = [], [], [], []
     for span, symbols in kernels.items():
         trial = trials.get(span.line, "") if span.path == unit.path else ""
-        # The kernels of a binary file all stand at its start.
-        for names in [[each] for each in symbols] if unit.language.is_binary else [sorted(symbols)]:
-            results = [_check(program, name, has_trial_arguments=bool(trial)) for name in _sample(names)]
-            functions += [FunctionFacts(span, each.facts, trial) for each in results if each.facts]
-            skipped += [Cause(span, each.failure, owner=span) for each in results if each.failure]
-            more = ("some instances of the template",) * (len(names) > len(results))
-            whole = MemoryCoverage.joined([*(each.coverage for each in results), MemoryCoverage((), more)])
-            coverage.append(Coverage(program.title(program.module.functions[names[0]]), span, memory=whole))
-            banks = tuple(dict.fromkeys(row for each in results for row in each.banks))
-            barriers = tuple(dict.fromkeys(row for each in results for row in each.barriers))
-            rows.append(KernelRuns(span, program.member, whole, banks, barriers))
+        names = sorted(symbols)
+        results = [_check(program, name, has_trial_arguments=bool(trial)) for name in _sample(names)]
+        functions += [FunctionFacts(span, each.facts, trial) for each in results if each.facts]
+        skipped += [Cause(span, each.failure, owner=span) for each in results if each.failure]
+        more = ("some instances of the template",) * (len(names) > len(results))
+        whole = MemoryCoverage.joined([*(each.coverage for each in results), MemoryCoverage((), more)])
+        coverage.append(Coverage(program.title(program.module.functions[names[0]]), span, memory=whole))
+        banks = tuple(dict.fromkeys(row for each in results for row in each.banks))
+        barriers = tuple(dict.fromkeys(row for each in results for row in each.barriers))
+        rows.append(KernelRuns(span, program.member, whole, banks, barriers))
     return Analysis(None, MemoryTable(tuple(rows)), tuple(skipped), kernels=tuple(coverage), functions=tuple(functions))
 
 

@@ -30,8 +30,8 @@ class Witness(NamedTuple):
     related: tuple[Related, ...] = ()
 
     def where(self, other: Span) -> str:
-        if other == self.span or not other.line:
-            return "here" if other.line else "elsewhere"
+        if other == self.span:
+            return "here"
         return "on this line" if other[:2] == self.span[:2] else f"on {line_of(other, self.span)}"
 
     def problem(

@@ -27,10 +27,8 @@ def overviews(unit: Unit, at: Span | None = None) -> Iterator[Overview]:
         return
     for span, symbols in kernels_of(unit).items():
         if span.path == unit.path and (at is None or span.touches(at)):
-            # The kernels of a binary file all stand at its start.
-            for instances in [[each] for each in symbols] if unit.language.is_binary else [symbols]:
-                with suppress(TooLarge, InvalidModule):
-                    yield _overview(body_of(program, instances[0]), span, len(instances))
+            with suppress(TooLarge, InvalidModule):
+                yield _overview(body_of(program, symbols[0]), span, len(symbols))
 
 
 def _overview(body: Body, span: Span, instances: int) -> Overview:
@@ -45,7 +43,7 @@ def _overview(body: Body, span: Span, instances: int) -> Overview:
         "Local memory" if program.is_opencl else "Shared memory",
         sum(sizes),
         is_given or 0 in sizes,
-        tuple(barriers if program.unit.language.is_binary else dict.fromkeys(barriers)),
+        tuple(dict.fromkeys(barriers)),
         _candidates(program, function.name, span),
     )
 

@@ -52,7 +52,7 @@ def analyze(unit: Unit) -> Analysis[Facts]:
     table = None
     if program.is_opencl:
         others = (each for each in own if program.is_subject(each) and not is_opencl_kernel(module, each))
-        spans = () if unit.language.is_binary else map(program.name_span, others)
+        spans = map(program.name_span, others)
         is_for_a_gpu = unit.language.is_llvm and module.triple.startswith(("nvptx", "amdgcn"))
         places = tuple(span for span in spans if span != unit.start)
         table = WorkitemTable(tuple(handled), places, _certainty(unit), is_for_a_gpu)

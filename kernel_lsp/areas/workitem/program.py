@@ -147,8 +147,6 @@ class Program:
         unit, location = self.unit, frame.location
         if not location.line:
             return None
-        if unit.language.is_binary:
-            return unit.start
         if unit.language.is_llvm:
             return unit.source.span_of_line(unit.source.position(location.line - 1).line)
         return unit.span_at(location) if unit.is_own(location.path) else None

@@ -9,6 +9,8 @@ from typing import Any, NamedTuple
 from kernel_lsp.frontends.mlir.schema import Field, Kinds, Plain
 from kernel_lsp.frontends.mlir.wire import Malformed, TooLarge
 
+SKELETON = "uses."
+"""Starts the name of each operation in a listing of bytecode."""
 DEEPEST_NESTING = 10_000
 _FRAMES_FOR_A_LEVEL = 8
 

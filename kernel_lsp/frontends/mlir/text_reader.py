@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from kernel_lsp.frontends.mlir.attribute_parser import AttributeParser, Mention, Poisoned
 from kernel_lsp.frontends.mlir.kernels import CONVENTIONS, FUNCTIONS, Kernel, has_kernel_attribute
 from kernel_lsp.frontends.mlir.model import (
+    SKELETON,
     SOMEWHERE,
     Attribute,
     Document,
@@ -58,14 +59,16 @@ class _Region:
     brackets: list[int] = field(default_factory=list)
 
 
-def read_text(text: str) -> TextDocument:
+def read_text(text: str, *, is_listing: bool = False) -> TextDocument:
+    """In the listing of bytecode, the skeleton's operations are read as those that they stand for."""
     with deep_nesting():
-        return _Reader(text).read()
+        return _Reader(text, is_listing).read()
 
 
 class _Reader:
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, is_listing: bool) -> None:
         self.text = text
+        self.prefix, self.name_key = (SKELETON, "name") if is_listing else ("", "sym_name")
         self.parser = AttributeParser(text, Pool())
         self.document = TextDocument(mentions=self.parser.mentions, field_places=self.parser.field_places)
         self.regions = [_Region(0)]
@@ -117,7 +120,7 @@ class _Reader:
         document = self.document
         for header, function in self.headers.items():
             function.location = header.location
-            function.written_name = str(header.attributes.get("sym_name", ""))
+            function.written_name = str(header.attributes.get(self.name_key, ""))
             if not document.errors and function in document.ends:
                 document.errors += undefined_names(self.text, function, document.ends[function])
             function.operations = [each for each in function.operations if each not in self.broken]
@@ -216,7 +219,7 @@ class _Reader:
     def _on_generic(self, token: re.Match[str], region: _Region) -> None:
         # `llvm.call_intrinsic "llvm.abs"(…)` is one operation.
         if not region.brackets and "." in token[0] and not self.previous.endswith("intrinsic"):
-            self._begin(token[0][1:-1], token.start(), region, is_generic=True)
+            self._begin(token[0][1:-1].removeprefix(self.prefix), token.start(), region, is_generic=True)
 
     def _on_word(self, token: re.Match[str], region: _Region) -> None:
         if region.operation and (region.operation.name, token[0]) in _KERNEL_KEYWORDS:

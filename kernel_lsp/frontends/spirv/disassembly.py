@@ -5,19 +5,27 @@ from kernel_lsp.frontends.spirv.model import Module, Op, Operand
 from kernel_lsp.model.text import printable
 
 
-def disassemble(module: Module) -> str:
-    """What could not be read is told in comments at the end."""
+def disassembly(module: Module) -> tuple[str, dict[int, int]]:
+    """The text and, if the module has errors, the line for each offset. Comments at the end tell those errors."""
     lines = ["; SPIR-V"]
     if module.header:
         version, generator, bound, _ = module.header
         lines += [f"; Version: {version >> 16 & 255}.{version >> 8 & 255}", f"; Generator: {generator:#010x}"]
         lines.append(f"; Bound: {bound}")
+    numbers: dict[int, int] = {}
     for op in module.ops:
-        words = [op.name, op.type, *(_spell(module, op, operand) for operand in op.operands)]
-        margin = "" if op.name[0] == "!" else f"{op.result} = ".rjust(15) if op.result else " " * 15
-        lines.append(margin + " ".join(filter(None, words)))
-    lines += [f"; error at byte {error.span.offset}: {error.message}" for error in module.errors]
-    return printable("\n".join(lines) + "\n")
+        result = f"{op.result} = " if op.result else ""
+        lines += (" " * (0 if op.name[0] == "!" else 15 - len(result)) + spelled(module, op)).split("\n")
+        numbers |= dict.fromkeys(range(op.start, op.end, 4) if module.errors else (), len(lines))
+    for error in module.errors:
+        lines.append(f"; error at byte {error.span.offset}: {error.message}")
+        numbers.setdefault(error.span.offset or 0, len(lines))
+    return printable("\n".join(lines) + "\n"), numbers
+
+
+def spelled(module: Module, op: Op) -> str:
+    words = [op.result and f"{op.result} =", op.name, op.type, *(_spell(module, op, each) for each in op.operands)]
+    return " ".join(filter(None, words))
 
 
 def _spell(module: Module, op: Op, operand: Operand) -> str:

@@ -49,5 +49,6 @@ def check(facts: Facts) -> Iterator[Problem]:
                     f"{control_words(earlier)} and {control_words(each)}: IGC silently keeps one. Drop the other"
                 )
                 span = subject.listing.mentions.get(each, each.span)
-                yield facts.problem(span, subject.site, message, Related(earlier.span, "the first control"))
+                related = Related(earlier.span, "the first control"), facts.decorated_here(subject)
+                yield facts.problem(span, subject.site, message, *related)
             first.setdefault(each.level, each)
