@@ -22,11 +22,20 @@ with atheris.instrument_imports(include=["kernel_lsp"]):
     from kernel_lsp.areas.jit.long_form import read_long_form
     from kernel_lsp.areas.registry import all_rules
     from kernel_lsp.compilation.worker_state import WorkerState
+    from kernel_lsp.context import literals, outline, wrappers
+    from kernel_lsp.context.conditions import Conditionals, Macros
     from kernel_lsp.engine.analyze import analyze, query
     from kernel_lsp.engine.text_forms import text_of
+    from kernel_lsp.frontends.c.declarations import Index
+    from kernel_lsp.frontends.c.includes import lookups_of
+    from kernel_lsp.frontends.c.macros import MacroWords
+    from kernel_lsp.frontends.c.template_uses import written_instances
+    from kernel_lsp.frontends.c.uses import Uses
+    from kernel_lsp.frontends.clang.nvcc_dialect import as_clang_spells_it
     from kernel_lsp.frontends.clang.preamble import split_preamble
     from kernel_lsp.frontends.llvm_ir.bitstream import find_damage
     from kernel_lsp.frontends.llvm_ir.module import Module
+    from kernel_lsp.frontends.llvm_ir.newer_ir import respelled
     from kernel_lsp.frontends.mlir import container
     from kernel_lsp.frontends.mlir.bytecode_document import read_document
     from kernel_lsp.frontends.mlir.bytecode_reader import Bytecode
@@ -97,6 +106,7 @@ def mlir_bytecode(data):
 
 def llvm_text(data):
     """Our own reader alone: LLVM's runs in a worker, which may die."""
+    respelled(decode(data))
     module = Module(SourceText("file", data))
     for function in module.functions.values():
         for holder in (function.signature, *function.instructions):
@@ -117,7 +127,33 @@ def small_parsers(data):
     read_command(decode(data).replace("/", "").split(), "a.cpp", NOWHERE, Disk())
 
 
+def c_text(data):
+    index = Index.of(data)
+    assert b"".join(each.text for each in index.declarations) == data
+    uses = Uses(MacroWords([data], ()), index.declarations)
+    for each in index.declarations:
+        _ = each.signature, each.is_class, each.namespaces, each.dropped, each.can_be_hollow and each.hollow
+        assert len(each.erased) == len(each.text)
+        if each.heads and b"template" in each.head_words:
+            written_instances(uses, each)
+    cut = sum(data) % (len(data) + 1)
+    assert (
+        b"".join(each.text for each in index.edited(data[:cut] + data[cut + 1 :]).declarations)
+        == data[:cut] + data[cut + 1 :]
+    )
+    assert len(as_clang_spells_it(data)) == len(data)
+    lookups_of(data)
+    outline.declarations_in(data)
+    macros = Macros((), [data])
+    for _, _, conditions in Conditionals(data).regions:
+        macros.switches(conditions)
+    wrappers.unwrapped(data)
+    for start, end in literals.runs(data):
+        _ = literals.value_of(data[start:end]), literals.in_place(data[start:end])
+
+
 TARGETS = {
+    "c-text": (c_text, "*.cu"),
     "mlir-bytecode": (mlir_bytecode, "*.mlirbc"),
     "mlir-text": (checked(Language.MLIR), "*.mlir"),
     "spirv": (checked(Language.SPIRV), "*.spv"),

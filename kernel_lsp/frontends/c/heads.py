@@ -142,7 +142,7 @@ def _qualifies(texts: list[bytes], colons: int, name: int) -> bool:
 def _declared(code: bytes, tokens: list[Token]) -> Iterator[bytes]:
     is_enum = any(token.text == b"enum" for token in tokens)
     is_initializer = is_base = has_angles = False
-    for token, after in zip(tokens, [*tokens[1:], Token(b";", 0, 0)], strict=True):
+    for token, after in pairwise([*tokens, Token(b";", 0, 0)]):
         # In `x = pair<A, B>()` the comma starts no declarator, but in `x = a < b, y = 1` it does.
         has_angles = is_initializer and (has_angles or token.text == b"<")
         ends = token.text == b";" or (after.text == b"=" if has_angles else token.text == b",")

@@ -19,6 +19,7 @@ Statement = Instruction | str
 Parse = Callable[[str, int, int], list[Statement]]
 
 _SLOT = re.compile(r"([%@][-\w$.\\]++(?!\+)|!\d++(?![-\w$.\\]))", re.ASCII)
+_BEFORE_COMMENTS = re.compile(r'([^;"/]*+)(?:;[^\r\n]*+\s*+)++')
 _LONGEST = 1000
 _MOST_SHAPES = 4096
 _SIGIL = itemgetter(0)
@@ -32,6 +33,9 @@ class _Operand(NamedTuple):
     """Counts slots and the text between them in turn."""
     offset: int
     attributes: tuple[str, ...]
+    elements: tuple[Value, ...]
+    """Of a constant with no slot in it, with offsets from its own start."""
+    length: int
 
 
 class _Template(NamedTuple):
@@ -45,6 +49,8 @@ class _Template(NamedTuple):
 
 def parse_by_shape(parse: Parse, text: str, start: int, end: int) -> list[Statement]:
     """What `parse` would give."""
+    if text.find(";", start, end) >= 0 and (commented := _BEFORE_COMMENTS.fullmatch(text, start, end)):
+        end = commented.end(1)
     piece = text[start:end]
     if end - start > _LONGEST or '"' in piece or ":" in piece:
         return parse(text, start, end)
@@ -55,9 +61,10 @@ def parse_by_shape(parse: Parse, text: str, start: int, end: int) -> list[Statem
     model, operands, result, labels, trailing = template
     starts = list(accumulate(map(len, parts), initial=start))
     values = []
-    for type_name, written, part, offset, attributes in operands:
+    for type_name, written, part, offset, attributes, elements, length in operands:
         written, at = written or parts[part], starts[part] + offset
-        values.append(tuple.__new__(Value, (type_name, written, at, at + len(written), (), attributes)))
+        until, elements = at + (length or len(written)), elements and _moved(elements, at)
+        values.append(tuple.__new__(Value, (type_name, written, at, until, elements, attributes)))
     count = len(model.operands)
     instruction = Instruction(
         model.opcode,
@@ -74,6 +81,13 @@ def parse_by_shape(parse: Parse, text: str, start: int, end: int) -> list[Statem
     return [instruction]
 
 
+def _moved(values: tuple[Value, ...], by: int) -> tuple[Value, ...]:
+    return tuple(
+        tuple.__new__(Value, (type_name, text, start + by, end + by, inner and _moved(inner, by), attributes))
+        for type_name, text, start, end, inner, attributes in values
+    )
+
+
 @lru_cache(maxsize=_MOST_SHAPES)
 def _template(parse: Parse, sigils: str, *between: str) -> _Template | None:
     parts, slots = [between[0]], {}
@@ -86,7 +100,7 @@ def _template(parse: Parse, sigils: str, *between: str) -> _Template | None:
         return None
     values = [*model.operands, *filter(None, [model.callee]), *model.metadata.values()]
     names = [*filter(None, [model.result]), *model.labels]
-    if any(each.elements or not each.text or text[each.start : each.end] != each.text for each in values):
+    if not all(_is_plain(each, text[each.start : each.end]) for each in values):
         return None
     # A slot that is a type, or a part of a longer token, is missing here.
     if sorted([*names, *(each.text for each in values if _SLOT.search(each.text))]) != sorted(slots):
@@ -94,8 +108,15 @@ def _template(parse: Parse, sigils: str, *between: str) -> _Template | None:
     operands = []
     for each in values:
         part = max(index for index, at in enumerate(starts) if at <= each.start)
+        written, length = ("", 0) if part % 2 else (each.text, each.end - each.start)
+        elements = _moved(each.elements, -each.start)
         operands.append(
-            _Operand(each.type, "" if part % 2 else each.text, part, each.start - starts[part], each.attributes)
+            _Operand(each.type, written, part, each.start - starts[part], each.attributes, elements, length)
         )
     labels = [slots[label] for label in model.labels]
     return _Template(model, operands, slots.get(model.result or "", 0), labels, len(text) - model.end)
+
+
+def _is_plain(value: Value, written: str) -> bool:
+    """One token, or a constant such as a shuffle's mask."""
+    return not _SLOT.search(written) if value.elements else value.text == written != ""
