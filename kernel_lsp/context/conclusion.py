@@ -53,11 +53,11 @@ def concluded(unit: Unit, chosen: Choices) -> Unit:
     return _Conclusion(unit, chosen).drawn()
 
 
-def with_unlike_values(unit: Unit) -> Iterator[Unit | None]:
+def with_unlike_values(unit: Unit, focus: frozenset[Span | None]) -> Iterator[Unit | None]:
     """The file with other values for its guesses. None stands for values with which it does not compile as well."""
     for ways in zip_longest(*(each.unlike for each in unit.context.stand_ins), fillvalue=((),)):
         overrides = (sum(each, ()) for each in zip_longest(*ways, fillvalue=()))
-        trials = (amended(unit, "", flags) for flags in dict.fromkeys(overrides) if flags)
+        trials = (amended(unit, "", flags, None, focus=focus) for flags in dict.fromkeys(overrides) if flags)
         if any(map(any, ways)):
             yield next((each for each in trials if len(errors_of(each)) <= len(errors_of(unit))), None)
 

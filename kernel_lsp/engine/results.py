@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, cast
 from kernel_lsp.areas import general
 from kernel_lsp.areas.area import Analysis, Area
 from kernel_lsp.areas.registry import analyzing_areas
-from kernel_lsp.compilation.unit import Unit, stage
+from kernel_lsp.compilation.unit import Unit
 from kernel_lsp.engine.selection import in_context
 from kernel_lsp.model.coverage import Coverage
 from kernel_lsp.model.finding import Finding
@@ -74,7 +74,7 @@ def results_of(unit: Unit, *, final: bool = True) -> Results:
             context.doubted is None,
             bool(compile_errors),
         ),
-        tuple(in_context(findings, unit, lambda each: final and _holds_with_other_values(unit, each))),
+        tuple(in_context(findings, unit, lambda each: final and _holds_with_other_values(unit, each, findings))),
         tuple(_anchored(cause, unit) for cause in skipped if final),
         tuple(kernels),
         tuple(analysis.table for _, analysis in analyses if analysis.table is not None),
@@ -82,19 +82,21 @@ def results_of(unit: Unit, *, final: bool = True) -> Results:
     )
 
 
-def _holds_with_other_values(unit: Unit, finding: Finding) -> bool:
+def _holds_with_other_values(unit: Unit, finding: Finding, findings: list[Finding]) -> bool:
     area = next((each for each in areas_for(unit) if finding.code.startswith(f"{each.name}-")), None)
+    owners = frozenset(each.owner for each in findings)
     return area is not None and all(
         other is not None and (finding.code, finding.span) in _places_found(other, area)
-        for other in _with_unlike_values(unit)
+        for other in _with_unlike_values(unit, owners)
     )
 
 
-@stage
-def _with_unlike_values(unit: Unit) -> list[Unit | None]:
+def _with_unlike_values(unit: Unit, owners: frozenset[Span | None]) -> list[Unit | None]:
     from kernel_lsp.context.conclusion import with_unlike_values
 
-    return list(with_unlike_values(unit))
+    if owners not in unit.stages:
+        unit.stages[owners] = list(with_unlike_values(unit, owners))
+    return cast(list[Unit | None], unit.stages[owners])
 
 
 def _places_found(unit: Unit, area: Area[Any]) -> set[tuple[str, Span]]:

@@ -62,6 +62,8 @@ class Context:
     """The configuration only brings more device code to light, and says nothing about Proteus."""
     sites: tuple[Span, ...] = ()
     """The switched-off code that it was chosen for."""
+    focus: frozenset[Span | None] = frozenset({None})
+    """The only roots to check, by the places of their names, where findings are tried again. None stands for all."""
     steps: tuple[str, ...] = ()
     """How it was found, for `doctor`."""
     flags: tuple[str, ...] = ()
@@ -73,6 +75,9 @@ class Context:
         return bool(self.pasted) or any(
             flag.startswith(("-D", "-U", "-std", "-cl-", "-include")) for flag in self.flags
         )
+
+    def is_in_focus(self, root: Span) -> bool:
+        return not self.focus.isdisjoint((None, root))
 
     def unreduced(self) -> "Context":
         """For another text of the same file, which needs other code."""

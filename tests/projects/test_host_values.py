@@ -130,3 +130,13 @@ def test_arithmetic_on_constants_gives_its_value(expression):
     text, value = expression
     assert values_in("host.cpp", f'const int side = 12;\nvoid f() {{ g("-DN=%d", {text}); }}') == [str(value)]
     assert values_in("host.py", f'side = 12\ng("-DN=%d" % {text})') == [str(value)]
+
+
+def test_a_buffer_converted_in_place_races_only_with_a_type_that_is_certain(checker, tmp_path):
+    text = (
+        "kernel void k(global long *grid) {\n  ((global real *)grid)[get_global_id(0)] = grid[get_global_id(0)];\n}\n"
+    )
+    write(tmp_path / "host.cpp", 'void run(bool wide) { build("a.cl", wide ? "-Dreal=double" : "-Dreal=float"); }\n')
+    config = {"launch.local-size": [64, 1, 1]}
+    assert checker.codes("a.cl", text, config=config) == []
+    assert checker.codes("a.cl", text, flags=["-Dreal=float"], config=config) == ["memory-race"]

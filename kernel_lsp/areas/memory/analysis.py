@@ -21,6 +21,7 @@ from kernel_lsp.flow.flatten import TooLarge
 from kernel_lsp.frontends.llvm_ir.native import InvalidModule
 from kernel_lsp.interpreter.events import Action, Fault
 from kernel_lsp.interpreter.execution import MOST_THREADS
+from kernel_lsp.interpreter.values import Space
 from kernel_lsp.model.coverage import Coverage, MemoryCoverage
 from kernel_lsp.model.span import Span
 from kernel_lsp.model.unchecked import Cause
@@ -97,6 +98,7 @@ def _run(program: Program, name: str, *, has_trial_arguments: bool) -> _Result:
     for outcome in outcomes:
         # A template's parameters have preconditions too, and we know none of them.
         believed = [each for each in outcome.faults if not has_trial_arguments or _is_a_missing_barrier(each.fault)]
+        believed = [each for each in believed if not _rests_on_an_inferred_type(subject, each.fault)]
         Witnesses(subject, outcome._replace(faults=believed)).add_to(facts)
     _add_type_faults(subject, outcomes, facts)
     records = [record for each in outcomes for record in each.records]
@@ -112,6 +114,15 @@ def _run(program: Program, name: str, *, has_trial_arguments: bool) -> _Result:
 def _is_a_missing_barrier(fault: Fault) -> bool:
     has_read = fault.other is not None and Action.READ in (fault.at.action, fault.other.action)
     return fault.kind in RACES and has_read and not fault.is_update
+
+
+def _rests_on_an_inferred_type(subject: Subject, fault: Fault) -> bool:
+    """A buffer that is converted in place races if the two types differ in size, and its host may choose like ones."""
+    context, layout = subject.unit.context, subject.program.layout
+    is_inferred = context.generated or any(flag.startswith("-D") for flag in context.flags)
+    if not (is_inferred and fault.other and fault.region and fault.region.space is Space.GLOBAL):
+        return False
+    return layout.shape(fault.at.site.type).size != layout.shape(fault.other.site.type).size
 
 
 def _add_type_faults(subject: Subject, outcomes: list[Outcome], facts: Facts) -> None:

@@ -16,4 +16,4 @@ def kernels_of(unit: Unit) -> dict[Span, list[str]]:
         is_whole = function.is_definition and not name.startswith(BODY_PREFIX) and name not in broken
         if is_whole and program.is_kernel(function) and program.is_own(function) and program.is_subject(function):
             found.setdefault(program.name_span(function), []).append(name)
-    return found
+    return {span: names for span, names in found.items() if unit.context.is_in_focus(span)}

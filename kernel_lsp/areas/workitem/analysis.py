@@ -67,7 +67,8 @@ def _to_check(program: Program, kernels: set[str]) -> Iterator[tuple[Span, str, 
     ):
         instances[program.name_span(function), program.title(function)].append(function.name)
     for (span, _), names in instances.items():
-        yield from ((span, name, len(names) > _MOST_INSTANCES) for name in spread(names, _MOST_INSTANCES))
+        if program.unit.context.is_in_focus(span):
+            yield from ((span, name, len(names) > _MOST_INSTANCES) for name in spread(names, _MOST_INSTANCES))
 
 
 def _kernels_of_invalid_ir(unit: Unit) -> tuple[Coverage, ...]:
