@@ -23,9 +23,9 @@ with atheris.instrument_imports(include=["kernel_lsp"]):
     from kernel_lsp.areas.registry import all_rules
     from kernel_lsp.compilation.worker_state import WorkerState
     from kernel_lsp.context import literals, outline, wrappers
-    from kernel_lsp.context.conditions import Conditionals, Macros
     from kernel_lsp.engine.analyze import analyze, query
     from kernel_lsp.engine.text_forms import text_of
+    from kernel_lsp.frontends.c.conditions import Conditionals, Macros
     from kernel_lsp.frontends.c.declarations import Index
     from kernel_lsp.frontends.c.includes import lookups_of
     from kernel_lsp.frontends.c.macros import MacroWords
