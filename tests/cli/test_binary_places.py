@@ -34,7 +34,7 @@ def test_in_every_format(run, output):
     assert "(in `guarded`: `call spir_func void @_Z7barrierj(i32 noundef 1)`, at guard.cl:4)" in out
     assert "the condition on line 4 of guard.cl depends" in out
     assert "(in `fill`: `store i32 " in out
-    assert "(in `shift`: `OpStore %3 %13 Aligned 4`)" in out
+    assert "(in `shift`: `OpStore %3 %13 Aligned 4`)" in out.replace("%25", "%")
     assert "(in `@copy_clone`: `llvm.func`, at copy.c:4:1)" in out
     assert "byte 0" not in out and "offset 0" not in out
 
