@@ -48,6 +48,10 @@ __global__ void cooperation(float4 *cells, double *sum, __half *small) {
   cells[0] = make_float4(__shfl_xor_sync(~0ul, staged[0], warpSize / 2), 0, 0, 0);
   atomicAdd(sum, 1);
   atomicCAS(&counter, 0, atomicInc(&counter, gridDim.x));
+#ifndef __HIP__
+  __nv_atomic_or(&counter, __nv_atomic_load_n(&counter, __NV_ATOMIC_RELAXED), __NV_ATOMIC_RELAXED);
+  __nv_atomic_fetch_add(sum, 1.0, __NV_ATOMIC_RELAXED, __NV_THREAD_SCOPE_DEVICE);
+#endif
   __threadfence();
   small[0] = __hadd(small[0] * small[1], __float2half(2)) + __half(__bfloat162float(__float2bfloat16(1)));
 }

@@ -35,4 +35,28 @@ __KLSP_DEVICE T atomicAdd(T *address, T value) {
   for (unsigned i = 0; i < sizeof(T) / sizeof(float); i++) parts[i] = atomicAdd(&address->x + i, parts[i]);
   return value;
 }
+
+// nvcc's own built-ins. They take an order and a scope more, which no check tells apart.
+enum { __NV_ATOMIC_RELAXED, __NV_ATOMIC_CONSUME, __NV_ATOMIC_ACQUIRE };
+enum { __NV_ATOMIC_RELEASE = 3, __NV_ATOMIC_ACQ_REL, __NV_ATOMIC_SEQ_CST };
+enum { __NV_THREAD_SCOPE_THREAD, __NV_THREAD_SCOPE_BLOCK, __NV_THREAD_SCOPE_CLUSTER };
+enum { __NV_THREAD_SCOPE_DEVICE = 3, __NV_THREAD_SCOPE_SYSTEM };
+#define __KLSP_NV_UPDATE(name)                                                                                         \
+  template <class T, class U> __KLSP_DEVICE T __nv_atomic_fetch_##name(T *address, U value, int, int = 0) {            \
+    return __atomic_fetch_##name(address, T(value), __ATOMIC_RELAXED);                                                 \
+  }                                                                                                                    \
+  template <class T, class U> __KLSP_DEVICE void __nv_atomic_##name(T *address, U value, int, int = 0) {               \
+    __atomic_fetch_##name(address, T(value), __ATOMIC_RELAXED);                                                        \
+  }
+__KLSP_NV_UPDATE(add) __KLSP_NV_UPDATE(sub) __KLSP_NV_UPDATE(min) __KLSP_NV_UPDATE(max)
+__KLSP_NV_UPDATE(and) __KLSP_NV_UPDATE(or) __KLSP_NV_UPDATE(xor)
+#define __nv_atomic_load(from, to, ...) __atomic_load(from, to, __ATOMIC_RELAXED)
+#define __nv_atomic_load_n(from, ...) __atomic_load_n(from, __ATOMIC_RELAXED)
+#define __nv_atomic_store(to, from, ...) __atomic_store(to, from, __ATOMIC_RELAXED)
+#define __nv_atomic_store_n(to, value, ...) __atomic_store_n(to, value, __ATOMIC_RELAXED)
+#define __nv_atomic_exchange(at, from, old, ...) __atomic_exchange(at, from, old, __ATOMIC_RELAXED)
+#define __nv_atomic_exchange_n(at, value, ...) __atomic_exchange_n(at, value, __ATOMIC_RELAXED)
+#define __nv_atomic_compare_exchange(at, old, from, ...) __atomic_compare_exchange(at, old, from, false, 0, 0)
+#define __nv_atomic_compare_exchange_n(at, old, value, ...) __atomic_compare_exchange_n(at, old, value, false, 0, 0)
+#define __nv_atomic_thread_fence(...) __threadfence()
 #endif
