@@ -236,7 +236,7 @@ class Machine:
             if condition.unknown is not False or (condition.taint & CHOSEN and group.decisions.were_made):
                 return (None, lanes) if first in traps else (lanes, None)
         if left and condition.taint & POLLED and self.program.may_spin(left):
-            self.ordering.wait_by_hand(left.blocks)
+            self.ordering.wait_by_hand(site, left.blocks, lanes.mask)
         if condition.unknown is not False:
             group.use(site, condition)
             if not condition.taint & TIED:

@@ -10,8 +10,9 @@ from kernel_lsp.interpreter.events import Action, Epoch, Fault, Kind, Stop, Touc
 from kernel_lsp.interpreter.memory import Memory
 from kernel_lsp.interpreter.races import Warps, races
 from kernel_lsp.interpreter.scattered import scattered_races
-from kernel_lsp.interpreter.values import ARGUMENT, Bits, Mask, Space
+from kernel_lsp.interpreter.values import ARGUMENT, Bits, Mask, Region, Space
 
+_NEVER = 1 << 62
 _MOST_FAULTS = 100
 """More would tell nothing new, and each costs a search."""
 
@@ -32,21 +33,29 @@ class Ordering:
         self._unfenced: list[tuple[int, Instruction]] = []
         self._skipped: list[int] = []
         """The times at which a chosen branch may have passed over a barrier."""
-        self._is_handmade = False
+        self._waiting_since: Bits | None = None
+        """When each lane's warp first waited by hand in this epoch."""
+        self._polled: set[Region] = set()
         self.are_warps_apart = False
         """A warp's lanes met at different instructions, so the order of their steps here is not a real one."""
 
-    def wait_by_hand(self, blocks: Collection[str] = ()) -> None:
-        """Lanes wait for each other in these blocks, in a way that we do not follow. Only earlier races count."""
-        if not self._is_handmade:
-            for accesses in self._memory.log.values():
-                accesses[:] = [each for each in accesses if each.site.block not in blocks]
-            self._search(set(self._memory.log))
-        self._is_handmade = True
+    def wait_by_hand(self, site: Instruction, blocks: Collection[str], lanes: Mask) -> None:
+        """Lanes spin in these blocks. What that orders is not followed, so their warps' later accesses do not count."""
+        warps = self._group.numbers // self._group.scenario.warp
+        since = np.full(len(warps), _NEVER) if self._waiting_since is None else self._waiting_since
+        if not np.count_nonzero(new := np.isin(warps, warps[lanes]) & (since == _NEVER)):
+            return
+        polled = {region for region, log in self._memory.log.items() if any(each.site.block in blocks for each in log)}
+        for accesses in map(self._memory.log.__getitem__, polled):
+            accesses[:] = [each for each in accesses if each.site.block not in blocks]
+        self._search(set(self._memory.log))
+        self._polled |= polled
+        self._waiting_since = np.where(new, self._group.time_of(site), since)
 
     def stop_judging(self, unseen: Unseen) -> None:
         """From here on the order of our steps may be one that the lanes never take."""
-        self.wait_by_hand()
+        self._search(set(self._memory.log))
+        self._waiting_since, self._polled = np.zeros_like(self._group.numbers), set(self._memory.log)
         raise Stop(unseen)
 
     def note_skipped_barrier(self, time: int) -> None:
@@ -81,17 +90,16 @@ class Ordering:
         self._group.record.epochs.append(Epoch(dict(log), barrier))
         log.clear()
         self._syncs, self._unfenced, self._skipped = [], [], []
-        self._is_handmade = self.are_warps_apart = False
+        self._waiting_since, self._polled, self.are_warps_apart = None, set(), False
 
     def _search(self, regions: set[object]) -> None:
         record, warps = self._group.record, Warps(self._group.scenario.warp, self._syncs)
-        if self._is_handmade or self.are_warps_apart:
-            self._group.excuse_unwritten()
-        if self._is_handmade:
+        if self._waiting_since is not None:
             record.unseen.add(Unseen.HANDMADE)
-            return
+        if self._waiting_since is not None or self.are_warps_apart:
+            self._group.excuse_unwritten()
         for region, accesses in self._memory.log.items():
-            if region in regions and len(record.faults) < _MOST_FAULTS:
+            if region in regions and region not in self._polled and len(record.faults) < _MOST_FAULTS:
                 placed = [each for each in accesses if each.spread is None]
                 found = list(races(region, placed, warps))
                 if len(placed) < len(accesses):
@@ -102,6 +110,10 @@ class Ordering:
 
     def _is_believed(self, fault: Fault) -> bool:
         assert fault.other
+        if (since := self._waiting_since) is not None and any(
+            since[each.lane] <= each.time for each in (fault.at, fault.other)
+        ):
+            return False
         if fault.is_unsure:
             # A condition on data may elect one thread to store, but hardly one to count.
             return fault.is_update and fault.at.time != fault.other.time
