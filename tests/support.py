@@ -3,8 +3,10 @@
 from pathlib import Path
 
 from kernel_lsp.engine import jobs
+from kernel_lsp.engine.completion import complete
 from kernel_lsp.model.features import Query
 from kernel_lsp.model.span import Span
+from kernel_lsp.model.text import SourceText
 from kernel_lsp.project.loader import Project
 
 # `@@` in a text marks the cursor.
@@ -47,7 +49,19 @@ class Checker:
 
     def ask(self, kind, name, marked, **options):
         """The answer to a query at the `CURSOR`."""
+        snapshot, at = self._marked(name, marked, options)
+        return self.worker.call(jobs.query, snapshot, Query(kind, at))
+
+    def complete(self, name, marked, *, earlier=None, **options):
+        """At the `CURSOR`, after a check of the text `earlier`."""
+        checked = earlier and (
+            SourceText(str(self.folder / name), earlier.encode()),
+            self.report(name, earlier, **options),
+        )
+        return complete(*self._marked(name, marked, options), checked)
+
+    def _marked(self, name, marked, options):
         before, _, after = marked.partition(CURSOR)
         snapshot = self.snapshot(name, before + after, **options)
         position = before.count("\n") + 1, len(before.rpartition("\n")[2]) + 1
-        return self.worker.call(jobs.query, snapshot, Query(kind, Span(snapshot.path, *position, *position)))
+        return snapshot, Span(snapshot.path, *position, *position)

@@ -6,8 +6,6 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from kernel_lsp.compilation.unit import Unit, stage
-from kernel_lsp.context.needs import errors_of
-from kernel_lsp.context.opening import configured
 from kernel_lsp.frontends.python.programs import Library, Program, PythonFile
 from kernel_lsp.model.text import encode
 from kernel_lsp.model.unchecked import Cause
@@ -16,7 +14,7 @@ from kernel_lsp.project.disk import Disk
 from kernel_lsp.project.flags import read_flags
 from kernel_lsp.project.installed import package_folders
 from kernel_lsp.project.languages import Language, may_hold_kernels
-from kernel_lsp.project.snapshot import Command
+from kernel_lsp.project.snapshot import Command, Snapshot
 
 _OWN_HEADERS = {Library.PYOPENCL: "pyopencl/cl", Library.CUPY: "cupy/_core/include", Library.PYCUDA: "pycuda/cuda"}
 _KERNEL = re.compile(r"(?:\b__global__|\b(?:__)?kernel)\s+void\s+\S+\s*\([^;]*\)\s*\{")
@@ -28,15 +26,22 @@ def python_file(host: Unit) -> PythonFile | None:
     return PythonFile(host.source) if may_hold_kernels(host.snapshot.data) and not host.unreadable else None
 
 
-def unit_for(host: Unit, program: Program) -> Unit:
+def snapshot_for(host: Unit, program: Program) -> Snapshot:
     """It has the host's path, and lines of its own."""
     assert program.source
     language = Language.OPENCL if program.library is Library.PYOPENCL else Language.CUDA
     instances = "".join(f"\nauto *__klsp_named_{at} = &{each};" for at, each in enumerate(program.instances))
     command = Command(_flags(host, program), states_language=True)
-    snapshot = replace(host.snapshot, data=encode(program.source.text + instances), language=language, command=command)
+    return replace(host.snapshot, data=encode(program.source.text + instances), language=language, command=command)
+
+
+def unit_for(host: Unit, program: Program) -> Unit:
+    from kernel_lsp.context.needs import errors_of  # The server imports this module, and no native code.
+    from kernel_lsp.context.opening import configured
+
+    assert program.source
     context = Context(is_for_kernels=True)
-    unit = configured(Unit(snapshot, replace(host.state, interactive=False), context))
+    unit = configured(Unit(snapshot_for(host, program), replace(host.state, interactive=False), context))
     errors = errors_of(unit)
     if errors and (program.source.blanks or program.has_unknown_options):
         what = "its blanks" if program.source.blanks else "its build options"

@@ -97,5 +97,7 @@ def tables_of(results: Sequence[Results]) -> tuple[Table, ...]:
         if len(tables) > len(own.tables):
             tables.append(joined(tables, switched_off))
     if steps := [step for each in results for step in each.configuration.steps]:
-        tables.append(ContextTable(tuple(dict.fromkeys(steps)), own.configuration.flags))
+        tables.append(
+            ContextTable(tuple(dict.fromkeys(steps)), own.configuration.flags, own.configuration.surroundings)
+        )
     return tuple(tables)

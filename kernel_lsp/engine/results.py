@@ -13,6 +13,7 @@ from kernel_lsp.model.finding import Finding
 from kernel_lsp.model.report import Table
 from kernel_lsp.model.span import Span
 from kernel_lsp.model.unchecked import Cause, Unchecked
+from kernel_lsp.project.context import Surroundings
 
 _NOT_ABOUT_KERNELS = ("jit", "gain", "decoration", "debuginfo")
 
@@ -27,6 +28,7 @@ class Configuration(NamedTuple):
     is_switched_off: bool
     """No known build compiles it."""
     has_errors: bool
+    surroundings: Surroundings
 
 
 class Results(NamedTuple):
@@ -73,6 +75,7 @@ def results_of(unit: Unit, *, final: bool = True) -> Results:
             context.guess,
             context.doubted is None,
             bool(compile_errors),
+            context.surroundings,
         ),
         tuple(in_context(findings, unit, lambda each: final and _holds_with_other_values(unit, each, findings))),
         tuple(_anchored(cause, unit) for cause in skipped if final),

@@ -140,7 +140,7 @@ class Scheduler:
     def ask(self, snapshot: Snapshot, question: Query) -> "asyncio.Future[Answer]":
         lane = self._lane_for(snapshot)
         # Editors ask for actions at every move of the cursor: only help with typing may interrupt a check.
-        if question.kind in (QueryKind.COMPLETION, QueryKind.SIGNATURES):
+        if question.kind is QueryKind.SIGNATURES:
             lane.make_way()
         return lane.submit(Priority.QUERY, lambda worker, ticket: worker.call(QUERY, snapshot, question, ticket=ticket))
 

@@ -66,7 +66,6 @@ class CallSignature(NamedTuple):
 
 
 class QueryKind(StrEnum):
-    COMPLETION = "completion"
     ACTIONS = "actions"
     SIGNATURES = "signatures"
     HOVER = "hover"
@@ -86,7 +85,6 @@ class Query(NamedTuple):
 
 
 class Answer(NamedTuple):
-    completions: tuple[Completion, ...] = ()
     fixes: tuple[Fix, ...] = ()
     signatures: tuple[CallSignature, ...] = ()
     hovers: tuple[Hover, ...] = ()

@@ -27,6 +27,14 @@ class StandIns(NamedTuple):
     """For each other configuration that a finding must hold in, the ways to it: flags that override the values."""
 
 
+class Surroundings(NamedTuple):
+    """The texts that a file is compiled with, beside those that it includes. As in `Context`."""
+
+    includer: str | None = None
+    pasted: tuple[str, ...] = ()
+    generated: tuple[tuple[str, bytes], ...] = ()
+
+
 @dataclass(frozen=True)
 class Context:
     texts: Mapping[str, bytes] = field(default_factory=dict)
@@ -68,6 +76,10 @@ class Context:
     """How it was found, for `doctor`."""
     flags: tuple[str, ...] = ()
     """The flags that were added, which the snapshot has too."""
+
+    @property
+    def surroundings(self) -> Surroundings:
+        return Surroundings(self.includer, self.pasted, tuple(self.generated.items()))
 
     @property
     def follows_from_code(self) -> bool:

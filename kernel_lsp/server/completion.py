@@ -1,19 +1,18 @@
 """Completion."""
 
-from collections.abc import Sequence
+import asyncio
 
 from lsprotocol import types
 
-from kernel_lsp.model.features import Completion, Query, QueryKind
+from kernel_lsp.model.errors import UserError
+from kernel_lsp.model.features import Completion
 from kernel_lsp.model.span import Span
 from kernel_lsp.model.text import printable
 from kernel_lsp.server.document import Document
 from kernel_lsp.server.positions import Ruler
-from kernel_lsp.server.questions import is_opencl
 from kernel_lsp.server.session import Session
 
-_BEFORE_A_MEMBER = (".", ">")
-OPTIONS = types.CompletionOptions(trigger_characters=["(", ",", '"', "{", *_BEFORE_A_MEMBER])
+OPTIONS = types.CompletionOptions(trigger_characters=["(", ",", '"', "{", ".", ">"])
 
 
 async def complete(session: Session, params: types.CompletionParams) -> list[types.CompletionItem] | None:
@@ -22,10 +21,9 @@ async def complete(session: Session, params: types.CompletionParams) -> list[typ
         return None
     ruler = Ruler(document.text, session.client.encoding)
     at = ruler.span(params.position)
-    if params.context and params.context.trigger_character and not _invites_completion(document, at):
-        return []
+    is_triggered = bool(params.context and params.context.trigger_character)
     items = []
-    for rank, found in enumerate(await _completions(session, document, at)):
+    for rank, found in enumerate(await _completions(session, document, at, is_triggered)):
         inserted = printable(found.label if found.insert is None else found.insert)
         items.append(
             types.CompletionItem(
@@ -41,17 +39,20 @@ async def complete(session: Session, params: types.CompletionParams) -> list[typ
     return items
 
 
-async def _completions(session: Session, document: Document, at: Span) -> Sequence[Completion]:
-    if document.snapshot and document.snapshot.language.is_c_family:
-        from kernel_lsp.areas.jit.typing_help import TypedIndex, from_text  # Its imports would slow the start.
+async def _completions(session: Session, document: Document, at: Span, is_triggered: bool) -> list[Completion]:
+    """Editors narrow the list to what has been typed since, so the next key does not void it."""
+    text = document.text
+    await session.configuration.until_known()
+    try:
+        snapshot = session.configuration.snapshot(document, text.data, session.overlays(document))
+    except UserError:
+        return []
+    if snapshot is None:
+        return []
 
-        if not isinstance(found := from_text(document.text, at), TypedIndex):
-            return found
-    # Editors narrow the list to what has been typed since, so the next key does not void it.
-    return (await session.ask(document, Query(QueryKind.COMPLETION, at), outlasts_edits=True)).completions
+    def work() -> list[Completion]:
+        from kernel_lsp.engine.completion import complete  # Its imports would slow the start.
 
+        return complete(snapshot, at, document.last_complete or document.last, is_triggered=is_triggered)
 
-def _invites_completion(document: Document, at: Span) -> bool:
-    """In OpenCL a member's operator does; elsewhere the characters that open an annotation's arguments do."""
-    before = document.text.line(at.line)[: at.column - 1]
-    return before.endswith((".", "->")) if is_opencl(document) else not before.endswith(_BEFORE_A_MEMBER)
+    return await asyncio.to_thread(work)

@@ -42,6 +42,8 @@ class Document:
     """The newest report on `snapshot`, early or final. Never one on older text."""
     last: Checked | None = None
     """The newest final report, whatever its text."""
+    last_complete: Checked | None = None
+    """The newest that left nothing unchecked. Half-typed code seldom does."""
     work: "asyncio.Future[Any] | None" = None
     _changed: asyncio.Event = field(default_factory=asyncio.Event)
 

@@ -137,7 +137,7 @@ class Session:
             raise JsonRpcContentModified
         return None if document.closed else document
 
-    async def ask(self, document: Document, question: Query, *, outlasts_edits: bool = False) -> Answer:
+    async def ask(self, document: Document, question: Query) -> Answer:
         if document.snapshot is None:
             return Answer()
         text = document.text
@@ -145,7 +145,7 @@ class Session:
         answer.add_done_callback(lambda _: document.wake())
 
         def is_void() -> bool:
-            return document.closed or (document.text is not text and not outlasts_edits)
+            return document.closed or document.text is not text
 
         try:
             await document.until(lambda: answer.done() or is_void())
@@ -184,6 +184,7 @@ class Session:
         document.report = report
         if report.final:
             document.last = Checked(document.text, report)
+            document.last_complete = document.last if report.complete else document.last_complete
         self._announce(document)
 
     def _announce(self, document: Document) -> None:

@@ -1,4 +1,4 @@
-"""Completion, code actions and results of the jit area."""
+"""Code actions and results of the jit area."""
 
 from pathlib import Path
 
@@ -8,18 +8,6 @@ from kernel_lsp.model.features import QueryKind
 from kernel_lsp.model.text import SourceText
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
-PAIR = "struct Pair { double x, y; };\n"
-
-
-def test_indexes_complete_by_name_and_count_ir_arguments(checker):
-    text = PAIR + '__attribute__((annotate("jit", 1, @@))) void f(int n, Pair p, float a, short s) {}'
-    offered = checker.ask(QueryKind.COMPLETION, "a.cpp", text).completions
-    assert {each.label: each.insert for each in offered} == {"p": "/*p=*/2, /*p=*/3", "a": "/*a=*/4"}
-
-
-def test_keys_complete_inside_the_object_at_the_cursor(checker):
-    text = '__attribute__((annotate("jit", R"({"arg": 1, "objinfo": {"size": 4, @@}})"))) void f(int *p) {}'
-    assert [each.label for each in checker.ask(QueryKind.COMPLETION, "a.cpp", text).completions] == ['"pass-by-value"']
 
 
 @pytest.mark.parametrize(

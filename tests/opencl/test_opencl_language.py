@@ -56,7 +56,7 @@ def test_an_error_leaves_the_other_kernels_checked(checker):
 def test_beside_clangd_an_error_is_only_a_note(checker):
     config = {"opencl.standalone": False}
     assert checker.codes("k.cl", "kernel void a(int n) { n = sqr(n); }", config=config) == ["not-checked"]
-    assert checker.ask(QueryKind.COMPLETION, "k.cl", "kernel void a() { get_@@ }", config=config).completions == ()
+    assert checker.complete("k.cl", "kernel void a() { get_@@ }", config=config) == []
 
 
 def test_an_error_in_a_header_is_anchored_at_the_include(checker):
@@ -90,33 +90,6 @@ def test_a_file_as_people_save_it(checker):
 def ask(checker):
     write(checker.folder / "shapes.h", "typedef struct { float radius; float2 centre; } Circle;\n")
     return lambda kind, line: checker.ask(kind, "k.cl", PROGRAM.replace("HERE", line))
-
-
-@pytest.mark.parametrize(
-    ("line", "present", "absent"),
-    [
-        ("li@@", {"limited", "get_local_id"}, {"sums"}),
-        ("barrier(CLK_L@@", {"CLK_LOCAL_MEM_FENCE"}, {"sqrt"}),
-        ("@@", {"sums", "TILE", "float4", "global", "native_sin"}, {"__KLSP_VECTOR"}),
-        ("circles->@@", {"radius", "centre"}, {"sqrt"}),
-        ("out[0].x = sums.@@", {"x", "w", "s3", "lo"}, {"s4", "sqrt"}),
-        ("sqrt(circles[0].centre.@@", {"x", "y"}, {"z"}),
-    ],
-)
-def test_completion(ask, line, present, absent):
-    labels = {each.label for each in ask(QueryKind.COMPLETION, line).completions}
-    assert present <= labels
-    assert not absent & labels
-
-
-@pytest.mark.parametrize("line", ["// get_@@", 'printf("get_@@', "sums = 1.@@"])
-def test_no_completion_outside_code(ask, line):
-    assert ask(QueryKind.COMPLETION, line).completions == ()
-
-
-def test_completion_follows_the_version(checker):
-    answer = checker.ask(QueryKind.COMPLETION, "k.cl", "kernel void a() { barr@@ }", flags=["-cl-std=CL1.2"])
-    assert [each.label for each in answer.completions if "barrier" in each.label] == ["barrier"]
 
 
 @pytest.mark.parametrize(

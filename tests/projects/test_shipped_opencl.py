@@ -11,7 +11,6 @@ from support import write
 from kernel_lsp.context.wrappers import unwrapped
 from kernel_lsp.frontends.c.conditions import Macros, conditionals_of
 from kernel_lsp.frontends.c.lexer import code_of
-from kernel_lsp.model.features import QueryKind
 from kernel_lsp.model.text import SourceText
 
 SOUND = "kernel void fill(global float *out) {\n  out[get_global_id(0)] = 1;\n}\n"
@@ -220,7 +219,7 @@ def test_any_text_keeps_its_offsets_and_has_conditions(pieces):
 def test_completion_works_in_a_wrapped_and_pasted_file(checker, tmp_path):
     write(tmp_path / "common.cl", 'R"(\ntypedef float real;\nreal twice(real x) { return 2 * x; }\n)"\n')
     text = 'R"(\nkernel void k(global real *out) {\n  *out = twi@@\n}\n)"\n'
-    assert "twice" in [item.label for item in checker.ask(QueryKind.COMPLETION, "a.cl", text).completions]
+    assert "twice" in [item.label for item in checker.complete("a.cl", text, earlier=text.replace("twi@@", "1;"))]
 
 
 def test_a_kernel_file_of_ordinary_literals_is_checked_in_place(checker):

@@ -2,7 +2,6 @@
 
 import asyncio
 
-import pytest
 from lsprotocol import types
 
 
@@ -11,42 +10,36 @@ def complete(editor, name, text, typed):
     return editor.client.text_document_completion_async(types.CompletionParams(editor.document(name), at))
 
 
-async def test_a_plain_kernel_needs_no_worker(editor):
+async def test_no_completion_needs_a_worker(editor):
     await editor.start(options={"compile": {"sdk": "none"}})
-    text = '__global__ __attribute__((annotate("jit", 3, ta))) void blur(const float *in, int taps, long n) {}\n'
+    cases = {
+        "k.cu": ('__global__ __attribute__((annotate("jit", 1, ta))) void f(int n, int taps) {}', ", ta", "/*taps=*/2"),
+        "k.cpp": ('struct S { __attribute__((annotate("jit", ta))) int f(int taps); };', ", ta", "/*taps=*/2"),
+        "k.cl": ("kern", "kern", "kernel"),
+        "v.cl": ("kernel void k(float2 v) { v. }", "v.", "x"),
+        "k.py": ('import pyopencl; pyopencl.Program(0, "kernel void k(int rows) { ro }")', "{ ro", "rows"),
+    }
     await editor.catch_up()
     with editor.stalled():
-        editor.open("k.cu", text, "cuda")
-        items = await asyncio.wait_for(complete(editor, "k.cu", text, ", ta"), 30)
-        assert [item.text_edit.new_text for item in items] == ["/*in=*/1", "/*taps=*/2"]
-        assert await asyncio.wait_for(complete(editor, "k.cu", text, "void b"), 30) == []
+        for name, (text, typed, first) in cases.items():
+            editor.open(name, text, "")
+            request = asyncio.ensure_future(complete(editor, name, text, typed))
+            await asyncio.sleep(0)
+            editor.change(name, text + " ")  # The next key does not void it.
+            item = (await asyncio.wait_for(request, 30))[0]
+            assert (item.text_edit.new_text if item.text_edit else item.insert_text) == first
+        assert await asyncio.wait_for(complete(editor, "k.cu", cases["k.cu"][0], "void f"), 30) == []
+    assert not any("libclang" in each.path or "llvmlite" in each.path for each in editor.process.memory_maps())
 
 
-@pytest.mark.parametrize(
-    "text",
-    [
-        'struct S { __attribute__((annotate("jit", ta))) int f(int taps) { return taps; } }; int n = S().f(1);',
-        'struct B { long a[9]; }; B __attribute__((annotate("jit", ta))) static f(int taps) { return {}; } B b = f(1);',
-    ],
-    ids=["this", "sret"],
-)
-async def test_the_next_key_does_not_void_what_the_compiler_must_tell(editor, text):
+async def test_one_missing_brace_gives_one_error(editor):
     await editor.start()
-    await editor.catch_up()
-    with editor.stalled():
-        editor.open("k.cpp", text)
-        request = asyncio.ensure_future(complete(editor, "k.cpp", text, ", ta"))
-        await editor.catch_up()
-        await editor.catch_up()
-        editor.change("k.cpp", text.replace(", ta", ", tap"))
-        await editor.catch_up()
-    assert [item.text_edit.new_text for item in await request] == ["/*taps=*/2"]
-
-
-async def test_a_keyword_comes_first(editor):
-    await editor.start()
-    editor.open("k.cl", "kern\n", "opencl")
-    assert (await complete(editor, "k.cl", "kern", "kern"))[0].label == "kernel"
+    kernel = "kernel void k{}(global int *v) {{\n    if (v[0]) {{\n        v[1] = 0;\n    }}\n}}\n"
+    text = "".join(map(kernel.format, range(6)))
+    editor.open("k.cl", text.replace("    }\n", "", 1), "opencl")
+    await editor.until(lambda: editor.published)
+    await editor.hover("k.cl", 1, 0)
+    assert [each.code for each in editor.published[-1].diagnostics if each.severity == 1] == ["syntax-error"]
 
 
 async def test_an_index_out_of_range_can_be_removed(editor):

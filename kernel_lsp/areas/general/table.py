@@ -7,6 +7,7 @@ from typing import Any
 from kernel_lsp.model.features import Query
 from kernel_lsp.model.report import Table
 from kernel_lsp.model.span import Span
+from kernel_lsp.project.context import Surroundings
 
 
 @dataclass(frozen=True)
@@ -15,6 +16,7 @@ class ContextTable(Table):
 
     steps: tuple[str, ...]
     flags: tuple[str, ...]
+    surroundings: Surroundings
 
     def inspect(self) -> dict[str, Any]:
         return {"context": list(self.steps)}

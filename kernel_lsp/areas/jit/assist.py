@@ -1,45 +1,22 @@
-"""Completion inside an annotation, and the code actions on a parameter."""
+"""The code actions on a parameter."""
 
-import re
 from collections.abc import Iterator
 
 from kernel_lsp.areas.jit import edits
 from kernel_lsp.areas.jit.analysis import matcher_for, scan_of
-from kernel_lsp.areas.jit.constants import type_of
-from kernel_lsp.areas.jit.layout import Layout, layout_from_source
+from kernel_lsp.areas.jit.layout import Layout, agreed_indexes, layout_from_source
 from kernel_lsp.areas.jit.sites import Declaration
 from kernel_lsp.areas.jit.targets import requests_of
-from kernel_lsp.areas.jit.typing_help import TypedIndex, from_text, index_completion
 from kernel_lsp.compilation.unit import Unit
 from kernel_lsp.frontends.clang.arguments import Side
-from kernel_lsp.model.features import Answer, Completion, Query, QueryKind
+from kernel_lsp.model.features import Answer, Query, QueryKind
 from kernel_lsp.model.finding import Edit, Fix
 from kernel_lsp.model.span import Span
 
 
 def answer(unit: Unit, query: Query) -> Answer:
-    if not unit.language.is_c_family:
-        return Answer()
-    if query.kind is QueryKind.COMPLETION:
-        found = from_text(unit.source, query.span)
-        return Answer(completions=tuple(_indexes(unit, *found) if isinstance(found, TypedIndex) else found))
-    return Answer(fixes=tuple(_actions(unit, query.span)) if query.kind is QueryKind.ACTIONS else ())
-
-
-def _indexes(unit: Unit, unfinished: Span, word: Span) -> Iterator[Completion]:
-    whole = unit.with_data(unit.source.edited([Edit(unfinished, re.sub(r"\S", " ", unit.source.slice(unfinished)))]))
-    scan = scan_of(whole)
-    owners = [
-        each for each in (scan.declarations if scan else ()) for own in each.jit_attributes if own.span.touches(word)
-    ]
-    if not owners:
-        return
-    layouts = _layouts(whole, owners[0])
-    taken = {item.value for attribute in owners[0].jit_attributes for item in attribute.items}
-    for number, parameter in enumerate(layouts[0].parameters if layouts else ()):
-        indexes = _agreed_indexes(layouts, number)
-        if indexes and taken.isdisjoint(indexes):
-            yield index_completion(layouts[0].label(number), indexes, parameter.type, word)
+    is_asked = query.kind is QueryKind.ACTIONS and unit.language.is_c_family
+    return Answer(fixes=tuple(_actions(unit, query.span)) if is_asked else ())
 
 
 def _layouts(unit: Unit, declaration: Declaration) -> list[Layout]:
@@ -54,16 +31,6 @@ def _layouts(unit: Unit, declaration: Declaration) -> list[Layout]:
     functions = (function for function in compiled.module.functions.values() if function.is_definition)
     found = [matcher.layout_of(function, declaration) for function in functions if matcher.declaration_of(function)]
     return found or [from_source]
-
-
-def _agreed_indexes(layouts: list[Layout], parameter: int) -> list[int]:
-    """The indexes that specialize a parameter, if the short form can do so alike in every instantiation."""
-    indexes = layouts[0].indexes_of(parameter)
-    for layout in layouts:
-        kinds = [type_of(slot.type) for slot in layout.slots if slot.parameter == parameter]
-        if layout.indexes_of(parameter) != indexes or not all(kind and kind.is_scalar for kind in kinds):
-            return []
-    return indexes
 
 
 def _actions(unit: Unit, at: Span) -> Iterator[Fix]:
@@ -82,7 +49,7 @@ def _actions(unit: Unit, at: Span) -> Iterator[Fix]:
         if all(removals):
             yield Fix(f"Stop specializing `{label}`", tuple(filter(None, removals)))
     elif not (declaration.is_device_only and not declaration.is_lambda) and (
-        indexes := _agreed_indexes(layouts, number)
+        indexes := agreed_indexes(layouts, number)
     ):
         items = ", ".join(edits.named(label, index) for index in indexes)
         if edit := edits.add_items(unit.source, declaration, items):

@@ -4,6 +4,7 @@ import re
 from enum import StrEnum
 from typing import NamedTuple
 
+from kernel_lsp.areas.jit.constants import type_of
 from kernel_lsp.areas.jit.sites import Declaration, Parameter
 from kernel_lsp.frontends.llvm_ir.model import Value
 
@@ -200,3 +201,13 @@ def _possible_shares(parameter: Parameter, stems: list[str]) -> range:
 
     fitting = next((count for count, stem in enumerate(stems) if not fits(stem)), len(stems))
     return range(parameter.ir_type is not None, (fitting if parameter.is_pack else min(fitting, 1)) + 1)
+
+
+def agreed_indexes(layouts: list[Layout], parameter: int) -> list[int]:
+    """The indexes that specialize a parameter, if the short form can do so alike in every instantiation."""
+    indexes = layouts[0].indexes_of(parameter)
+    for layout in layouts:
+        kinds = [type_of(slot.type) for slot in layout.slots if slot.parameter == parameter]
+        if layout.indexes_of(parameter) != indexes or not all(kind and kind.is_scalar for kind in kinds):
+            return []
+    return indexes

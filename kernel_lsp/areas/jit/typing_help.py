@@ -1,46 +1,38 @@
-"""Completion inside an annotation, from the text alone, so that it waits for no compiler.
+"""Completion inside an annotation, from the text, so that it waits for no compiler.
 
-An index counts IR arguments. The text tells them only for a *plain* function: no member, with nothing but
-fundamental types, pointers and references in its signature. For any other, `assist` asks the compiler.
+An index counts IR arguments, which `passing` reads from the function's text. Where that had to assume a type, an
+earlier report on the same signature tells better. Failing that, the item says what it assumes.
 """
 
 import re
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Iterator, Sequence
 
 from kernel_lsp.areas.jit import edits
+from kernel_lsp.areas.jit.layout import Layout, agreed_indexes
 from kernel_lsp.areas.jit.long_form import KEYS
-from kernel_lsp.frontends.c.lexer import closing, code_of, open_at_end
+from kernel_lsp.areas.jit.passing import passing_of
+from kernel_lsp.areas.jit.targets import Target
+from kernel_lsp.frontends.c.lexer import DIRECTIVE, closing, code_of, open_at_end
+from kernel_lsp.frontends.c.names import Names, bare
+from kernel_lsp.frontends.c.scopes import Declared, Role
 from kernel_lsp.model.features import Completion, SymbolKind
 from kernel_lsp.model.span import Span
 from kernel_lsp.model.text import SourceText, decode, encode
 
 _OPEN_LIST = re.compile(r'annotate_*\s*\(\s*"jit"')
 _LONGEST_LIST = 4000
-_TYPE_WORD = r"(?:void|bool|char|short|int|long(?!\s+double)|float|double|signed|unsigned|size_t|u?int\d\d?_t)\b"
-_QUALIFIER = r"(?:const|volatile|__restrict__|__restrict)\b"
-_SPECIFIER = r"(?:static|inline|__global__|__host__|__device__)\b"
-_PLAIN_HEAD = re.compile(
-    rf"(?P<items>[\s\d,]*)\)[)\]\s]*(?:(?:{_TYPE_WORD}|{_SPECIFIER})\s*)+(?!operator)\w+\s*\((?P<list>[^()<\[=#]*)\)\s*[{{;]"
-)
-_PLAIN_PARAMETER = re.compile(
-    rf"(?P<type>(?:{_QUALIFIER}\s*)*(?:(?:{_TYPE_WORD}\s*)+|[\w:]+\s*(?:{_QUALIFIER}\s*)*[*&])(?:[*&\s]|{_QUALIFIER})*)"
-    rf"(?!{_TYPE_WORD}|{_QUALIFIER})(?P<name>[A-Za-z_]\w*)"
-)
-_PLAIN_START = re.compile(
-    rf"(?:\A|[;{{}}]|#.*\n)(?:\s|{_SPECIFIER}|{_TYPE_WORD})*(?:__attribute__\s*\(\(|\[\[\w+::)_*\Z"
-)
+_OPEN_ATTRIBUTE = re.compile(rb"(?:__attribute__\s*\(\(|\[\[)(?:[\w\s,:]|\([^()]*\))*\Z")
+_REST_OF_ATTRIBUTE = re.compile(rb"(?P<items>[\w\s,]*(?=\))|[\d\s,]*)(?:\)(?:\s*,\s*\w+(?:\([^()]*\))?)*)?[)\]\s]*")
+_LAMBDA = re.compile(rb"(?<![\w)\]\[])\s*\[[^\[\]]*(?:\[[^\[\]]*\][^\[\]]*)*\](?=[\w\s]*(?:\([^;{}]*)?\Z)")
+_OPERATOR = re.compile(rb"\boperator\s*(?:\(\s*\)|[^\w\s(]+)")
+
+Earlier = tuple[SourceText, Sequence[Target]]
+"""A text that was checked in full, and its annotated functions."""
 
 
-class TypedIndex(NamedTuple):
-    item: Span
-    """From its comma to the end of its word."""
-    word: Span
-    """Up to the cursor."""
-
-
-def from_text(source: SourceText, at: Span) -> Sequence[Completion] | TypedIndex:
-    """The completions, or the index for which the text does not tell them."""
+def complete(
+    source: SourceText, at: Span, triple: str, headers: Callable[[], tuple[bytes, ...]], earlier: Earlier
+) -> Sequence[Completion]:
     cursor = source.offset(at.start)
     openings = _OPEN_LIST.finditer(source.text, max(cursor - _LONGEST_LIST, 0), cursor)
     if (opening := max(openings, key=re.Match.end, default=None)) is None:
@@ -55,38 +47,68 @@ def from_text(source: SourceText, at: Span) -> Sequence[Completion] | TypedIndex
     if (typed := re.compile(r",\s*(\w*)\Z").search(source.text, opening.end(), cursor)) is None:
         return ()
     end = cursor + len(re.split(r"\W", source.text[cursor : cursor + 100])[0])
-    index = TypedIndex(source.span(typed.start(), end), source.span(typed.start(1), cursor))
-    rest = source.text[opening.end() : typed.start()] + source.text[end : end + _LONGEST_LIST]
-    found = _of_plain_function(_code(source.text[: opening.start()]), rest, index.word)
-    return index if found is None else found
+    before = encode(source.text[: opening.start()])
+    rest = bare(encode(source.text[opening.end() : typed.start()] + source.text[end : end + _LONGEST_LIST]))
+    attribute = _OPEN_ATTRIBUTE.search(bare(before), max(len(before) - _LONGEST_LIST, 0))
+    if attribute is None or (closed := _REST_OF_ATTRIBUTE.match(rest)) is None:
+        return ()
+    head = re.split(rb"[{;]", rest[closed.end() :])[0]
+    if (found := _function(headers(), before[: attribute.start()], head)) is None:
+        return ()
+    function, names, has_this = found
+    word = source.span(typed.start(1), cursor)
+    layout, assumed = passing_of(function, names, triple, has_this=has_this, at=word)
+    compiled = _compiled_layouts(function, layout, earlier) if assumed else []
+    taken = set(map(int, re.findall(rb"\b\d{1,9}\b", closed["items"])))
+    return list(_indexes(compiled or [layout], {} if compiled else assumed, taken, word))
 
 
-def index_completion(label: str, indexes: Sequence[int], type_name: str, word: Span) -> Completion:
-    text = ", ".join(edits.named(label, index) for index in indexes)
-    return Completion(label, SymbolKind.VARIABLE, f"{text} ({type_name})", text, word)
-
-
-def _code(text: str) -> str:
-    return decode(code_of(encode(text)))
-
-
-def _of_plain_function(before: str, rest: str, word: Span) -> list[Completion] | None:
-    """`before` ends at the word `annotate`, and `rest` goes on from `"jit"` without the item that is being typed."""
-    start, head = _PLAIN_START.search(before[-_LONGEST_LIST:]), _PLAIN_HEAD.match(_code(rest))
-    if start is None or head is None or '"' in rest[: head.end("items")]:
+def _function(headers: tuple[bytes, ...], before: bytes, after: bytes) -> tuple[Declared, Names, bool] | None:
+    """The one whose head the attribute stands in, the names around it, and whether it has a `this`."""
+    code = bare(before)
+    start = max(map(code.rfind, (b";", b"{", b"}"))) + 1
+    head = _OPERATOR.sub(b"operator_", code[start:] + b" " + after)
+    *_, closure = None, *_LAMBDA.finditer(re.sub(rb"\[\[.*?\]\]", b"", code[start:]).replace(b"return", b"     ;"))
+    if closure:
+        parameters = re.sub(rb"\[\[.*?\]\]", b"", head)[closure.end() :].replace(b"mutable", b"")
+        head = b"; void operator_" + re.sub(rb"\A[\w\s]*", b"", parameters)
+    names = Names(headers, before[:start] + _directives(before[start:]) + head)
+    function = names.declared[-1] if names.declared else None
+    if function is None or function.role is not Role.FUNCTION or function.inner not in head:
         return None
-    if before.count("{") != before.count("}") and "__global__" not in start[0] + head[0]:
-        return None
-    written = [each.strip() for each in head["list"].split(",")]
-    parameters = [found for each in written if (found := _PLAIN_PARAMETER.fullmatch(each))]
-    if len(parameters) < len(written):
-        return None
-    taken = set(map(int, re.findall(r"\d{1,9}", head["items"])))
+    owner = names.tags.get(function.owner or b"")
+    namesakes = [each for each in names.members(owner) if each.name == function.name] if owner else []
+    is_static = b"static" in function.words or (namesakes and all(b"static" in each.words for each in namesakes))
+    is_member = function.owner is not None and not (owner and owner.type == b"namespace") and not is_static
+    return function, names, bool(closure) or (is_member and b"friend" not in function.words)
+
+
+def _directives(text: bytes) -> bytes:
+    return b"".join(b"\n%b\n" % each[0] for each in DIRECTIVE.finditer(code_of(text)))
+
+
+def _compiled_layouts(function: Declared, layout: Layout, earlier: Earlier) -> list[Layout]:
+    text, targets = earlier
+    spelled = [each.name for each in layout.parameters]
     return [
-        index_completion(each["name"], [index], " ".join(each["type"].split()), word)
-        for index, each in enumerate(parameters, 1)
-        if index not in taken
+        each.layout
+        for each in targets
+        if each.layout.is_complete
+        and [parameter.name for parameter in each.declaration.parameters] == spelled
+        and (each.declaration.is_lambda or each.declaration.name.rpartition("::")[2] == decode(function.name))
+        and each.declaration.extent.path == text.path
+        and function.inner in bare(encode(text.slice(each.declaration.extent)))
     ]
+
+
+def _indexes(layouts: list[Layout], assumed: dict[int, str], taken: set[int], word: Span) -> Iterator[Completion]:
+    for number, parameter in enumerate(layouts[0].parameters):
+        indexes, label = agreed_indexes(layouts, number), layouts[0].label(number)
+        if indexes and taken.isdisjoint(indexes):
+            text = ", ".join(edits.named(label, index) for index in indexes)
+            doubts = " and ".join(dict.fromkeys(name for first, name in assumed.items() if first <= number))
+            detail = f"{text} ({parameter.type})" + f", if {doubts} is passed like a number" * bool(doubts)
+            yield Completion(label, SymbolKind.VARIABLE, detail, text, word)
 
 
 def _keys(source: SourceText, typed: str, cursor: int, quote: str) -> Iterator[Completion]:

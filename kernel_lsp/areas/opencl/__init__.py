@@ -1,7 +1,7 @@
 """OpenCL as a language: the compiler's errors, completion, signature help, hovers and navigation.
 
 For C++ another server does this beside us, but for OpenCL we stand alone. Answers come from libclang and the catalogue
-of built-ins, and from the text itself where half-typed code does not parse.
+of built-ins. Completion comes from the text, so that it waits for no compile.
 """
 
 from typing import TYPE_CHECKING

@@ -1,6 +1,5 @@
 """Answers an editor's questions about an OpenCL file."""
 
-from kernel_lsp.areas.opencl.completion import complete
 from kernel_lsp.areas.opencl.names import definitions, hover, references
 from kernel_lsp.areas.opencl.outline import symbols
 from kernel_lsp.areas.opencl.signatures import signatures
@@ -12,8 +11,6 @@ from kernel_lsp.model.features import Answer, Query, QueryKind
 def answer(unit: Unit, query: Query) -> Answer:
     at = query.span.start
     match query.kind:
-        case QueryKind.COMPLETION:
-            return Answer(completions=tuple(complete(unit, at)))
         case QueryKind.SIGNATURES:
             return Answer(signatures=tuple(signatures(unit, at)))
         case QueryKind.HOVER:

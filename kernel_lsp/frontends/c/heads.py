@@ -14,7 +14,7 @@ _TOKEN = re.compile(rb"[A-Za-z_$\x80-\xff][\w$\x80-\xff]*|\d[\w.']*|::|->|[<>=!]
 _CLOSER = {b"(": b")", b"[": b"]", b"{": b"}"}
 _CLASS_KEYS = frozenset({b"struct", b"class", b"union", b"enum"})
 # These take parentheses, and are not what is declared.
-_SPECIFIERS = frozenset(
+SPECIFIERS = frozenset(
     b"__attribute__ __attribute __declspec alignas _Alignas __align__ decltype typeof __typeof__ noexcept throw "
     b"requires explicit __launch_bounds__ __cluster_dims__ __maxnreg__ asm __asm__ _Pragma __pragma".split()
 )
@@ -53,7 +53,7 @@ class Head(NamedTuple):
 
 def head_of(code: bytes) -> Head:
     """`code` is one declaration, without comments, literals and directives."""
-    tokens, is_template, is_specialization = _without_specifiers(code, list(_outer_tokens(code)))
+    tokens, is_template, is_specialization = _without_specifiers(code, list(outer_tokens(code)))
     texts = [token.text for token in tokens]
     if not tokens or b"operator" in texts or b"namespace" in texts:
         return Head(Kind.IMPLICIT, is_template=is_template)
@@ -71,14 +71,14 @@ def head_of(code: bytes) -> Head:
 
 def goes_on_after_braces(head: bytes) -> bool:
     """A class or an initializer is followed by a semicolon, and a function's body is not."""
-    tokens = _without_specifiers(head, list(_outer_tokens(head)))[0]
+    tokens = _without_specifiers(head, list(outer_tokens(head)))[0]
     texts = {token.text for token in tokens}
     if b"operator" in texts or _function_name(head, tokens):
         return False
     return b"(" not in texts or b"=" in texts or not _CLASS_KEYS.isdisjoint(texts)
 
 
-def _outer_tokens(code: bytes, start: int = 0, end: int | None = None) -> Iterator[Token]:
+def outer_tokens(code: bytes, start: int = 0, end: int | None = None) -> Iterator[Token]:
     end = len(code) if end is None else end
     while found := _TOKEN.search(code, start, end):
         start = _end_of_group(code, found[0], found.end(), end) if found[0] in _CLOSER else found.end()
@@ -110,8 +110,8 @@ def _without_specifiers(code: bytes, tokens: list[Token]) -> tuple[list[Token], 
         elif token.text == b"template":
             is_template = True
         elif not (
-            token.text in _SPECIFIERS
-            or (token.text == b"(" and before.text in _SPECIFIERS)
+            token.text in SPECIFIERS
+            or (token.text == b"(" and before.text in SPECIFIERS)
             or code.startswith(b"[[", token.start)
         ):
             is_initialized = token.text == b"=" or (is_initialized and token.text != b";")
@@ -153,4 +153,4 @@ def _declared(code: bytes, tokens: list[Token]) -> Iterator[bytes]:
         if token.is_name and (after.text in _AFTER_A_NAME or after.text == b"final") and token.text not in _TYPE_WORDS:
             yield token.text
         elif (token.text == b"{" and is_enum) or (token.text == b"(" and after.text in (b"(", b"[")):
-            yield from _declared(code, list(_outer_tokens(code, token.start + 1, token.end - 1)))
+            yield from _declared(code, list(outer_tokens(code, token.start + 1, token.end - 1)))

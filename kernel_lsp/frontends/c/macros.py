@@ -24,7 +24,7 @@ class MacroWords:
         defined = b"".join(b"#define %b %b\n" % (name, value) for name, _, value in given)
         self._words: dict[bytes, list[frozenset[bytes]]] = defaultdict(list)
         self._texts: dict[bytes, list[bytes]] = defaultdict(list)
-        for name, body, words in (each for text in (*texts, defined) for each in _definitions(text)):
+        for name, body, words in (each for text in (*texts, defined) for each in definitions_of(text)):
             self._words[name].append(words)
             self._texts[name].append(body)
         self.names = frozenset(self._words)
@@ -56,7 +56,7 @@ class MacroWords:
                 if call.start() >= done and (end := closing(code, call.end())) is not None:
                     pieces += [
                         code[done : call.start()],
-                        _substituted(self._texts[call[1]][-1], code[call.end() : end]),
+                        substituted(self._texts[call[1]][-1], code[call.end() : end]),
                     ]
                     done = end + 1
             if not pieces:
@@ -65,7 +65,7 @@ class MacroWords:
         return code
 
 
-def _substituted(definition: bytes, arguments: bytes) -> bytes:
+def substituted(definition: bytes, arguments: bytes) -> bytes:
     if not definition.startswith(b"("):
         return b"%b(%b)" % (definition, arguments)
     names, _, body = re.sub(SPLICE, b" ", definition[1:]).partition(b")")
@@ -81,7 +81,7 @@ def _substituted(definition: bytes, arguments: bytes) -> bytes:
 
 
 @lru_cache(maxsize=1024)
-def _definitions(data: bytes) -> tuple[tuple[bytes, bytes, frozenset[bytes]], ...]:
+def definitions_of(data: bytes) -> tuple[tuple[bytes, bytes, frozenset[bytes]], ...]:
     directives = DIRECTIVE.finditer(code_of(data)) if b"define" in data else ()
     definitions = (_DEFINITION.match(each[2]) for each in directives if each[1] == b"define")
     return tuple((each[1], each[2], _words_of(each[2])) for each in definitions if each)

@@ -2,17 +2,14 @@
 
 import ctypes
 import os
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator
 
 from clang import cindex
 
-from kernel_lsp.frontends.clang.ast import Ast, Cursor, Kind, TypeKind, children, kind_of
+from kernel_lsp.frontends.clang.ast import Ast, Cursor, Kind, children, kind_of
 from kernel_lsp.model.span import Position
 from kernel_lsp.model.text import SourceText, encode
 
-# CXCompletionChunkKind, and CXAvailabilityKind.
-_TYPED_TEXT, _RESULT_TYPE = 1, 15
-_UNAVAILABLE = 2
 _INVALID_CURSORS = range(70, 74)
 
 
@@ -30,42 +27,6 @@ def cursor_at(ast: Ast, source: SourceText, at: Position) -> Cursor | None:
 
 def macros(ast: Ast) -> list[Cursor]:
     return children(ast.translation_unit.cursor, Kind.MACRO_DEFINITION)
-
-
-def vector_width_before(ast: Ast, source: SourceText, component: Position) -> int:
-    """0 if what the component is taken from is no vector."""
-    access = cursor_at(ast, source, component)
-    for operand in children(access)[:1] if access else ():
-        vector = operand.type.get_canonical()
-        if vector._kind_id == TypeKind.EXTVECTOR.value:
-            return int(vector.element_count)
-    return 0
-
-
-def candidates(
-    ast: Ast, source: SourceText, at: Position, texts: Mapping[str, bytes], wanted: Callable[[str], bool]
-) -> Iterator[tuple[str, int, str]]:
-    """What may be written at the start of a word, the likeliest first: its name, cursor kind and declaration."""
-    column = _byte_offset(source, at) - source.byte_at(at.line, 1) + 1
-    unsaved = [(os.fsencode(path), data) for path, data in texts.items()]
-    results = ast.translation_unit.codeComplete(os.fsencode(source.path), at.line, column, unsaved, include_macros=True)
-    library, found = cindex.conf.lib, []
-    for result in results.results if results else ():
-        string = result.string.obj
-        kinds = [
-            library.clang_getCompletionChunkKind(string, n) for n in range(library.clang_getNumCompletionChunks(string))
-        ]
-        if _TYPED_TEXT not in kinds or not wanted(name := _chunk(string, kinds.index(_TYPED_TEXT))):
-            continue
-        if library.clang_getCompletionAvailability(string) < _UNAVAILABLE:
-            texts_of = (_chunk(string, n) + " " * (kind == _RESULT_TYPE) for n, kind in enumerate(kinds))
-            detail = "".join(texts_of) if _RESULT_TYPE in kinds else ""
-            found.append((library.clang_getCompletionPriority(string), name, int(result.cursorKind), detail))
-    return (each[1:] for each in sorted(found))
-
-
-def _chunk(string: object, number: int) -> str:
-    return str(cindex.conf.lib.clang_getCompletionChunkText(string, number) or "")
 
 
 class _Ranges(ctypes.Structure):
