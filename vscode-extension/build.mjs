@@ -23,7 +23,6 @@ function extensionManifest() {
   const settings = Object.entries(JSON.parse(ask("kernel_lsp.cli.schemas", "each-setting")));
   for (const [index, [key, { description, ...schema }]] of settings.entries()) {
     manifest.contributes.configuration.properties[`kernel-lsp.${key}`] = {
-      ...(schema.enum && { type: typeof schema.enum[0] }),
       ...schema,
       markdownDescription: `${description} If set, it overrides \`kernel-lsp.toml\`.`,
       scope: "resource",

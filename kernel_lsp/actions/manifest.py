@@ -51,18 +51,18 @@ def serialize(manifest: dict[str, Any]) -> str:
     return json.dumps(manifest, indent=2) + "\n"
 
 
-def vanished_sources(root: str, settings: Settings) -> Iterator[str]:
-    """The files that have a manifest, and have since been deleted or renamed."""
+def recorded_sources(root: str, settings: Settings) -> Iterator[str]:
+    """The files that have a manifest. Some may have been deleted or renamed since."""
     top = directory(root, settings)
     for folder, _, names in os.walk(top):
         for path in sorted(os.path.join(folder, name) for name in names if name.endswith(".json")):
             name = relative_name(path, top).removesuffix(".json")
             source = os.path.normpath(os.path.join(root, name))
-            if _is_gone(source) and _recorded_source(_content(path)) == name:
+            if not is_gone(source) or _recorded_source(_content(path)) == name:
                 yield source
 
 
-def _is_gone(path: str) -> bool:
+def is_gone(path: str) -> bool:
     """Not if it is only out of our sight, as in a folder that we may not enter."""
     try:
         os.lstat(path)
@@ -99,7 +99,7 @@ def update(snapshot: Snapshot, report: Report, *, dry_run: bool = False, anywher
     # Git may have checked a committed manifest out with CRLF.
     if has_results and old is not None and old.replace(b"\r\n", b"\n") == new:
         return Outcome(Status.UNCHANGED, path, f"the manifest of {name} is up to date")
-    if not anywhere and not is_within(os.path.realpath(os.path.dirname(path)), os.path.realpath(snapshot.root)):
+    if not anywhere and not _is_inside(path, snapshot):
         message = f"the manifest of {name} is not written: {os.path.dirname(path)} leads outside the project root"
         return Outcome(Status.FAILED, path, message)
     try:
@@ -112,6 +112,23 @@ def update(snapshot: Snapshot, report: Report, *, dry_run: bool = False, anywher
         return Outcome(Status.WRITTEN, path, f"wrote the manifest of {name}")
     except OSError as error:
         return Outcome(Status.FAILED, path, f"the manifest of {name} could not be updated: {path}: {error.strerror}")
+
+
+def move(old: Snapshot, new: Snapshot | None) -> Outcome:
+    """Removes the manifest of a file that is gone. If it has a new name, that gets it as its last good manifest."""
+    source, target = location(old), new and location(new)
+    data = _content(source) if source else None
+    if new and target and data and _recorded_source(data) and _is_inside(target, new) and not os.path.lexists(target):
+        try:
+            _write(target, serialize({**json.loads(data), "source": _source_name(new)}).encode(), new)
+        except OSError as error:
+            message = f"the manifest of {_source_name(old)} could not be moved: {target}: {error.strerror}"
+            return Outcome(Status.FAILED, source, message)
+    return update(old, Report(old.path))
+
+
+def _is_inside(path: str, snapshot: Snapshot) -> bool:
+    return is_within(os.path.realpath(os.path.dirname(path)), os.path.realpath(snapshot.root))
 
 
 def _source_name(snapshot: Snapshot) -> str:

@@ -1,6 +1,8 @@
-"""The releases of PoCL whose choice of a work-item handler is known."""
+"""The releases of PoCL whose choice of a work-item handler is known, and the methods that they take."""
 
 from enum import StrEnum
+
+METHODS = ("auto", "loops", "workitemloops", "loopvec", "repl", "workitemrepl", "cbs")
 
 
 class PoclVersion(StrEnum):

@@ -110,12 +110,18 @@ def one_of(choices: type[StrEnum]) -> Kind:
         _expect(value in words, f"one of {name}", value)
         return choices(value)
 
-    return Kind(name, {"enum": words}, read)
+    return Kind(name, {"type": "string", "enum": words}, read)
+
+
+def usually(words: tuple[str, ...]) -> Kind:
+    """Editors offer the words. Another one is read too, since a rule tells what becomes of it."""
+    return Kind(", ".join(f'"{word}"' for word in words), {"type": "string", "enum": list(words)}, _text)
 
 
 def path_or(*words: str) -> Kind:
     name = ", ".join(f'"{word}"' for word in words) + " or a path"
-    return Kind(name, {"type": "string"}, lambda value, base: value if value in words else _path(value, base))
+    schema = {"type": "string", "examples": list(words)}
+    return Kind(name, schema, lambda value, base: value if value in words else _path(value, base))
 
 
 BOOLEAN = Kind("boolean", {"type": "boolean"}, _boolean)

@@ -13,7 +13,7 @@ from kernel_lsp.project import setting_kinds as kinds
 from kernel_lsp.project.globs import Globs
 from kernel_lsp.project.intel import IntelPlatform
 from kernel_lsp.project.languages import Language
-from kernel_lsp.project.pocl import PoclVersion
+from kernel_lsp.project.pocl import METHODS, PoclVersion
 from kernel_lsp.project.proteus import ProteusVersion
 
 
@@ -110,7 +110,7 @@ class Settings:
     pocl_version: PoclVersion = _setting(
         PoclVersion.V7, "pocl.version", kinds.one_of(PoclVersion), "The release whose work-item handler is shown."
     )
-    pocl_method: str = _setting("auto", "pocl.method", kinds.STRING, "The value of `POCL_WORK_GROUP_METHOD`.")
+    pocl_method: str = _setting("auto", "pocl.method", kinds.usually(METHODS), "The value of `POCL_WORK_GROUP_METHOD`.")
     pocl_local_size: tuple[int, ...] | str | None = _setting(
         None,
         "pocl.local-size",

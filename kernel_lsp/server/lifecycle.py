@@ -26,6 +26,7 @@ from kernel_lsp.server import (
     navigation,
     renaming,
     signature_help,
+    uris,
 )
 from kernel_lsp.server.client import Client
 from kernel_lsp.server.commands import COMMANDS, Context, execute
@@ -54,6 +55,9 @@ _REQUESTS: list[tuple[str, Callable[[Session, Any], Awaitable[object]], object]]
     (types.TEXT_DOCUMENT_SIGNATURE_HELP, signature_help.signature_help, signature_help.OPTIONS),
     (types.TEXT_DOCUMENT_CODE_ACTION, code_actions.code_actions, code_actions.OPTIONS),
 ]
+_ALL_FILES = types.FileOperationRegistrationOptions(
+    [types.FileOperationFilter(types.FileOperationPattern("**"), "file")]
+)
 
 
 class _Server(LanguageServer):
@@ -86,13 +90,14 @@ class _Server(LanguageServer):
         self._on(types.WORKSPACE_DID_CHANGE_CONFIGURATION, session.configuration.settings_changed)
         self._on(types.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS, session.configuration.folders_changed)
         self._on(types.WORKSPACE_DID_CHANGE_WATCHED_FILES, self._files_changed)
+        self._on(types.WORKSPACE_DID_RENAME_FILES, self._files_renamed, _ALL_FILES)
 
-    def _on(self, method: str, handler: Callable[[Any], object]) -> None:
+    def _on(self, method: str, handler: Callable[[Any], object], options: object = None) -> None:
         def handle(params: Any) -> None:
             with faults_kept_private():
                 handler(params)
 
-        self.feature(method)(handle)
+        self.feature(method, options)(handle)
 
     def _answer(self, method: str, handler: Callable[[Any], Awaitable[object]], options: object = None) -> None:
         async def answer(params: Any) -> object:  # pygls would pass the server to a parameter of type `object`.
@@ -113,8 +118,21 @@ class _Server(LanguageServer):
     def _initialized(self, _: object) -> None:
         self._session.configuration.start()
         self._session.client.spawn(self._watcher.run())
+        self._session.client.spawn(self._manifests.moved.run())
 
-    def _files_changed(self, _: object) -> None:
+    def _files_changed(self, params: types.DidChangeWatchedFilesParams) -> None:
+        for change in params.changes:
+            if change.type == types.FileChangeType.Deleted and (path := uris.path_of(change.uri)):
+                self._manifests.moved.went(path)
+        self._look_again()
+
+    def _files_renamed(self, params: types.RenameFilesParams) -> None:
+        for file in params.files:
+            if path := uris.path_of(file.old_uri):
+                self._manifests.moved.went(path, uris.path_of(file.new_uri))
+        self._look_again()
+
+    def _look_again(self) -> None:
         self._watcher.look_now()
         self._workspace_index.outdate()
 

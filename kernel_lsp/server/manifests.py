@@ -12,6 +12,7 @@ from kernel_lsp.model.report import NOT_CHECKED, Report
 from kernel_lsp.project.snapshot import Snapshot
 from kernel_lsp.server.diagnostics import shown_at
 from kernel_lsp.server.document import Document, is_saved_as, read_file
+from kernel_lsp.server.moved_sources import MovedSources
 from kernel_lsp.server.session import Session
 
 _PATIENCE_SECONDS = 5.0
@@ -24,6 +25,7 @@ class Manifests:
         self._pending: dict[str, asyncio.Future[Report]] = {}
         self._told: dict[str, str] = {}
         """For each file, the complaint that stands: it is not made again until a save has gone well."""
+        self.moved = MovedSources(session, self._check)
 
     def saved(self, document: Document) -> None:
         if not document.is_file:
@@ -49,7 +51,11 @@ class Manifests:
             snapshot = self._session.configuration.snapshot(document, data, {})
         except UserError:
             return  # The document's own report gives the reason.
-        if snapshot is None or not snapshot.settings.manifest_on_save:
+        if snapshot:
+            self._check(snapshot)
+
+    def _check(self, snapshot: Snapshot) -> None:
+        if not snapshot.settings.manifest_on_save:
             return
         if older := self._pending.get(snapshot.path):
             older.cancel()
@@ -63,6 +69,8 @@ class Manifests:
         if work.cancelled():
             return
         outcome = manifest.update(snapshot, work.result())
+        if outcome.path and outcome.status is not manifest.Status.NOTHING:
+            self.moved.note(snapshot.path)
         failed = outcome.status is manifest.Status.FAILED
         if not (failed or outcome.withheld):
             self._told.pop(snapshot.path, None)

@@ -13,6 +13,7 @@ from lsprotocol import types
 
 from kernel_lsp.engine.cache import Cache
 from kernel_lsp.engine.worker import Worker
+from kernel_lsp.model.coverage import State
 from kernel_lsp.model.errors import UserError
 from kernel_lsp.model.features import Symbol, SymbolKind
 from kernel_lsp.model.report import Report
@@ -37,7 +38,10 @@ _PATIENCE_SECONDS = 3.0
 """How long that search waits for a scan before it answers with what is known."""
 
 # Compiling every file of a C++ project would take as long as its build.
-_MAY_SPECIALIZE = re.compile(rb"jit|JIT|Jit|proteus|PROTEUS|annotate|spir_kernel")
+_MAY_SPECIALIZE = re.compile(rb"jit|JIT|Jit|proteus|PROTEUS|annotate")
+# A kernel, or a macro in a lambda's captures or after them.
+_WORTH_A_GLANCE = re.compile(rb"__global__|\[[=&\w\s,]*+(?:\]\s*[A-Z][A-Z_]{3}|(?<=[A-Z_]{4})\()")
+_GLANCE = "kernel_lsp.actions.glance:unchecked_kernels"
 
 
 class _Entry(NamedTuple):
@@ -140,10 +144,16 @@ class Workspace:
         scanned: set[str] = set()
         omitted = 0
         for snapshot in _candidates(projects, stopped):
+            report = cache.load(snapshot)
+            if report is None and snapshot.language.is_c_family and not _MAY_SPECIALIZE.search(snapshot.data):
+                with suppress(UserError):  # The check will say what is wrong.
+                    report = worker.call(_GLANCE, snapshot)
+            if report and report.complete and not _entries(report):
+                continue
             if len(scanned) == _MOST_FILES:
                 omitted += 1
                 continue
-            if (report := cache.load(snapshot)) is None:
+            if report is None:
                 *_, report = worker.reports(snapshot, interactive=False)
                 cache.store(snapshot, report)
             self._reports[snapshot.path] = report
@@ -168,13 +178,18 @@ def _candidates(projects: dict[str, Project], stopped: threading.Event) -> Itera
 
 
 def _may_have_kernels(snapshot: Snapshot) -> bool:
-    if snapshot.language.is_c_family or snapshot.language is Language.LLVM_IR:
-        return _MAY_SPECIALIZE.search(snapshot.data) is not None
-    return snapshot.language.is_opencl or snapshot.language.is_llvm or snapshot.language.is_spirv
+    language, data = snapshot.language, snapshot.data
+    if language.is_c_family:
+        return language.is_gpu or bool(_MAY_SPECIALIZE.search(data) or _WORTH_A_GLANCE.search(data))
+    if language is Language.LLVM_IR or language.is_mlir:
+        return b"kernel" in data or bool(_MAY_SPECIALIZE.search(data))
+    return True
 
 
 def _entries(report: Report) -> list[_Entry]:
-    """What `inspect` lists as kernels and specializations, at the place and with the words of its symbol."""
+    """What `inspect` lists as kernels and specializations, and the lambdas that libraries launch."""
+    from kernel_lsp.areas.jit.table import JitTable  # Its imports would slow the start.
+
     entries: dict[tuple[str, str, int], _Entry] = {}
     for table in report.tables:
         inspected = table.inspect()
@@ -188,9 +203,13 @@ def _entries(report: Report) -> list[_Entry]:
                     entries[role, name, line] = _Entry(
                         role, symbol._replace(detail=row.get("handler") or symbol.detail)
                     )
-    listed = {line for _, _, line in entries}
+        for symbol in table.library_lambdas(report.path) if isinstance(table, JitTable) else ():
+            entries["specialization", symbol.name, symbol.selection.line] = _Entry("specialization", symbol)
+    listed = {line or name for _, name, line in entries}
     for kernel in report.coverage:
-        if kernel.span.line not in listed:
-            symbol = Symbol(kernel.name, SymbolKind.FUNCTION, kernel.span, kernel.span, kernel.state.replace("-", " "))
+        if (kernel.span.line or kernel.name) not in listed:
+            is_glanced = kernel.state is State.NOT_CHECKED and not kernel.reason
+            detail = "checked when opened" if is_glanced else kernel.state.replace("-", " ")
+            symbol = Symbol(kernel.name, SymbolKind.FUNCTION, kernel.span, kernel.span, detail)
             entries["kernel", kernel.name, kernel.span.line] = _Entry("kernel", symbol)
     return sorted(entries.values(), key=lambda entry: entry.symbol.selection.sort_key)

@@ -157,5 +157,6 @@ def test_the_schemas_accept_what_we_write_and_document_and_refuse_mistakes(run):
     validator.check_schema(validator.schema)
     validator.validate(tomllib.loads(example))
     validator.validate({"select": "jit"})
+    assert {"auto", "cbs"} <= set(schemas.of_each_setting()["pocl.method"]["enum"])
     for mistake in ("selct = []", 'ignore = ["jti"]', "manifest.on-save = 1", "[[overrides]]", 'severity.jit = "x"'):
         assert not validator.is_valid(tomllib.loads(mistake)), mistake

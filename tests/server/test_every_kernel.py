@@ -1,6 +1,9 @@
 """A kernel with no annotation has a hover, a lens and a symbol."""
 
+import json
+
 from lsprotocol import types
+from support import write
 
 KERNEL = """\
 __device__ void wait() { __syncthreads(); }
@@ -35,6 +38,30 @@ async def test_a_cuda_kernel_with_no_annotation(editor):
     assert [(lens.range.start.line, lens.command.title[:15]) for lens in lenses] == [
         (n, "Kernel, checked") for n in (1, 9)
     ]
+
+
+def test_inspect_says_the_same(run):
+    write("k.cu", KERNEL)
+    arguments = "inspect", "k.cu", "--config", "compile.sdk=none"
+    assert json.loads(run(*arguments, "--output-format", "json").out)["overviews"] == [
+        {
+            "name": "smooth",
+            "line": 2,
+            "shared_bytes": 256,
+            "dynamic_shared": False,
+            "barriers": 1,
+            "worth_specializing": ["taps"],
+        },
+        {
+            "name": "spread",
+            "line": 10,
+            "shared_bytes": 0,
+            "dynamic_shared": True,
+            "barriers": 0,
+            "worth_specializing": [],
+        },
+    ]
+    assert "What smooth is made of:\n  shared memory: 256 bytes\n  barriers: 1 (line 1)" in run(*arguments).out
 
 
 async def test_ir_for_a_gpu_says_nothing_of_pocl(editor):

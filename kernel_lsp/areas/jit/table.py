@@ -208,6 +208,13 @@ class JitTable(Table):
             extent = declaration.extent if declaration.extent.contains(declaration.span) else declaration.span
             detail = f"{explain.where_it_runs(targets[0])}, {_summary(targets)}"
             yield Symbol(declaration.name, SymbolKind.FUNCTION, extent, declaration.span, detail)
+        yield from self.library_lambdas(path)
+
+    def library_lambdas(self, path: str) -> Iterator[Symbol]:
+        for closure in self._library_closures(path):
+            each = closure.declaration
+            extent = each.extent if each.extent.contains(each.span) else each.span
+            yield Symbol(each.name, SymbolKind.FUNCTION, extent, each.span, explain.closure_summary(closure))
 
     def _by_declaration(self, path: str) -> dict[Declaration, list[Target]]:
         grouped = defaultdict(list)

@@ -6,7 +6,7 @@ from math import prod
 from typing import NamedTuple
 
 from kernel_lsp.model.finding import Related
-from kernel_lsp.project.pocl import PoclVersion
+from kernel_lsp.project.pocl import METHODS, PoclVersion
 from kernel_lsp.project.settings import Settings
 
 
@@ -56,7 +56,7 @@ _HANDLER_OF_METHOD = {
 
 def methods_of(version: PoclVersion) -> list[str]:
     is_gone = Handler.FULL_REPLICATION if version is PoclVersion.V7 else None
-    return ["auto", *(method for method, handler in _HANDLER_OF_METHOD.items() if handler is not is_gone)]
+    return [method for method in METHODS if method == "auto" or _HANDLER_OF_METHOD[method] is not is_gone]
 
 
 def choose(settings: Settings, traits: Traits) -> Choice:

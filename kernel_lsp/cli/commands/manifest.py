@@ -101,8 +101,8 @@ def _vanished(batch: Batch, paths: Sequence[str]) -> Iterator[Snapshot]:
     project = batch.project
     samples = [*batch.snapshots, *(os.path.join(folder, "*") for folder in folders)]
     places = {(project.root(path), project.settings(path).settings) for path in samples}
-    for source in {source for root, settings in places for source in manifest.vanished_sources(root, settings)}:
-        if any(is_within(source, folder) for folder in folders):
+    for source in {source for root, settings in places for source in manifest.recorded_sources(root, settings)}:
+        if manifest.is_gone(source) and any(is_within(source, folder) for folder in folders):
             yield Snapshot(source, b"", Language.CPP, project.root(source), project.settings(source).settings)
 
 
