@@ -62,7 +62,9 @@ def uses_in(unit: Unit) -> Uses:
 def prolific_templates(unit: Unit) -> frozenset[Declaration]:
     """The kernels with so many instances that compiling all would take minutes, and show no more than a few do."""
     index = declaration_index(unit)
-    kernels = (index.at_offset(each.name_start)[1] for each in declared_kernels(unit))
+    kernels = [index.at_offset(each.name_start)[1] for each in declared_kernels(unit)]
+    if includer := header_indexes(unit).get(unit.context.includer or ""):
+        kernels += (each for each in includer.declarations if b"__global__" in uses_in(unit).signature_words(each))
     templates = [each for each in kernels if each.kind is Kind.FUNCTION and each.heads[0].is_template]
     return frozenset(each for each in templates if instance_count(uses_in(unit), each, {}) > _MOST_INSTANCES)
 

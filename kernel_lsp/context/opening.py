@@ -18,6 +18,7 @@ from kernel_lsp.context.neighbours import neighbours_of
 from kernel_lsp.context.reach import WORDS, reaches
 from kernel_lsp.context.search import reads_the_file
 from kernel_lsp.context.switched_off import is_waiting_for_a_macro, switched_on, with_named_guards
+from kernel_lsp.context.switches import with_demanded_macros
 from kernel_lsp.context.templates import template_marker
 from kernel_lsp.context.trial import amended
 from kernel_lsp.context.wrappers import unwrapped
@@ -67,7 +68,7 @@ def _where_switched_on(unit: Unit) -> Unit | None:
 def _as_c_family(unit: Unit) -> Unit:
     if not (unit.language.is_gpu or reaches(unit, (*WORDS, *_SIGNS_OF_DEVICE_CODE))):
         return unit
-    base = with_named_guards(with_project_folders(in_its_language(unit, neighbours_of(unit))))
+    base = with_named_guards(with_demanded_macros(with_project_folders(in_its_language(unit, neighbours_of(unit)))))
     if b'"jit"' in base.snapshot.data and not base.context.steps:
         base.begin_compiling(*base.sides)
     unit = inferred(base)

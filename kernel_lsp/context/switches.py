@@ -9,11 +9,13 @@ from kernel_lsp.context.choices import Choice, Doubt
 from kernel_lsp.context.needs import Kind, Need, needs_of, open_switches, own_codes
 from kernel_lsp.context.outline import definitions_in
 from kernel_lsp.context.providers import providers_of
-from kernel_lsp.context.trial import VENDORS_EXTENSION
+from kernel_lsp.context.trial import VENDORS_EXTENSION, amended
 from kernel_lsp.frontends.c.conditions import Macros, conditionals_of, macro_of
+from kernel_lsp.project.proteus import Plugin
 
 _MOST_TRIALS = 4
 _MOST_OPTIONS = 12
+_REFUSAL = re.compile(rb"#[ \t]*error\b")
 _COMPARISON = re.compile(r"(\w+)\s*[=!]=\s*(\d{1,9})\b")
 
 Flags = tuple[str, ...]
@@ -26,6 +28,22 @@ def moves(unit: Unit, needs: list[Need]) -> Iterator[dict[Need, list[Choice]]]:
         choices = [_choice(unit, flags) for flags in islice(dict.fromkeys(ways), _MOST_OPTIONS)]
         choices.sort(key=lambda each: each.doubt is not None)
         yield from ({need: choices[at:]} for at in range(min(len(choices), _MOST_TRIALS)))
+
+
+def with_demanded_macros(unit: Unit) -> Unit:
+    """For C++ with no compile command: the macros that an `#error` asks for, with the values that a build file gives.
+
+    The text shows these. A search would pay a compile for each includer that it tried first.
+    """
+    codes = own_codes(unit).values() if unit.snapshot.command.plugin is Plugin.UNKNOWN else ()
+    refusals = [conditionals_of(code).at(found.start()) for code in codes for found in _REFUSAL.finditer(code)]
+    if not refusals:
+        return unit
+    macros, providers = Macros(unit.snapshot.command.flags, codes), providers_of(unit)
+    for name in dict.fromkeys(name for each in refusals for name in macros.missed_by(each)):
+        if given := next((each for each in providers.of_the_build(name) if each.is_known), None):
+            unit = amended(unit, f"{providers.near.shown(given.path)} passes `{given.flag}`", [given.flag])
+    return unit
 
 
 def compared_values(tests: Iterable[str], name: str) -> list[str]:

@@ -142,3 +142,15 @@ def test_a_header_that_spells_device_through_a_macro_is_cuda(checker):
     write(checker.folder / "base.h", "#ifdef __CUDACC__\n#define DEVICE __device__\n#else\n#define DEVICE\n#endif\n")
     text = '#include "base.h"\nDEVICE inline void wait() { if (threadIdx.x == 0) __syncthreads(); __syncthreads(); }\n'
     assert checker.codes("wait.h", text) == ["workitem-barrier-divergent"]
+
+
+@pytest.mark.parametrize(
+    ("defined", "width", "codes"),
+    [("", 32, ["workitem-barrier-divergent"]), ("", 1024, []), ("#define WIDTH 1024\n", 32, [])],
+)
+def test_the_macro_that_an_error_line_asks_for_comes_from_the_build(checker, tmp_path, defined, width, codes):
+    write(tmp_path / "CMakeLists.txt", f"add_definitions(-DWIDTH={width})\n")
+    write(tmp_path / "config.h", f'{defined}#ifndef WIDTH\n#error "the build sets this"\n#endif\n')
+    text = '#include "config.h"\n__global__ void k(int *out) {\n  __shared__ int cell;\n  cell = 0;\n'
+    text += "  if (threadIdx.x < WIDTH) __syncthreads();\n  out[threadIdx.x] = cell;\n}\n"
+    assert checker.codes("a.cu", text) == codes

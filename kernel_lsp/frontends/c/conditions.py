@@ -4,7 +4,7 @@ import operator
 import re
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from itertools import islice, product
 from typing import NamedTuple
@@ -152,6 +152,12 @@ class Macros:
                 return None
             flags |= {atom.name: _flag(atom) for atom in min(possible, key=len)}
         return tuple(flags.values())
+
+    def missed_by(self, conditions: Sequence[Condition]) -> list[str]:
+        """If all hold: a macro for each way in which the innermost does, because nothing defines that macro."""
+        ways = conditions[-1] if conditions and self.switches(conditions) == () else ()
+        names = ([each.name for each in atoms if each.test == _UNDEFINED] for atoms in ways)
+        return [each[0] for each in names if each and all(self.value(name) is None for name in each)]
 
     def value(self, name: str) -> str | None:
         if name not in self._values:
