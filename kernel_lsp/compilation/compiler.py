@@ -60,7 +60,7 @@ class Compiler:
     def __init__(self) -> None:
         self.store: PreambleStore | None = None
         self._seen: set[_Key] = set()
-        self._seen_in_this_analysis: set[_Key] = set()
+        self._seen_in_this_analysis: dict[_Key, _Plan] = {}
         self._precompiled: dict[_Key, Precompiled] = {}
         self._begun: dict[tuple[_Plan, bytes], Job] = {}
         self._standby: dict[_Plan, Job] = {}
@@ -81,7 +81,7 @@ class Compiler:
         if (plan, text) not in self._begun:
             plan, text, precompiled = self._plan(request, cancelled, may_wait=may_wait)
         key = _key_of(request)[0]
-        self._seen_in_this_analysis.add(key)
+        self._seen_in_this_analysis[key] = _plain(request)
         self._requests.setdefault(request.invocation.driver, request)
         outcome = (self._begun.pop((plan, text), None) or self._job(plan).feed(text)).outcome(cancelled)
         if precompiled is None:
@@ -98,8 +98,8 @@ class Compiler:
         requests, self._requests = list(self._requests.values()), {}
         if len(self._seen) > _MOST_REMEMBERED:
             self._seen.clear()
-        self._seen |= self._seen_in_this_analysis
-        self._seen_in_this_analysis = set()
+        self._seen.update(self._seen_in_this_analysis)
+        self._seen_in_this_analysis = {}
         if requests and expects_edit and requests[0].path == self._last_path:
             threading.Thread(target=self._prepare, args=(requests,), daemon=True).start()
         self._last_path = requests[0].path if requests else self._last_path
@@ -121,7 +121,8 @@ class Compiler:
         if not (key.directives or any(flag in key.arguments for flag in READ_FIRST)):
             precompiled = None
         elif not (precompiled and precompiled.holds_for(request.texts)):
-            is_repeated = key in self._seen_in_this_analysis and not self._building.locked()
+            # Not while the headers themselves change from one compile to the next, as they do in a reduction.
+            is_repeated = self._seen_in_this_analysis.get(key) == _plain(request) and not self._building.locked()
             is_due = is_repeated or (may_wait and key in self._seen)
             precompiled = self._load(key, request) or (self._precompile(key, request, cancelled) if is_due else None)
         # A header that includes the file itself must find all of it.

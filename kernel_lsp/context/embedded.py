@@ -27,7 +27,6 @@ _KERNEL_IN_ANY_FORM = re.compile(rb"\b(__kernel|kernel(?=[^;{}]{1,400}?\b(?:__)?
 _DECLARATION = re.compile(rb"kernel\s|#\s*define\s|typedef\s|\)\s*(?:\\n[\s\"]*)?\{")
 _UNREAD = "this OpenCL kernel was not checked"
 _WAY_OUT = "Put it in a raw string, or in a file of its own"
-_TEST = re.compile(r"(?:^|[/_])(?:unit)?tests?[/_.]", re.IGNORECASE)
 _METAL = re.compile(rb"metal_stdlib|\[\[\s*(?:buffer|thread_position)")
 _PLACEHOLDER = re.compile(rb"[$@]|\{\{\s*\w+\s*\}\}|[(,=\s]%(?:[sdu]\b|\(\w+\)|\d+%)|<[A-Z_]+>|\{\d*\}\s*[\w*]")
 
@@ -122,13 +121,13 @@ def _configured(host: Unit, program: Program, helpers: list[Piece]) -> Unit:
         unit = trial if len(trial.as_written().errors) < len(unit.as_written().errors) else unit
     unit = inferred(unit)
     errors = unit.as_written().errors
-    if errors and (doubt := _why_errors_may_be_meant(neighbours_of(host).shown(host.path), data, program)):
+    if errors and (doubt := _why_errors_may_be_meant(host, data, program)):
         reason = f"this OpenCL text does not compile, and was not checked. {doubt}: {errors[0].message}"
         unit.context = replace(unit.context, excused=frozenset(errors), skipped=(Cause(_start(host, group), reason),))
     return unit
 
 
-def _why_errors_may_be_meant(name: str, data: bytes, program: Program) -> str | None:
+def _why_errors_may_be_meant(host: Unit, data: bytes, program: Program) -> str | None:
     if not program.is_whole or _PLACEHOLDER.search(_text(data, program.pieces)):
         return "The program seems to complete it when it runs"
-    return "In a test, that may be meant" if _TEST.search(name) else None
+    return "In a test, that may be meant" if neighbours_of(host).is_a_test(host.path) else None

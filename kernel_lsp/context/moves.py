@@ -75,7 +75,23 @@ def includers(unit: Unit) -> Iterator[Choice]:
         may_be_a_part = is_header(unit.path) or not includes_of(unit.snapshot.data)
     if unit.context.includer or not may_be_a_part or (not is_opencl and unit.snapshot.command.plugin is Plugin.ABSENT):
         return
-    waiting, seen, count = [unit.path], {unit.path}, 0
+    yield from islice(_including(unit), _MOST_OF_A_KIND) if is_opencl else islice(_tests_last(unit), 2)
+
+
+def _tests_last(unit: Unit) -> Iterator[Choice]:
+    """A test brings its framework, which is slow to compile."""
+    tests = []
+    for each in _including(unit):
+        if providers_of(unit).near.is_a_test(each.includer or ""):
+            tests.append(each)
+        else:
+            yield each
+    yield from tests
+
+
+def _including(unit: Unit) -> Iterator[Choice]:
+    near, is_opencl = providers_of(unit).near, unit.language.is_opencl
+    waiting, seen = [unit.path], {unit.path}
     while waiting and len(seen) < _MOST_FOLLOWED:
         for path in (path for path, _ in near.includers(waiting.pop(0)) if path not in seen):
             seen.add(path)
@@ -83,20 +99,15 @@ def includers(unit: Unit) -> Iterator[Choice]:
             if is_opencl and near.is_kernel_file(path):
                 if any(near.is_kernel_file(outer) and outer not in seen for outer, _ in near.includers(path)):
                     waiting.append(path)
-                    continue
-                yield Choice(step, includer=path)
+                else:
+                    yield Choice(step, includer=path)
             elif language is None or is_header(path):
                 waiting.append(path)
-                continue
             elif language.is_c_family and not is_opencl:
                 is_stated = unit.snapshot.command.states_language and unit.language.is_gpu
                 yield Choice(
                     step, includer=path, language=None if is_stated else language_by_text(near, path, language)
                 )
-            else:
-                continue
-            if (count := count + 1) == (_MOST_OF_A_KIND if is_opencl else 2):
-                return
 
 
 def _undefined(unit: Unit) -> set[str]:

@@ -25,6 +25,7 @@ from kernel_lsp.project.tree import LARGEST_NEIGHBOUR, MOST_FILES, MOST_FOLDERS,
 _MOST_READ = 64 * MEGABYTE
 _MOST_HOSTS = 12
 _AS_A_VARIABLE = rb"STEM(?:(?:(?<=ource_STEM)|(?<=ources::STEM))\b|_(?:o?cl|src|source))"
+_TEST = re.compile(r"(?:^|[/_])(?:unit)?tests?[/_.]", re.IGNORECASE)
 
 
 class Neighbours:
@@ -172,6 +173,9 @@ class Neighbours:
             for include in (*includes_of(data), *named):
                 if other != path and include.name.endswith(name) and self.resolve(include.name, other) == path:
                     yield other, include
+
+    def is_a_test(self, path: str) -> bool:
+        return bool(_TEST.search(self.shown(path)))
 
     def shown(self, path: str) -> str:
         return relative_name(path, self.root)

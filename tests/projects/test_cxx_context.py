@@ -154,3 +154,11 @@ def test_the_macro_that_an_error_line_asks_for_comes_from_the_build(checker, tmp
     text = '#include "config.h"\n__global__ void k(int *out) {\n  __shared__ int cell;\n  cell = 0;\n'
     text += "  if (threadIdx.x < WIDTH) __syncthreads();\n  out[threadIdx.x] = cell;\n}\n"
     assert checker.codes("a.cu", text) == codes
+
+
+def test_a_header_is_checked_inside_a_test_only_for_want_of_another_source(checker, tmp_path):
+    write(tmp_path / "a_test.cu", 'const int rows = 1;\n#include "part.cuh"\n')
+    text = "__global__ void k(int *out) { out[threadIdx.x] = rows; }\n"
+    assert "it is checked inside a_test.cu" in checker.inspect("part.cuh", text)["context"]
+    write(tmp_path / "user.cu", 'const int rows = 2;\n#include "part.cuh"\n')
+    assert "it is checked inside user.cu" in checker.inspect("part.cuh")["context"]

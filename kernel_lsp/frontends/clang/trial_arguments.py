@@ -26,6 +26,9 @@ from kernel_lsp.model.text import decode
 
 # A type and a number, for all parameters alike. Sizes are mostly multiples of a warp, and widths and factors small.
 _CHOICES = (("float", 32), ("int", 32), ("float", 4), ("float", 128), ("float", 1), ("int", 1))
+# For one warp, a template may leave its barriers out.
+_COUNTS_THREADS = re.compile("threads(?!_?per_?(?:warp|row))", re.IGNORECASE)
+_SEVERAL_WARPS = 128
 _NO_USE = TemplateUse((), (), False)
 _CALL_OPERATOR = "template <class... All> __device__ %s operator()(All...) const { return 1; }"
 _PARAMETERS = (Kind.TEMPLATE_TYPE_PARAMETER, Kind.TEMPLATE_NON_TYPE_PARAMETER, Kind.TEMPLATE_TEMPLATE_PARAMETER)
@@ -162,7 +165,8 @@ class _Asker(NamedTuple):
                 )
                 arguments.append(name)
             own = spelling(scope) if spelling(scope).startswith("operator") else spelling(scope).partition("<")[0]
-            path.append(f"{own} <{', '.join(arguments)}>" if _parameters(scope) else own)
+            plain = scope.displayname if kind_of(scope) in CLASSES else own  # An explicit specialization has arguments.
+            path.append(f"{own} <{', '.join(arguments)}>" if _parameters(scope) else plain)
         inner = " ".join((*declarations, self._address(f"&{'::'.join(path)}")))
         scopes = (*map(decode, use.scopes), " ".join(aliases), inner)
         text = "".join(f"namespace __klsp_scope_{at} {{ {each} " for at, each in enumerate(scopes)) + "}" * len(scopes)
@@ -205,4 +209,6 @@ class _Asker(NamedTuple):
 
 def _value(parameter: Cursor, number: int, switch: str) -> str:
     kind = parameter.type.get_canonical()._kind_id
+    if number == _CHOICES[0][1] and _COUNTS_THREADS.search(spelling(parameter)):
+        number = _SEVERAL_WARPS
     return switch if kind == TypeKind.BOOL.value else "0" if kind == TypeKind.ENUM.value else str(number)
