@@ -14,12 +14,13 @@ from collections import Counter
 
 from kernel_lsp.areas.area import Analysis
 from kernel_lsp.areas.launch import AREA
+from kernel_lsp.areas.launch.handles import Handles
 from kernel_lsp.areas.launch.opencl_calls import OpenclCalls
-from kernel_lsp.areas.launch.signs import creates_kernels
+from kernel_lsp.areas.launch.signs import handles_kernels
 from kernel_lsp.compilation.unit import Unit
 from kernel_lsp.compilation.worker_state import WorkerState
 from kernel_lsp.context.neighbours import neighbours_of
-from kernel_lsp.frontends.c.lexer import KERNEL, uncommented
+from kernel_lsp.frontends.c.lexer import KERNEL, closing, uncommented
 from kernel_lsp.project.discovery import files_under
 from kernel_lsp.project.loader import Project
 
@@ -31,7 +32,9 @@ CREATION = re.compile(
 
 def findings(snapshot):
     unit = Unit(snapshot, WorkerState())
-    calls = OpenclCalls(unit.source, neighbours_of(unit), unit.settings.launch_local_memory)
+    calls = OpenclCalls(
+        Handles(unit.source, neighbours_of(unit), unit.stop_if_cancelled), unit.settings.launch_local_memory
+    )
     return list(AREA.findings(Analysis(calls.facts)))
 
 
@@ -42,10 +45,14 @@ def slips(text, creation):
         return
     handle = re.escape(creation["assigned"] or creation["declared"])
     opening = rb"(?<![\w.])(?:clSetKernelArg\s*\(\s*%b\s*,|%b\.setArg\s*\()" % (handle, handle)
-    setter = re.compile(opening + rb"\s*([^,]+),[^;]*;")
+    setter = re.compile(opening + rb"\s*([^,]+),")
     if first := setter.search(text, creation.end()):
         yield "index", text[: first.start(1)] + b"99" + text[first.end(1) :]
-        yield "count", setter.sub(lambda each: b"0;" if each[1] == first[1] else each[0], text)
+        # A counter's other values are other arguments, so only its first call goes.
+        calls = [each for each in setter.finditer(text) if each[1] == first[1]] if first[1].isdigit() else [first]
+        for each in reversed(calls):
+            text = text[: each.start()] + b"0" + text[closing(text, each.end()) + 1 :]
+        yield "count", text
 
 
 def main():
@@ -55,7 +62,7 @@ def main():
     project = Project(folders=[root])
     snapshots = list(map(project.snapshot, sorted(files_under(root, project))))
     kernels = {name for each in snapshots for name in KERNEL.findall(each.data)}
-    hosts = [each for each in snapshots if each.language.is_c_family and creates_kernels(each.data)]
+    hosts = [each for each in snapshots if each.language.is_c_family and handles_kernels(each.data)]
     planted, found, slowest = Counter(), Counter(), 0
     for host in hosts:
         name, text, start = os.path.relpath(host.path, root), uncommented(host.data), time.process_time()

@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import cache, cached_property
 from typing import NamedTuple
 
-from kernel_lsp.areas.launch.signs import creates_kernels
+from kernel_lsp.areas.launch.signs import handles_kernels
 from kernel_lsp.compilation.kernels import declaration_index, header_indexes, macro_words
 from kernel_lsp.compilation.unit import Unit
 from kernel_lsp.engine import merging
@@ -137,7 +137,7 @@ def can_be_sliced(whole: Unit) -> bool:
         return False
     if context.includer or context.guess or context.stand_ins or context.excused:
         return False
-    if whole.path in context.texts or whole.includes.computed or creates_kernels(whole.snapshot.data):
+    if whole.path in context.texts or whole.includes.computed or handles_kernels(whole.snapshot.data):
         return False
     if not all(each.module and each.types_intact and not each.is_restructured for each in whole.compiled.values()):
         return False

@@ -7,7 +7,6 @@ import numpy as np
 from kernel_lsp.frontends.llvm_ir.model import Instruction
 from kernel_lsp.interpreter.events import Access, Action, Fault, Kind, Unseen
 from kernel_lsp.interpreter.group import Group
-from kernel_lsp.interpreter.program import DYNAMIC
 from kernel_lsp.interpreter.regions import LARGEST_SHARED, NEVER_WRITTEN, PrivateCells, SharedCells
 from kernel_lsp.interpreter.values import (
     ANYWHERE,
@@ -175,7 +174,7 @@ class Memory:
         """Lanes that are switched off get that of an active one. None if any is unknown, or outside the region."""
         group, lanes, region = self.group, self.group.lanes, pointer.region
         assert region
-        limit = group.scenario.dynamic_bytes if region.name == DYNAMIC else region.size
+        limit = group.scenario.lengths.get(region.name, region.size)
         if pointer.spread and pointer.spread.masking and limit is not None:
             self._check_mask(site, pointer, size, limit, action)
         if not is_known_in(pointer, lanes.mask):

@@ -24,7 +24,8 @@ class Scenario(NamedTuple):
     """How many there are along each axis, if that is a fact."""
     group: int = 0
     """Which one runs, along each axis that has so many."""
-    dynamic_bytes: int | None = None
+    lengths: Mapping[str, int] = {}
+    """The bytes that the launch gives to dynamic shared memory and to `local` pointers, by the region's name."""
     is_contrary: bool = False
     """Tests on data come out the other way, and flags are off."""
     most_turns: int = 11

@@ -9,7 +9,8 @@ from kernel_lsp.model.report import Report
 from kernel_lsp.model.span import Span
 from kernel_lsp.model.text import SourceText
 
-_LATE_CODES = ("memory-", "launch-size", "launch-shared-memory")
+_LATE_CODES = ("memory-", "launch-")
+_OF_KERNELS = ("memory-", "launch-size", "launch-shared-memory")
 
 
 def lacks_runs(report: Report) -> bool:
@@ -42,7 +43,8 @@ class LateFindings:
 
 def _is_in_broken_code(finding: Finding, report: Report) -> bool:
     """By the kernel that starts last before it, or before a call that leads to it."""
-    for span in (finding.span, *(each.span for each in finding.related)):
+    spans = (finding.span, *(each.span for each in finding.related)) if finding.code.startswith(_OF_KERNELS) else ()
+    for span in spans:
         earlier = [each for each in report.coverage if each.span.path == span.path and each.span.line <= span.line]
         if earlier and earlier[-1].state is State.NOT_CHECKED:
             return True

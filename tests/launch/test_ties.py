@@ -67,3 +67,29 @@ extern const char *cl_source_blur;
 void run(cl_context context) { MAKE(program, cl_source_blur); clCreateKernel(program, "fade", NULL); }
 """
     assert checker.codes("host.c", host) == ["launch-unknown-kernel"]
+
+
+CREATES = '#include "app.h"\nvoid App::build(cl_program p) { fading = clCreateKernel(p, "fade", 0); }\n'
+SETS = '#include "app.h"\nvoid App::set(cl_mem v) { clSetKernelArg(fading, %d, sizeof v, &v); }\n'
+RUNS = '#include "app.h"\nvoid run(App &app) { clEnqueueTask(queue, app.fading, 0, 0, 0); } // Of a cl_kernel.\n'
+
+
+@pytest.mark.parametrize(
+    ("kernel", "index", "found"),
+    [(ONE, 0, {}), (ONE, 1, {"set.cpp": "launch-argument-index"}), (TWO, 1, {"run.cpp": "launch-argument-count"})],
+)
+def test_a_member_is_followed_through_the_files_that_see_it(checker, kernel, index, found):
+    files = {"build.cpp": CREATES, "set.cpp": SETS % index, "run.cpp": RUNS}
+    header = "class APP_EXPORT App { public: cl_kernel fading; void build(cl_program); void set(cl_mem); };"
+    other = "cl_kernel fading; void set(cl_mem v) { clSetKernelArg(fading, 0, sizeof v, &v); }"
+    for name, text in {**files, "app.h": header, "a.cl": kernel, "other_program.cpp": other}.items():
+        write(checker.folder / name, text)
+    assert {name: code for name in files for code in checker.codes(name)} == found
+
+
+def test_a_program_is_followed_back_through_its_callers(checker):
+    write(checker.folder / "a.cl", OTHER)
+    write(checker.folder / "main.c", 'int main() { use(build_program(read_text("a.cl"))); }')
+    assert checker.codes("use.c", 'void use(cl_program p) { clCreateKernel(p, "fade", 0); }') == [
+        "launch-unknown-kernel"
+    ]

@@ -8,12 +8,11 @@ from kernel_lsp.actions.preview.literals import Literal
 from kernel_lsp.actions.preview.result import BLOCK, GRID
 from kernel_lsp.actions.preview.subject import Subject
 from kernel_lsp.actions.preview.values import Values
-from kernel_lsp.frontends.llvm_ir.lexer import NAME, unquoted
+from kernel_lsp.frontends.llvm_ir.lexer import NAME
 from kernel_lsp.frontends.llvm_ir.module import Function, Module
-from kernel_lsp.frontends.llvm_ir.slicing import Replacement, replaced, sliced
+from kernel_lsp.frontends.llvm_ir.slicing import Replacement, replaced, sliced, uses_replaced
 from kernel_lsp.model.text import SourceText, encode
 
-_LOCAL = re.compile(rf'%{NAME}|"[^"]*"', re.ASCII)
 _CALL = rf"(?:tail )?call [^@\n]*@({NAME})\(.*"
 _MARKER_CALL = re.compile(r"^ *(?:tail )?call void @_ZN(?:\d+\w+?)?7proteusL?\d+jit_(?:arg|array|object)I.*\n", re.M)
 _READING = re.compile(rf"(?<== ){_CALL}", re.ASCII)
@@ -51,9 +50,7 @@ def specialized(module: Module, symbol: str, values: Values) -> str:
             arguments[function.signature.parameters[given.position].text] = name if literal.pointee else literal.text
         elif given.field:
             edits += _captured(module.functions[given.field.operator], given.field.number, literal)
-    for use in _LOCAL.finditer(module.text, function.body_start or function.end, function.end):
-        if use[0][0] == "%" and (constant := arguments.get(unquoted(use[0]))):
-            edits.append((*use.span(), constant))
+    edits += uses_replaced(module, function, arguments)
     if BLOCK in values.dimensions:
         edits += _launch_bounds(module, function, math.prod(values.dimensions[BLOCK]))
     text = replaced(module.text, edits) + "\n" + "".join(definitions)

@@ -5,8 +5,7 @@ that takes the configuration, and a call to the kernel's *stub* behind it.
 """
 
 import re
-from collections.abc import Iterator, Mapping
-from typing import NamedTuple
+from collections.abc import Iterator
 
 from kernel_lsp.compilation.error_recovery import recover
 from kernel_lsp.compilation.unit import Unit, stage
@@ -22,25 +21,12 @@ from kernel_lsp.frontends.llvm_ir.model import Instruction, Value
 from kernel_lsp.frontends.llvm_ir.module import Function, Module
 from kernel_lsp.frontends.llvm_ir.native import InvalidModule
 from kernel_lsp.frontends.llvm_ir.slicing import extracted
-from kernel_lsp.model.span import Span
+from kernel_lsp.model.launch import Launch
 from kernel_lsp.model.text import SourceText, encode
 
 _LAUNCH = re.compile(rb"<<<|hipLaunchKernelGGL")
 _STUB = "__device_stub__"
 _SMALL_CALLEE = 2_500
-
-
-class Launch(NamedTuple):
-    """A part that is not constant is None."""
-
-    kernel: str
-    """As `kernel_key` gives it."""
-    block: tuple[int, ...] | None
-    grid: tuple[int, ...] | None
-    shared_bytes: int | None
-    arguments: Mapping[str, int]
-    """The constant integers, by the parameter's name."""
-    span: Span
 
 
 def kernel_key(symbol: str) -> str:

@@ -1,12 +1,13 @@
 """The signatures of OpenCL kernels from their text, with only what no build option can change."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import zip_longest
 
 from kernel_lsp.areas.launch.facts import Kernel, Parameter
-from kernel_lsp.frontends.c.conditions import conditionals_of
 from kernel_lsp.frontends.c.lexer import DIRECTIVE, KERNEL, closing, code_of
 from kernel_lsp.frontends.host import host_types
+from kernel_lsp.frontends.host.declarations import macros_in
 from kernel_lsp.frontends.host.host_types import Kind
 from kernel_lsp.model.text import SourceText, decode
 
@@ -24,21 +25,42 @@ _BODY = re.compile(rb"[^;{}]*\{")
 def kernels_in(source: SourceText, text: bytes) -> Iterator[Kernel]:
     """`text` is the OpenCL of the file, with each byte in its place."""
     code = code_of(text)
-    macros = {name for name, _, _ in conditionals_of(text).definitions}
+    macros = {name for name, macro in macros_in(text) if macro.parameters is None}
     definitions = [each.span() for each in DIRECTIVE.finditer(code) if each[1] == b"define"]
     for head in KERNEL.finditer(code):
         end = closing(code, head.end())
         if end is None or not _BODY.match(code, end) or any(a <= head.start() < b for a, b in definitions):
             continue
-        parameters = _common([_parameters(each, macros) for each in _variants(decode(code[head.end() : end]))])
         attributes = code[max(code.rfind(mark, 0, head.start()) for mark in (b";", b"}")) + 1 : head.end()]
         required = _REQUIRED_SIZE.search(attributes) if b"#" not in attributes else None
-        yield Kernel(
-            decode(head[1]),
-            source.span_of_bytes(*head.span(1)),
-            None if b"#" in head[0] else parameters,
-            required_size=tuple(map(int, required.groups())) if required else None,
-        )
+        size = tuple(map(int, required.groups())) if required else None
+        bare = Kernel(decode(head[1]), source.span_of_bytes(*head.span(1)), None, required_size=size)
+        lists = [] if b"#" in head[0] else _variants(decode(code[head.end() : end]))
+        variants = [bare._replace(parameters=_parameters(each, macros)) for each in lists]
+        yield common(variants or [bare])._replace(has_copies=False)
+
+
+def common(kernels: Sequence[Kernel]) -> Kernel:
+    """What holds for whichever of them is meant. It has the name and the place of the one with most parameters."""
+    longest = max(kernels, key=lambda each: len(each.parameters or ()))
+    if all(each == longest for each in kernels):
+        return longest
+    columns = zip_longest(*(each.parameters or () for each in kernels))
+    parameters = tuple(_common_parameter(list(dict.fromkeys(filter(None, each)))) for each in columns)
+    return longest._replace(
+        parameters=None if any(each.parameters is None for each in kernels) else parameters,
+        required_size=longest.required_size if len({each.required_size for each in kernels}) == 1 else None,
+        most_threads=longest.most_threads if len({each.most_threads for each in kernels}) == 1 else None,
+        static_bytes=min(each.static_bytes for each in kernels),
+        has_copies=True,
+        optional=len(parameters) - min(each.fewest for each in kernels),
+    )
+
+
+def _common_parameter(parameters: list[Parameter]) -> Parameter:
+    name = "/".join(dict.fromkeys(each.name for each in parameters))
+    is_alike = len({each[1:] for each in parameters}) == 1
+    return parameters[0]._replace(name=name) if is_alike else Parameter(name, Kind.OTHER)
 
 
 def _variants(listed: str) -> list[str]:
@@ -52,13 +74,6 @@ def _variants(listed: str) -> list[str]:
 def _parameters(listed: str, macros: set[str]) -> tuple[Parameter, ...] | None:
     found = [_parameter(each, macros) for each in listed.split(",")] if listed.strip() not in ("", "void") else []
     return tuple(filter(None, found)) if all(found) else None
-
-
-def _common(variants: list[tuple[Parameter, ...] | None]) -> tuple[Parameter, ...] | None:
-    if None in variants or len({len(each or ()) for each in variants}) > 1:
-        return None
-    columns = zip(*(each or () for each in variants), strict=True)
-    return tuple(each[0] if len(set(each)) == 1 else Parameter(each[0].name, Kind.OTHER) for each in columns)
 
 
 def _parameter(text: str, macros: set[str]) -> Parameter | None:

@@ -5,13 +5,14 @@ from collections.abc import Iterator
 
 from kernel_lsp.areas import memory
 from kernel_lsp.areas.area import FunctionFacts
-from kernel_lsp.areas.launch.compiled_launches import Launch, kernel_key, launches_in
+from kernel_lsp.areas.launch.compiled_launches import kernel_key, launches_in
 from kernel_lsp.areas.launch.facts import WITHOUT_OPT_IN, Dispatch, Facts, Kernel, LocalMemory, Vendor
 from kernel_lsp.areas.launch.signatures import compiled_kernels
 from kernel_lsp.areas.launch.written_launches import WrittenLaunch, means, written_launches
 from kernel_lsp.compilation.unit import Unit, stage
 from kernel_lsp.context.neighbours import neighbours_of
 from kernel_lsp.frontends.c.lexer import code_of
+from kernel_lsp.model.launch import Launch
 from kernel_lsp.model.text import encode
 from kernel_lsp.project.languages import Language
 from kernel_lsp.project.snapshot import SPIRV

@@ -39,7 +39,16 @@ class Kernel(NamedTuple):
     static_bytes: int = 0
     """Of its local or shared variables."""
     has_copies: bool = False
-    """The host may as well mean another kernel with the same signature."""
+    """The host may as well mean another kernel with the same name."""
+    optional: int = 0
+    """How many of the last parameters it lacks in some build, or in some of those copies."""
+
+    @property
+    def fewest(self) -> int:
+        return len(self.parameters or ()) - self.optional
+
+    def parameter(self, position: int) -> Parameter | None:
+        return self.parameters[position] if self.parameters and 0 <= position < len(self.parameters) else None
 
     @property
     def note(self) -> tuple[Related, ...]:

@@ -2,16 +2,20 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 
-from kernel_lsp.areas.launch.compiled_launches import Launch, kernel_key, launches_in
-from kernel_lsp.areas.launch.opencl_calls import OpenclCalls
-from kernel_lsp.areas.launch.signs import CREATORS
+from kernel_lsp.areas.launch.compiled_launches import kernel_key, launches_in
+from kernel_lsp.areas.launch.handles import Handles
+from kernel_lsp.areas.launch.signs import handles_kernels
 from kernel_lsp.areas.launch.written_launches import means, written_launches
 from kernel_lsp.compilation.kernels import declaration_index
 from kernel_lsp.compilation.unit import Unit, stage
 from kernel_lsp.context.neighbours import neighbours_of
+from kernel_lsp.flow.variables import bits_of
 from kernel_lsp.frontends.c.lexer import code_of
 from kernel_lsp.frontends.llvm_ir.demangle import qualified_name
+from kernel_lsp.frontends.llvm_ir.module import Function
+from kernel_lsp.model.launch import Launch, whole
 from kernel_lsp.model.span import Span
 from kernel_lsp.model.text import SourceText, encode
 
@@ -19,22 +23,16 @@ _MOST_HOSTS = 12
 
 
 @stage
-def _read_hosts(_unit: Unit) -> dict[str, OpenclCalls]:
+def _read_hosts(_unit: Unit) -> dict[str, Handles]:
     return {}
 
 
-@stage
-def _host_paths(unit: Unit) -> list[str]:
-    near = neighbours_of(unit)
-    paths = dict.fromkeys(path for word in CREATORS for path in near.all_mentioning(word))
-    return [path for path in paths if (language := near.language(path)) and language.is_c_family]
-
-
-def hosts_naming(unit: Unit, name: str) -> Iterator[OpenclCalls]:
+def hosts_naming(unit: Unit, name: str) -> Iterator[Handles]:
     near, read = neighbours_of(unit), _read_hosts(unit)
-    for path in list(near.mentioning(f'"{name}"', _host_paths(unit)))[:_MOST_HOSTS]:
+    paths = (each for each in near.all_mentioning(f'"{name}"') if (it := near.language(each)) and it.is_c_family)
+    for path in islice((each for each in paths if handles_kernels(near.data(each))), _MOST_HOSTS):
         if path not in read:
-            read[path] = OpenclCalls(SourceText(path, near.data(path)), near, unit.settings.launch_local_memory)
+            read[path] = Handles(SourceText(path, near.data(path)), near, unit.stop_if_cancelled)
         yield read[path]
 
 
@@ -44,42 +42,44 @@ def launches_of(unit: Unit, symbol: str, span: Span) -> list[Launch]:
         key, written = kernel_key(symbol), (each for each in written_launches(unit) if means(unit, each, symbol))
         return [
             *(each for each in launches_in(unit) if each.kernel == key),
-            *(Launch(key, _whole(each.block), _whole(each.grid), each.shared_bytes, {}, each.span) for each in written),
+            *(Launch(key, whole(each.block), whole(each.grid), each.shared_bytes, {}, each.span) for each in written),
         ]
-    dispatches = (each for host in hosts_naming(unit, symbol) for each in host.facts.dispatches)
-    return [
-        Launch(symbol, _whole(each.block), None, None, {}, each.span)
-        for each in dispatches
-        if each.kernel.span[:2] == span[:2] and not each.kernel.has_copies
-    ]
+    return [each for host in hosts_naming(unit, symbol) for each in host.launches_of(span)]
 
 
-def _whole(block: tuple[int | None, ...] | None) -> tuple[int, ...] | None:
-    return (*filter(None, block), 1, 1)[:3] if block and all(each and each > 0 for each in block) else None
+def constants_of(kernel: Function, launch: Launch) -> dict[str, int]:
+    """The launch's integers by their names in the IR, each as its parameter holds it."""
+    constants = {}
+    for position, each in enumerate(kernel.signature.parameters):
+        value = launch.arguments.get(each.text[1:], launch.arguments.get(position))
+        if value is not None and (bits := bits_of(each.type)) and not each.text.endswith(".coerce"):
+            constants[each.text] = (
+                int(bool(value)) if bits == 1 else (value + (1 << bits - 1)) % (1 << bits) - (1 << bits - 1)
+            )
+    return constants
 
 
-def only_sizes(unit: Unit, symbol: str, span: Span) -> set[tuple[int, ...]]:
+def only_launches(unit: Unit, symbol: str, span: Span) -> list[Launch]:
     """Empty unless each launch of the kernel is in sight, and has a known size."""
     launches = launches_of(unit, symbol, span) if unit.language.is_source else []
-    sizes = {each.block or (0,) for each in launches}
-    if not sizes or not all(map(all, sizes)):
-        return set()
+    if not launches or not all(each.block and all(each.block) for each in launches):
+        return []
     near = neighbours_of(unit)
     if unit.language.is_opencl:
         hosts = list(hosts_naming(unit, symbol))
         is_closed = len(hosts) == len(near.all_mentioning(f'"{symbol}"')) and all(
             each.shows_all_launches(symbol) for each in hosts
         )
-        return sizes if is_closed else set()
+        return launches if is_closed else []
     holder = declaration_index(unit).at_line
     if all(each.span.path == unit.path and holder(each.span.line) is holder(span.line) for each in launches):
-        return set()  # It launches only itself, so its first launch is out of sight.
+        return []  # It launches only itself, so its first launch is out of sight.
     name = qualified_name(symbol).partition("<")[0].rpartition("::")[2]
     word = re.compile(rb"\b%b\b" % re.escape(encode(name)))
     users = (path for path in near.all_mentioning(name) if path != unit.path and near.language(path))
     # A file with a kernel of its own by that name launches that one.
     own = re.compile(rb"__global__[^;{}]*\b%b\s*\([^;{}]*\{" % re.escape(encode(name)))
     if any(word.search(code := code_of(near.data(path))) and not own.search(code) for path in users):
-        return set()
+        return []
     spans = {each.span for each in (*launches, *launches_in(unit)) if word.search(encode(each.kernel))}
-    return sizes if len(word.findall(code_of(unit.snapshot.data))) <= len(spans) + 1 else set()
+    return launches if len(word.findall(code_of(unit.snapshot.data))) <= len(spans) + 1 else []

@@ -1,7 +1,13 @@
 """What tells an OpenCL host from other C and C++, before anything is parsed."""
 
-CREATORS = ("clCreateKernel", "cl::Kernel", "::make_kernel")
+import re
+
+_SIGN = re.compile(
+    rb"cl(?<!\wcl)(?:_kernel\b|CreateKernel|SetKernelArg|EnqueueNDRangeKernel|::Kernel|::[\w:]*make_kernel)"
+)
+_BINDINGS = re.compile(rb"\bcl::|namespace cl;")
 
 
-def creates_kernels(data: bytes) -> bool:
-    return any(word.encode() in data for word in CREATORS)
+def handles_kernels(data: bytes) -> bool:
+    uses_the_bindings = b"setArg" in data and bool(_BINDINGS.search(data))
+    return uses_the_bindings or bool(_SIGN.search(data))

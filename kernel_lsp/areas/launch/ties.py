@@ -7,30 +7,37 @@ are out of sight, the host's own strings and the files that it names come next, 
 import os
 import re
 from collections.abc import Iterable, Iterator
-from functools import cache, cached_property
+from functools import cache, lru_cache
 from typing import NamedTuple
 
-from kernel_lsp.areas.launch.declared import kernels_in
+from kernel_lsp.areas.launch.cells import name_in
+from kernel_lsp.areas.launch.creations import Creation
+from kernel_lsp.areas.launch.declared import common, kernels_in
 from kernel_lsp.areas.launch.facts import Kernel
+from kernel_lsp.areas.launch.host_code import HostCode
 from kernel_lsp.context.embedded import MOST_STRINGS, opencl_strings
 from kernel_lsp.context.neighbours import Neighbours
 from kernel_lsp.context.wrappers import only
 from kernel_lsp.frontends.c.conditions import conditionals_of
 from kernel_lsp.frontends.c.includes import includes_of
 from kernel_lsp.frontends.c.lexer import NOT_CODE, code_of, uncommented, words_of
-from kernel_lsp.frontends.host.cxx import callee_of
-from kernel_lsp.frontends.host.cxx_syntax import Node, text_of
-from kernel_lsp.frontends.host.variables import Host, Place, arguments_of
+from kernel_lsp.frontends.host.cxx_syntax import Node, arguments_of, callee_of, text_of
+from kernel_lsp.frontends.host.functions import Frame, Frames, Function, Site, returns_of
+from kernel_lsp.frontends.host.variables import Host, Place
 from kernel_lsp.model.text import SourceText, decode, encode
 
+_NAMES = ("identifier", "field_expression")
 _MOST_NODES = 2_000
+_MOST_CALLERS = 12
+_DEEPEST = 3
+_MAY_GIVE_TEXT = re.compile(r"(?!cl(?:Create|Build)|Program$)(?i:.*(?:kernel|source|src|prog|code))")
 _CREATES = b"clCreateProgramWithSource"
 _PASTES_ANYTHING = b"#define JOIN(a, b) a##b"
 _PASTED = re.compile(r"\w+(?:[\s\\]*##[\s\\]*\w+)+")
 _FILE_NAME = re.compile(r"[\w./\\ -]*\w\.cl")
 _MADE_BY_THE_BUILD = re.compile(r"\w*source_(\w+)")
 _NOT_FROM_TEXT = re.compile(rb"clCreateProgramWith(?:Binary|IL|BuiltIn)|clLinkProgram|Binaries|linkProgram")
-_NOT_THE_TEXT = re.compile(r"(?i).*(?:context|ctx|device|queue|err|status).*")
+_NOT_THE_TEXT = re.compile(r"(?i).*(?:context|ctx|device|queue|err|status|opts|options|flags).*")
 
 
 class Text(NamedTuple):
@@ -41,42 +48,50 @@ class Text(NamedTuple):
     kernels: tuple[Kernel, ...]
 
 
+class Origins(NamedTuple):
+    texts: list[Text] | None
+    """Empty if the trail ends nowhere, and None if it ends at a file that the project lacks."""
+    hosts: tuple[Host, ...]
+    """The files that the trail goes through."""
+
+
 class Ties:
-    def __init__(self, source: SourceText, host: Host, near: Neighbours) -> None:
-        self._source, self._host, self._near = source, host, near
+    def __init__(self, code: HostCode) -> None:
+        self._code, self._near = code, code.near
         self._texts, self._origins = cache(self._texts_of), cache(self._origins_of)
+        self._pasted = cache(lambda host: [each for each in includes_of(host.data) if each.name.endswith(".cl")])
+        self._named_files, self._own_texts = cache(self._files_named_in), cache(self._texts_named_in)
+        self._creating_macros, self._kernels = cache(self._macros_that_create), cache(self._kernels_in_project)
 
-    def kernel(self, name: str, program: Node) -> Kernel | None:
-        for texts in self._searched(name, program):
-            if found := [each for text in texts for each in text.kernels if each.name == name]:
-                # Copies of one kernel are as good as one.
-                is_alike = len({(each.parameters, each.required_size) for each in found}) == 1
-                return found[0]._replace(has_copies=len(found) > 1) if is_alike else None
-        return None
+    def kernel(self, creation: Creation) -> Kernel | None:
+        found = next(filter(None, self._searched(creation)), None)
+        return common(found) if found else None
 
-    def _searched(self, name: str, program: Node) -> Iterator[Iterable[Text]]:
-        yield (origins := self._origins(program) or [])
+    def _searched(self, creation: Creation) -> Iterator[list[Kernel]]:
+        name, origins = creation.name, self._origins(creation.program, creation.trail.frames).texts or []
+        yield _named(origins, name)
         # Macros may make the kernel there, and one elsewhere is then only a namesake.
-        if not any(_has_word(each.data, name) or _may_paste(each.data, name) for each in origins):
-            yield self._own_texts
-            if origins and not any(includes_of(each.data) for each in origins) and len(self._own_texts) > 1:
+        if not any(_has_word(each.data, name) or may_paste(each.data, name) for each in origins):
+            yield _named(own := self._own_texts(creation.named_at.host), name)
+            if origins and not any(includes_of(each.data) for each in origins) and len(own) > 1:
                 return
-            yield self._texts_with(name)
+            yield self._kernels(name)
 
-    def _texts_with(self, name: str) -> list[Text]:
-        return [text for path in self._near.all_mentioning(name) for text in self._texts(path)]
+    def _kernels_in_project(self, name: str) -> list[Kernel]:
+        return _named((text for path in self._near.all_mentioning(name) for text in self._texts(path)), name)
 
-    def kernels_instead_of(self, name: str, program: Node) -> tuple[str, ...] | None:
+    def kernels_instead_of(self, creation: Creation) -> tuple[str, ...] | None:
         """The program's kernels, if it surely has none of that name."""
-        texts, code = self._origins(program), code_of(self._host.data)
-        if texts == [] and code.count(_CREATES) == 1 and all(self._named_files.values()):
-            texts = self._own_texts
-        if not texts or _NOT_FROM_TEXT.search(code) or encode(f"={name}") in self._host.data:
+        name, host = creation.name, creation.named_at.host
+        texts, hosts = self._origins(creation.program, creation.trail.frames)
+        if texts == [] and code_of(host.data).count(_CREATES) == 1 and all(self._named_files(host).values()):
+            texts = self._own_texts(host)
+        hosts = (host, *hosts)
+        if not texts or any(_NOT_FROM_TEXT.search(code_of(it.data)) or encode(f"={name}") in it.data for it in hosts):
             return None
         # A string may be joined with others, and a file with the project's other files.
-        if any(_may_make(each.data, name) for each in [*texts, *self._own_texts, *self._included(texts)]):
-            return None
-        if any(kernel.name == name for text in self._texts_with(name) for kernel in text.kernels):
+        joined = [*texts, *(each for it in hosts for each in self._own_texts(it)), *self._included(texts)]
+        if any(may_make(each.data, name) for each in joined) or self._kernels(name):
             return None
         # A string that is cut in the middle of a name, or has a blank for it, shows no kernel there.
         if any(len(re.findall(rb"\b(?:__)?kernel\b", code_of(each.data))) != len(each.kernels) for each in texts):
@@ -94,75 +109,107 @@ class Ties:
                 yield header
 
     def _texts_of(self, path: str) -> list[Text]:
-        source = self._source if path == self._source.path else SourceText(path, self._near.data(path))
-        language = self._near.language(path)
+        data, language = self._near.data(path), self._near.language(path)
         if self._near.is_kernel_file(path):
-            texts = [self._near.unwrapped(path)]
-        elif language and language.is_c_family and b"kernel" in source.data:
-            texts = _in_strings(source.data)
-        else:
-            texts = []
-        return [Text(path, each, tuple(kernels_in(source, each))) for each in texts]
+            return [_text(path, data, self._near.unwrapped(path))]
+        has_strings = language and language.is_c_family and b"kernel" in data
+        return [_text(path, data, each) for each in _in_strings(data)] if has_strings else []
 
-    @cached_property
-    def _named_files(self) -> dict[str, str | None]:
-        literals = (decode(each[0][1:-1]) for each in NOT_CODE.finditer(uncommented(self._host.data)))
-        variables = map(_MADE_BY_THE_BUILD.fullmatch, sorted(words_of(code_of(self._host.data))))
-        made = (f"{each[1]}.cl" for each in variables if each)
-        return {each: self._file(each) for each in (*filter(_FILE_NAME.fullmatch, literals), *filter(self._file, made))}
+    def _files_named_in(self, host: Host) -> dict[str, str | None]:
+        literals = (decode(each[0][1:-1]) for each in NOT_CODE.finditer(uncommented(host.data)))
+        variables = map(_MADE_BY_THE_BUILD.fullmatch, sorted(words_of(code_of(host.data))))
+        made = (name for each in variables if each and self._file(name := f"{each[1]}.cl", host))
+        return {each: self._file(each, host) for each in (*filter(_FILE_NAME.fullmatch, literals), *made)}
 
-    def _file(self, name: str) -> str | None:
-        """The working directory is not known, so a name may be found by its end."""
-        name = name.replace("\\\\", "/")
-        path = self._near.resolve(name.lstrip("/"), self._source.path)
-        folder = os.path.dirname(self._source.path)
-        beside = self._near.resolve(os.path.basename(name), self._source.path)
-        return path or (beside if beside and os.path.dirname(beside) == folder else None)
+    def _file(self, name: str, host: Host) -> str | None:
+        return file_named(self._near, name, host.source.path)
 
-    @cached_property
-    def _own_texts(self) -> list[Text]:
-        paths = dict.fromkeys([self._source.path, *filter(None, self._named_files.values())])
+    def _texts_named_in(self, host: Host) -> list[Text]:
+        paths = dict.fromkeys([host.source.path, *filter(None, self._named_files(host).values())])
         return [text for path in paths for text in self._texts(path)]
 
-    @cached_property
-    def _creating_macros(self) -> list[str]:
-        return [name for name, each in self._host.macros.items() if all(_CREATES in it.words for it in each)]
+    def _macros_that_create(self, host: Host) -> list[Node]:
+        names = (name for name, each in host.macros.items() if all(_CREATES in it.words for it in each))
+        return [each.parent for name in names for each in host.named(name) if each.parent]
 
-    def _macros_creating(self, program: Place) -> list[Node]:
+    def _macros_creating(self, host: Host, program: Place) -> list[Node]:
         """The calls of macros that make a program from text, and have this variable as their first argument."""
-        host = self._host
-        calls = (each.parent for name in self._creating_macros for each in host.named(name) if each.parent)
-        is_assigned = any(each.value for each in host.writes(program.variable))
-        named = (each for each in calls if list(map(text_of, arguments_of(each)[:1])) == [text_of(program.node)])
-        return [] if is_assigned else list(named)
+        name = [text_of(program.node)]
+        named = [each for each in self._creating_macros(host) if list(map(text_of, arguments_of(each)[:1])) == name]
+        return [] if named and any(each.value for each in host.writes(program.variable)) else named
 
-    def _origins_of(self, program: Node) -> list[Text] | None:
-        """Empty if the trail ends nowhere, and None if it ends at a file that the project lacks."""
-        host, waiting, seen = self._host, [program], set[Node]()
+    def _origins_of(self, program: Site, frames: Frames) -> Origins:
+        waiting, seen = [(program, frames)], set[Site]()
         paths: list[str | None] = []
         found: list[Text] = []
         while waiting and len(seen) < _MOST_NODES:
-            if (node := waiting.pop()) in seen:
+            site, frames = waiting.pop()
+            if site in seen:
                 continue
-            seen.add(node)
+            seen.add(site)
+            host, node = site
             if (name := host.string(node)) and _FILE_NAME.fullmatch(name):
-                paths.append(self._file(name))
-            elif node.type.endswith("string_literal") or callee_of(node).isupper():
-                found += (each for each in self._texts(self._source.path) if each.data[slice(*node.byte_range)].strip())
-                waiting += node.named_children
-            elif (place := host.place(node)) is None:
-                waiting += node.named_children
-            elif len(calls := self._macros_creating(place)) == 1:
-                waiting += arguments_of(calls[0])
-            elif write := host.reaching(place, node, is_handle=True):
-                waiting += [write.value] if write.value and not _NOT_THE_TEXT.fullmatch(text_of(node)) else []
-            elif not host.writes(place.variable) and (made := _MADE_BY_THE_BUILD.fullmatch(text_of(node))):
-                paths += filter(None, [self._file(f"{made[1]}.cl")])
-        if None in paths:
-            return None
-        return list(dict.fromkeys([*found, *(text for path in paths if path for text in self._texts(path))]))
+                paths.append(self._file(name, host))
+                continue
+            if node.type in _NAMES and _NOT_THE_TEXT.fullmatch(text_of(name_in(node))):
+                continue
+            if (node.type.endswith("string_literal") or callee_of(node).isupper()) and not site.is_in_a_macro:
+                found += (each for each in self._texts(host.source.path) if each.data[slice(*node.byte_range)].strip())
+            elif place := host.place(node):
+                paths += self._files_in(host, place)
+            waiting += self._sources(site, frames)
+        hosts = tuple(dict.fromkeys(each.host for each in seen if not each.is_in_a_macro))
+        texts = [*found, *(text for path in paths if path for text in self._texts(path))]
+        return Origins(None if None in paths else list(dict.fromkeys(texts)), hosts)
+
+    def _files_in(self, host: Host, place: Place) -> Iterator[str | None]:
+        """The kernel files that a variable is made of, by the build or by `#include`."""
+        variable = place.variable
+        if not host.writes(variable) and (made := _MADE_BY_THE_BUILD.fullmatch(text_of(place.node))):
+            yield from filter(None, [self._file(f"{made[1]}.cl", host)])
+        if variable.declaration:
+            start = variable.declaration.start_byte
+            end = code_of(host.data).find(b";", start)
+            yield from (self._file(each.name, host) for each in self._pasted(host) if start < each.start < end)
+
+    def _sources(self, site: Site, frames: Frames) -> Iterator[tuple[Site, Frames]]:
+        """The expressions that one is computed from."""
+        host, node = site
+        nodes = node.named_children
+        if node.type == "call_expression" and len(frames) < _DEEPEST and _MAY_GIVE_TEXT.match(callee_of(node)):
+            for function in self._code.definitions(site)[:_MOST_CALLERS]:
+                yield from ((Site(function.host, it), (*frames, Frame(site, function))) for it in returns_of(function))
+        elif place := host.place(node):
+            write, calls = host.reaching(place, node, is_handle=True), self._macros_creating(host, place)
+            function = Function(host, place.variable.scope)
+            position = function.position_of(place.variable.declaration)
+            nodes = arguments_of(calls[0]) if len(calls) == 1 else [write.value] if write and write.value else []
+            if write and not nodes and position is not None:
+                for caller, call in (
+                    [frames[-1].call] if frames else (self._code.callers(function) or [])[:_MOST_CALLERS]
+                ):
+                    yield from ((Site(caller, it), frames[:-1]) for it in arguments_of(call)[position : position + 1])
+        yield from ((Site(host, each), frames) for each in nodes)
 
 
+def file_named(near: Neighbours, name: str, host: str) -> str | None:
+    """The working directory is not known, so a name may be found by its end."""
+    name = name.replace("\\\\", "/")
+    beside = near.resolve(os.path.basename(name), host)
+    is_beside = beside and os.path.dirname(beside) == os.path.dirname(host)
+    return near.resolve(name.lstrip("/"), host) or (beside if is_beside else None)
+
+
+def _named(texts: Iterable[Text], name: str) -> list[Kernel]:
+    return [each for text in texts for each in text.kernels if each.name == name]
+
+
+@lru_cache(maxsize=512)
+def _text(path: str, data: bytes, opencl: bytes) -> Text:
+    return Text(path, opencl, tuple(kernels_in(SourceText(path, data), opencl)))
+
+
+@lru_cache(maxsize=16)
 def _in_strings(data: bytes) -> list[bytes]:
     """Each text is as long as the file, so only the first strings with kernels get one of their own."""
     strings = [each.pieces for each in opencl_strings(data, [])]
@@ -176,7 +223,7 @@ def _has_word(data: bytes, name: str) -> bool:
     return bool(re.search(rb"\b%b\b" % re.escape(encode(name)), code_of(data)))
 
 
-def _may_paste(data: bytes, name: str) -> bool:
+def may_paste(data: bytes, name: str) -> bool:
     """`a##f` makes only names with an `f`."""
     for _, body, _ in conditionals_of(data).definitions if b"##" in data else ():
         parameters = {"__VA_ARGS__", *re.findall(r"\w+", body.partition(")")[0] if body[:1] == "(" else "")}
@@ -186,10 +233,10 @@ def _may_paste(data: bytes, name: str) -> bool:
     return False
 
 
-def _may_make(data: bytes, name: str) -> bool:
+def may_make(data: bytes, name: str) -> bool:
     """A plain function of that name is no kernel."""
     others = re.sub(
         rb"(?:\A|[;}])\s*(?:(?:static|inline)\s+)*\w+\s+%b\s*\(" % re.escape(encode(name)), b";", code_of(data)
     )
     is_only_called = others != code_of(data) and b"define" not in others
-    return _may_paste(data, name) or (_has_word(data, name) and not is_only_called)
+    return may_paste(data, name) or (_has_word(data, name) and not is_only_called)

@@ -5,7 +5,7 @@ a run witnessed. What a run could not see goes into the kernel's coverage and ho
 
 Terms:
 - A *subject* is a kernel, flattened and ready to run (`subject`), with its language's built-ins (`builtins`).
-- A group's *size* is a fact if an attribute, a launch (`launches`) or a setting gives it. Otherwise it is a *trial*,
+- A group's *size* is a fact if an attribute, a launch or a setting gives it. Otherwise it is a *trial*,
   and *fits* if the kernel stays within its arrays and uses no garbage (`sizes`).
 - A fault that rests on a choice of ours is *refuted* by another choice under which it does not happen (`search`).
 - A *witness* is a fault in the source's terms (`witnesses`). A *gap* is a place between two statements where a barrier

@@ -66,10 +66,10 @@ def _pointee(subject: Subject, region: Region) -> str | None:
     return next((each.type for each in users if each.opcode == "getelementptr"), None)
 
 
-def extent_of(subject: Subject, region: Region, dynamic_bytes: int | None) -> str:
+def extent_of(subject: Subject, region: Region, launched_bytes: int | None) -> str:
     name, (lengths, _) = array_name(subject, region), dimensions(region.type)
-    if region.name == DYNAMIC:
-        return f"`{name}` starts at 0" if dynamic_bytes is None else f"the launch gives `{name}` {dynamic_bytes} bytes"
+    if launched_bytes is not None:
+        return f"the launch gives `{name}` {launched_bytes} bytes"
     if not lengths:
         return f"`{name}` starts at 0" if region.size is None else f"`{name}` has {region.size} bytes"
     return f"`{name}` has {' by '.join(map(str, lengths))} element{'s' * (prod(lengths) > 1)}"

@@ -49,7 +49,7 @@ def plain_scenario(subject: Subject, shape: Shape) -> Scenario:
         {**subject.assumed, **shape.arguments},
         {},
         shape.groups,
-        dynamic_bytes=shape.dynamic_bytes,
+        lengths=shape.lengths,
         is_trial=shape.size.origin is Origin.TRIAL,
     )
 

@@ -5,12 +5,14 @@ from collections.abc import Iterator, Mapping
 from math import prod
 from typing import NamedTuple
 
-from kernel_lsp.areas.launch.compiled_launches import Launch
-from kernel_lsp.areas.launch.known_sizes import launches_of
+from kernel_lsp.areas.launch.known_sizes import constants_of, launches_of
 from kernel_lsp.areas.memory.subject import Subject
 from kernel_lsp.frontends.llvm_ir.demangle import demangle
+from kernel_lsp.frontends.llvm_ir.module import Function
 from kernel_lsp.interpreter.execution import MOST_THREADS
+from kernel_lsp.interpreter.program import DYNAMIC
 from kernel_lsp.model.coverage import GroupSize, Origin
+from kernel_lsp.model.launch import Launch
 
 Extents = tuple[int, ...]
 _MOST_LAUNCHES = 3
@@ -26,7 +28,7 @@ class Shape(NamedTuple):
 
     size: GroupSize
     groups: Extents | None = None
-    dynamic_bytes: int | None = None
+    lengths: Mapping[str, int] = {}
     arguments: Mapping[str, int] = {}
 
     @property
@@ -40,7 +42,7 @@ def given_shapes(subject: Subject) -> list[Shape]:
     known = launches_of(subject.unit, function.name, subject.body.program.name_span(function))
     launches = [each for each in known if each.block and all(each.block)]
     distinct = {repr(each._replace(span=None)): each for each in reversed(launches)}  # type: ignore[arg-type]
-    shapes = [shape_of(each) for each in reversed(distinct.values()) if required in (None, each.block)]
+    shapes = [_shape_of(function, each) for each in reversed(distinct.values()) if required in (None, each.block)]
     if required:
         size = GroupSize(required, Origin.ATTRIBUTE)
         return [each._replace(size=size) for each in shapes[:_MOST_LAUNCHES]] or [Shape(size)]
@@ -57,11 +59,12 @@ def given_shapes(subject: Subject) -> list[Shape]:
     return [Shape(GroupSize(extents, Origin.SETTING))] if is_allowed else []
 
 
-def shape_of(launch: Launch) -> Shape:
+def _shape_of(kernel: Function, launch: Launch) -> Shape:
     assert launch.block
-    size = GroupSize(launch.block, Origin.LAUNCH, launch.span)
-    arguments = {f"%{name}": value for name, value in launch.arguments.items()}
-    return Shape(size, launch.grid if launch.grid and all(launch.grid) else None, launch.shared_bytes, arguments)
+    size, parameters = GroupSize(launch.block, Origin.LAUNCH, launch.span), kernel.signature.parameters
+    lengths = {each.text: launch.local_bytes[at] for at, each in enumerate(parameters) if at in launch.local_bytes}
+    lengths |= {} if launch.shared_bytes is None else {DYNAMIC: launch.shared_bytes}
+    return Shape(size, launch.grid if launch.grid and all(launch.grid) else None, lengths, constants_of(kernel, launch))
 
 
 def trial(extents: Extents) -> Shape:

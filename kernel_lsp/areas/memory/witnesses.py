@@ -51,7 +51,7 @@ class Witnesses:
                 is_certain = witness.is_certain and not found.record.rests_on_choices
                 facts.garbage.append(Garbage(witness._replace(is_certain=is_certain), cell, later))
             else:
-                extent = naming.extent_of(subject, fault.region, self._shape.dynamic_bytes)
+                extent = naming.extent_of(subject, fault.region, self._shape.lengths.get(fault.region.name))
                 facts.overruns.append(Overrun(witness, _verb(fault.at), cell, extent, fault.kind is Kind.WIDE_MASK))
         elif fault.kind is Kind.UNEQUAL and fault.other and fault.number is not None:
             argument = (*_COPY_ARGUMENTS, f"argument {fault.number + 1}")[min(fault.number, 3)]

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import cached_property
 
 from kernel_lsp.areas.workitem.launch import Launch
@@ -27,7 +27,9 @@ from kernel_lsp.flow.threads import Numbers, Threads
 from kernel_lsp.flow.uniformity import Uniformity
 from kernel_lsp.frontends.llvm_ir.model import Instruction
 from kernel_lsp.frontends.llvm_ir.module import Module
+from kernel_lsp.frontends.llvm_ir.slicing import replaced, uses_replaced
 from kernel_lsp.model.span import Span
+from kernel_lsp.model.text import SourceText, encode
 
 # The SDK builds a grid's barrier from block barriers and a counter, in functions whose names start so.
 _SDK_GRID_SYNC = "sync_grids"
@@ -38,7 +40,9 @@ _SYNC = re.compile(r"sync(<|$)")
 class Body:
     """Raises TooLarge, and `native.InvalidModule`."""
 
-    def __init__(self, program: Program, name: str, size: tuple[int, ...] | None = None) -> None:
+    def __init__(
+        self, program: Program, name: str, size: tuple[int, ...] | None = None, arguments: Mapping[str, int] = {}
+    ) -> None:
         self.program = program
         self.original = program.module.functions[name]
         self.geometry = program.geometry(self.original)
@@ -46,6 +50,9 @@ class Body:
             self.geometry = self.geometry._replace(required=size)
         self._synchronizing = program.synchronizing_from(name)
         self.flat = flatten(program.calls, [name], self._synchronizing, by_offset=program.unit.language.is_llvm)
+        if arguments:
+            uses = uses_replaced(self.flat, self.flat.functions[name], {key: str(it) for key, it in arguments.items()})
+            self.flat = Module(SourceText(self.flat.source.path, encode(replaced(self.flat.text, uses))))
         self.layout = Layout(self.flat)
         self.graph = Graph(self.flat.functions[name])
         self.debug_info = DebugInfo(self.flat)

@@ -20,7 +20,7 @@ from kernel_lsp.frontends.llvm_ir.native import InvalidModule
 from kernel_lsp.model.report import Certainty
 from kernel_lsp.model.unchecked import Cause
 
-_MOST_SIZES = 4
+_MOST_LAUNCHES = 4
 
 
 class RootResult(NamedTuple):
@@ -45,29 +45,33 @@ def check_root(program: Program, name: str) -> RootResult:
     kernel = _kernel(program, function, body)
     found = list(judge_barriers(body))
     divergences = tuple(each for each in found if isinstance(each, Divergence))
-    if divergences and program.is_kernel(function) and not body.geometry.required:
+    if divergences and program.is_kernel(function):
         divergences = _as_launched(program, function, divergences)
     return RootResult(divergences, tuple(each for each in found if isinstance(each, Cause)), kernel)
 
 
-def _launched_sizes(program: Program, function: Function) -> set[tuple[int, ...]]:
-    """Few kernels need them, and the others are spared the imports."""
-    from kernel_lsp.areas.launch.known_sizes import only_sizes
+def _launches(program: Program, function: Function) -> list[tuple[tuple[int, ...], dict[str, int]]]:
+    """The size and the constant arguments of each. Few kernels need them, and the others are spared the imports."""
+    from kernel_lsp.areas.launch.known_sizes import constants_of, only_launches
 
-    return only_sizes(program.unit, function.name, program.name_span(function))
+    launches = only_launches(program.unit, function.name, program.name_span(function))
+    found = ((each.block, constants_of(function, each)) for each in launches if each.block)
+    return list({repr(each): each for each in found}.values())
 
 
 def _as_launched(program: Program, function: Function, divergences: tuple[Divergence, ...]) -> tuple[Divergence, ...]:
     """Without those that no launch of the kernel can show."""
-    sizes = _launched_sizes(program, function)
-    if not 0 < len(sizes) <= _MOST_SIZES:
+    launches = _launches(program, function)
+    if len(launches) > _MOST_LAUNCHES:
+        launches = [(size, {}) for size in {size for size, _ in launches}]
+    if not 0 < len(launches) <= _MOST_LAUNCHES:
         return divergences
-    left = {each.span for size in sizes for each in judge_barriers(Body(program, function.name, size))}
+    left = {each.span for launch in launches for each in judge_barriers(Body(program, function.name, *launch))}
     return tuple(each for each in divergences if each.span in left)
 
 
 def _launched_size(program: Program, function: Function) -> tuple[int, ...] | None:
-    sizes = _launched_sizes(program, function)
+    sizes = {size for size, _ in _launches(program, function)}
     return sizes.pop() if len(sizes) == 1 else None
 
 

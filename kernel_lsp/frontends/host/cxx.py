@@ -10,7 +10,7 @@ from tree_sitter import Node
 
 from kernel_lsp.frontends.c.lexer import NOT_CODE
 from kernel_lsp.frontends.host import cxx_syntax as syntax
-from kernel_lsp.frontends.host.cxx_syntax import ancestors, text_of
+from kernel_lsp.frontends.host.cxx_syntax import ancestors, callee_of, text_of
 from kernel_lsp.frontends.host.values import Pair, Unknown, Value, combined, converted, formatted, printed
 from kernel_lsp.model.text import decode, encode
 
@@ -243,12 +243,6 @@ def _use_of(string: Node) -> Use:
         return Use.INITIALIZER
     is_appended = text_of(holder.child_by_field_name("operator")) == "+=" or callee_of(holder) in ("append", "strcat")
     return Use.APPENDED if is_appended else Use.OTHER
-
-
-def callee_of(call: Node) -> str:
-    """Without its scope, its object and its template arguments."""
-    name = text_of(call.child_by_field_name("function")).partition("<")[0]
-    return name.replace("->", ".").replace("::", ".").rpartition(".")[2]
 
 
 def _is_a_format(call: Node) -> bool:

@@ -11,7 +11,12 @@ from tree_sitter import Node as Node
 from kernel_lsp.frontends.c.lexer import DIRECTIVE, blank, closing, uncommented
 from kernel_lsp.model.text import decode
 
+FUNCTIONS = ("function_definition", "lambda_expression")
+_NULLS = ("0", "NULL", "nullptr")
 _MACRO_AFTER_A_LITERAL = re.compile(rb'(?<!\\)"\s+[A-Z_][A-Z_\d]*\(')
+# The grammar fails on `CHECK((k = f(&e), e))` and on `CHECK(e, cl::Kernel k(…))`, so one layer is taken off each.
+_IN_A_CHECK = re.compile(rb"\((?:(?<=[A-Z]\()(?P<pair>\()(?=[\w.>\[\] *-]+=[^=])|\w+,\s*(?=cl::\w+\s+\w+\s*[(=]))")
+_EXPORTED = re.compile(rb"(?:class|struct)\s+([A-Z][A-Z_\d]+)\s+(?!final\b)\w+\s*(?:final\s*)?[:{]")
 _LITERAL_NEXT = re.compile(rb'\s+"')
 _DECLARATIONS = ("declaration", "field_declaration", "parameter_declaration", "optional_parameter_declaration")
 _HOLDS_DECLARATIONS = (
@@ -36,6 +41,14 @@ def parse(data: bytes) -> Node:
         text[found.start() + 1] = ord("+")
         if (end := closing(bare, found.end())) and _LITERAL_NEXT.match(bare, end + 1):
             text[end + 1] = ord("+")
+    for found in _EXPORTED.finditer(bare):
+        text[slice(*found.span(1))] = blank(found[1])
+    for found in _IN_A_CHECK.finditer(bare):
+        start = found.start() if found["pair"] else bare.rfind(b"\n", 0, found.start()) + 1
+        is_whole = found["pair"] or re.fullmatch(rb"\s*[A-Z_]+\s*", bare[start : found.start()])
+        if is_whole and (end := closing(bare, found.end())):
+            first = found.end() - 1 if found["pair"] else start
+            text[first : found.end()], text[end] = blank(bare[first : found.end()]), ord(" ")
     return _parser().parse(bytes(text)).root_node
 
 
@@ -52,6 +65,47 @@ def text_of(node: Node | None) -> str:
 def ancestors(node: Node) -> Iterator[Node]:
     while parent := node.parent:
         yield (node := parent)
+
+
+def callee_of(call: Node) -> str:
+    """Without its scope, its object and its template arguments."""
+    name = text_of(call.child_by_field_name("function")).partition("<")[0]
+    return name.replace("->", ".").replace("::", ".").rpartition(".")[2]
+
+
+def function_of(node: Node) -> Node | None:
+    return next((each for each in (node, *ancestors(node)) if each.type in FUNCTIONS), None)
+
+
+def holds(outer: Node, inner: Node) -> bool:
+    return outer.start_byte <= inner.start_byte and inner.end_byte <= outer.end_byte
+
+
+def bare(node: Node) -> Node:
+    """Without parentheses and casts."""
+    while True:
+        if node.type == "cast_expression" or (node.type == "parenthesized_expression" and node.named_children):
+            node = node.named_children[-1]
+        elif node.type == "call_expression" and callee_of(node).endswith("_cast") and arguments_of(node):
+            node = arguments_of(node)[0]
+        else:
+            return node
+
+
+def arguments_of(node: Node) -> list[Node]:
+    """Of a call, or of the list itself. The grammar takes `Type name(a, b)` for a function, and `a` for a type."""
+    given = (node.child_by_field_name("arguments") or node).named_children
+    return [each.named_children[0] if each.type == "parameter_declaration" else each for each in given]
+
+
+def is_null(node: Node) -> bool:
+    return text_of(bare(node)) in _NULLS
+
+
+def addressed(node: Node) -> Node | None:
+    """The `x` of `&x`."""
+    node = bare(node)
+    return bare(node.named_children[-1]) if node.type == "pointer_expression" and text_of(node)[0] == "&" else None
 
 
 def nodes_at(scope: Node, word: bytes) -> Iterator[Node]:

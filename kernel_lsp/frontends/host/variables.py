@@ -7,28 +7,38 @@ may. A write *reaches* a use if it is the only one, or if it is the last and no 
 import re
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
 from kernel_lsp.frontends.c.conditions import conditionals_of
-from kernel_lsp.frontends.c.lexer import DIRECTIVE, WORD, code_of, uncommented
+from kernel_lsp.frontends.c.lexer import WORD, uncommented
 from kernel_lsp.frontends.host import cxx_syntax as syntax
 from kernel_lsp.frontends.host import host_types
-from kernel_lsp.frontends.host.cxx import callee_of, literal_value
-from kernel_lsp.frontends.host.cxx_syntax import Node, ancestors, text_of
+from kernel_lsp.frontends.host.cxx import literal_value
+from kernel_lsp.frontends.host.cxx_syntax import (
+    FUNCTIONS,
+    Node,
+    addressed,
+    ancestors,
+    bare,
+    callee_of,
+    function_of,
+    holds,
+    is_null,
+    text_of,
+)
+from kernel_lsp.frontends.host.declarations import Macro, enumerators_in, macros_in
 from kernel_lsp.frontends.host.values import combined
-from kernel_lsp.model.text import decode, encode
+from kernel_lsp.model.text import SourceText, decode, encode
 
 _DEEPEST = 40
 _DECLARATIONS = ("declaration", "parameter_declaration", "optional_parameter_declaration", "field_declaration")
 _LOOPS = ("for_statement", "for_range_loop", "while_statement", "do_statement")
-_FUNCTIONS = ("function_definition", "lambda_expression")
-_DEFINITION = re.compile(rb"\s*(\w+)(\([^)]*\))?(.*)", re.DOTALL)
 _ONLY_READS = re.compile(
-    r"cl(SetKernelArg|Create|EnqueueNDRangeKernel).*|setArg|NDRange|dim3|Kernel|Local|f?printf|c_str",
+    r"cl(SetKernelArg|Create|EnqueueNDRangeKernel).*|setArg|enqueueNDRangeKernel|EnqueueArgs|NDRange|dim3|Kernel|Local"
+    r"|f?printf|c_str|hipLaunchKernelGGL"
 )
-_NULLS = ("0", "NULL", "nullptr")
 
 
 class Variable(NamedTuple):
@@ -55,62 +65,26 @@ class Write(NamedTuple):
     is_loan: bool = False
 
 
-class Macro(NamedTuple):
-    body: bytes
-    words: frozenset[bytes]
-    is_constant: bool
-    """It has no parameters, and does not give way to a flag."""
-
-
-def function_of(node: Node) -> Node | None:
-    return next((each for each in (node, *ancestors(node)) if each.type in _FUNCTIONS), None)
-
-
-def holds(outer: Node, inner: Node) -> bool:
-    return outer.start_byte <= inner.start_byte and inner.end_byte <= outer.end_byte
-
-
-def bare(node: Node) -> Node:
-    """Without parentheses and casts."""
-    while True:
-        if node.type == "cast_expression" or (node.type == "parenthesized_expression" and node.named_children):
-            node = node.named_children[-1]
-        elif node.type == "call_expression" and callee_of(node).endswith("_cast") and arguments_of(node):
-            node = arguments_of(node)[0]
-        else:
-            return node
-
-
-def arguments_of(node: Node) -> list[Node]:
-    """Of a call, or of the list itself. The grammar takes `Type name(a, b)` for a function, and `a` for a type."""
-    given = (node.child_by_field_name("arguments") or node).named_children
-    return [each.named_children[0] if each.type == "parameter_declaration" else each for each in given]
-
-
-def is_null(node: Node) -> bool:
-    return text_of(bare(node)) in _NULLS
-
-
-def addressed(node: Node) -> Node | None:
-    """The `x` of `&x`."""
-    node = bare(node)
-    return bare(node.named_children[-1]) if node.type == "pointer_expression" and text_of(node)[0] == "&" else None
-
-
 class Host:
-    def __init__(self, data: bytes, headers: Iterable[bytes], *, is_c: bool) -> None:
-        self.data, self.root, self._is_c = data, syntax.parse(data), is_c
+    def __init__(self, source: SourceText, headers: tuple[bytes, ...]) -> None:
+        self.source, self.headers, self.data = source, headers, (data := source.data)
+        self.root, self._is_c = syntax.parse(data), source.path.endswith(".c")
         self.macros: dict[str, list[Macro]] = defaultdict(list)
         for text in (data, *headers):
-            for name, macro in _macros(text):
+            for name, macro in macros_in(text):
                 self.macros[name].append(macro)
         self._offsets: dict[bytes, list[int]] = defaultdict(list)
         for word in WORD.finditer(uncommented(data)):
             self._offsets[word[0]].append(word.start())
-        self.named, self._variables, self.writes = cache(self._named), cache(self._declared), cache(self._writes)
-        self.variable, self._mentions = cache(self._variable), cache(self._mentions_by_variable)
+        self.named, self.declared, self.writes = cache(self._named), cache(self._declared), cache(self._writes)
+        self.variable, self.mentions = cache(self._variable), cache(self._mentions_by_variable)
         self._function_of = cache(function_of)
+        self._macros_with = cache(self._macros_with_word)
+        self._block_of, self._conditionals = cache(_block_of), conditionals_of(data)
+        self._writes_under = cache(self._writes_by_first_step)
         self._open: set[object] = set()
+        self._values: dict[Node | None, int | str | None] = {}
+        self._cuts, self._constant = 0, cache(self._enumerator)
 
     def _named(self, name: str) -> list[Node]:
         nodes = (self.root.descendant_for_byte_range(at, at + 1) for at in self._offsets.get(encode(name), ()))
@@ -128,7 +102,7 @@ class Host:
             scope = parent if parent.type == "for_range_loop" else parent.parent
             if scope and scope.type == "parameter_list":
                 owner = next((each for each in ancestors(scope) if not each.type.endswith("declarator")), scope)
-                scope = owner if owner.type in (*_FUNCTIONS, "catch_clause") else scope
+                scope = owner if owner.type in (*FUNCTIONS, "catch_clause") else scope
             if scope and parent.type in (*_DECLARATIONS, "for_range_loop"):
                 found.append(
                     Variable(name, self.root if scope.type == "declaration_list" else scope, parent, declarator)
@@ -137,7 +111,7 @@ class Host:
 
     def _variable(self, name: Node) -> Variable:
         """It has no declaration if the file shows none, or several."""
-        declared, at = self._variables(text_of(name)), name.start_byte
+        declared, at = self.declared(text_of(name)), name.start_byte
         last = bisect_right(declared, at, key=lambda each: each.declaration.start_byte if each.declaration else 0)
         seen = (declared[index] for index in reversed(range(last)) if declared[index].scope.end_byte > at)
         nearest, other = next(seen, None), next(seen, None)
@@ -164,7 +138,7 @@ class Host:
 
     def uses(self, variable: Variable) -> Iterator[Place]:
         """Each as far as its path goes. A method's name is no part of that."""
-        for node in self._mentions(variable.name)[variable]:
+        for node in self.mentions(variable.name)[variable]:
             while (parent := node.parent) and parent.type in ("field_expression", "subscript_expression"):
                 if parent.named_children[0] != node or (parent.parent and parent.parent.type == "call_expression"):
                     break
@@ -173,8 +147,12 @@ class Host:
                 yield place
 
     def macros_using(self, variable: Variable) -> Iterator[Node]:
-        names = (name for name, each in self.macros.items() if any(encode(variable.name) in it.words for it in each))
+        names = self._macros_with(variable.name)
         return (node for name in names for node in self.named(name) if holds(variable.scope, node))
+
+    def _macros_with_word(self, word: str) -> list[str]:
+        wanted = encode(word)
+        return [name for name, each in self.macros.items() if any(wanted in it.words for it in each)]
 
     def _writes(self, variable: Variable) -> list[Write]:
         found = [write for place in self.uses(variable) if (write := self._write(place))]
@@ -217,38 +195,47 @@ class Host:
         """A handle is passed by value, and holds nothing while it is null."""
         if None in place.path:
             return None
+        under = self._writes_under(place.variable)
+        near = [*under.get(None, ()), *under.get(place.path[0], ())] if place.path else self.writes(place.variable)
         writes = [
             each
-            for each in self.writes(place.variable)
+            for each in near
             if all(a is None or a == b for a, b in zip(each.place.path, place.path, strict=False))
             and not (is_handle and (each.is_loan or len(each.place.path) > len(place.path)))
             and not (is_handle and each.value and is_null(each.value))
         ]
         if len(writes) == 1 and place.variable.declaration:
             return writes[0] if None not in writes[0].place.path else None
-        earlier = [each for each in writes if each.node.end_byte <= use.start_byte]
-        last = max(earlier, key=lambda each: each.node.end_byte, default=None)
-        if last is None or None in last.place.path or not self._always_precedes(last.node, use):
+        last = self.last_before([each.node for each in writes], use)
+        found = [each for each in writes if [each.node] == last and None not in each.place.path]
+        return found[0] if found else None
+
+    def _writes_by_first_step(self, variable: Variable) -> dict[str | int | None, list[Write]]:
+        """One object may have thousands of fields. None has the writes that may be to any."""
+        found: dict[str | int | None, list[Write]] = defaultdict(list)
+        for each in self.writes(variable):
+            found[each.place.path[0] if each.place.path else None].append(each)
+        return found
+
+    def last_before(self, writes: list[Node], use: Node) -> list[Node] | None:
+        """Those that may be the last to run before the use. None if a way to the use goes round all of them."""
+        earlier = sorted((each for each in writes if each.end_byte <= use.start_byte), key=lambda each: each.end_byte)
+        at = next((at for at in reversed(range(len(earlier))) if self._always_precedes(earlier[at], use)), None)
+        if at is None:
             return None
-        loops = [each for each in ancestors(use) if each.type in _LOOPS and not _repeats(each, last.node)]
-        function = function_of(use)
-        is_unsure = any(
-            self._function_of(each.node) != function or any(_repeats(loop, each.node) for loop in loops)
-            for each in writes
+        loops = [each for each in ancestors(use) if each.type in _LOOPS and not _repeats(each, earlier[at])]
+        function = self._function_of(use)
+        others = (
+            each for each in writes if self._function_of(each) != function or any(_repeats(it, each) for it in loops)
         )
-        return None if is_unsure else last
+        return list(dict.fromkeys([*earlier[at:], *others]))
 
     def _always_precedes(self, write: Node, use: Node) -> bool:
-        conditionals = conditionals_of(self.data)
-        needed, given = conditionals.at(write.start_byte), conditionals.at(use.start_byte)
-        for outer in ancestors(write):
-            if outer.type == "conditional_expression" or text_of(outer.child_by_field_name("operator")) in ("&&", "||"):
-                return False
-            if outer.type.endswith(("statement", "declaration")):
-                block = outer.parent
-                is_in_a_block = block is not None and block.type in ("compound_statement", "case_statement")
-                return bool(block and is_in_a_block and holds(block, use)) and given[: len(needed)] == needed
-        return False
+        block = self._block_of(write)
+        if block is None or not holds(block, use):
+            return False
+        needed, given = self._conditionals.at(write.start_byte), self._conditionals.at(use.start_byte)
+        return given[: len(needed)] == needed
 
     def integer(self, node: Node) -> int | None:
         value = self.value(node)
@@ -259,13 +246,17 @@ class Host:
         return value if isinstance(value, str) else None
 
     def value(self, node: Node | None) -> int | str | None:
-        if node is None or node in self._open or len(self._open) > _DEEPEST:
+        if node is None or node in self._values:
+            return self._values.get(node)
+        if node in self._open or len(self._open) > _DEEPEST:
+            self._cuts += 1
             return None
         self._open.add(node)
-        try:
-            return self._evaluate(bare(node))
-        finally:
-            self._open.discard(node)
+        cuts, value = self._cuts, self._evaluate(bare(node))
+        self._open.discard(node)
+        if value is not None or cuts == self._cuts:  # Else it may be known from a lesser depth.
+            self._values[node] = value
+        return value
 
     def _evaluate(self, node: Node) -> int | str | None:
         children, sign = node.named_children, text_of(node.child_by_field_name("operator"))
@@ -277,7 +268,7 @@ class Host:
             case "call_expression" if callee_of(node) == "c_str":
                 return self.value(children[0].child_by_field_name("argument"))
             case "sizeof_expression":
-                return self._size_of(bare(children[0]))
+                return self.size_of(bare(children[0]))
             case "binary_expression" if len(children) == 2:
                 left, right = map(self.integer, children)
                 if left is None or right is None or (sign in ("/", "%") and min(left, right) < 0):
@@ -293,8 +284,17 @@ class Host:
                     macro.is_constant and not others and all(decode(each) in self.macros for each in macro.words)
                 )
                 return self.value(syntax.parse_expression(macro.body)) if is_closed else None
+            case "qualified_identifier":
+                return self._constant(text_of(node).rpartition("::")[2])
+            case "identifier" if not self.variable(node).declaration and self._constant(text_of(node)) is not None:
+                return self._constant(text_of(node))
         place = self.place(node)
         return self.held(place, node) if place else None
+
+    def _enumerator(self, name: str) -> int | None:
+        texts = (each for each in (self.data, *self.headers) if b"enum" in each and encode(name) in each)
+        values = {enumerators_in(each)[name] for each in texts if name in enumerators_in(each)}
+        return values.pop() if len(values) == 1 else None
 
     def held(self, place: Place, use: Node) -> int | str | None:
         variable, write = place.variable, self.reaching(place, use)
@@ -324,24 +324,22 @@ class Host:
         is_plain = declarator.type == "identifier" and spelling not in self.macros
         return host_types.named(spelling if is_plain else "")
 
-    def _size_of(self, node: Node) -> int | None:
+    def size_of(self, node: Node) -> int | None:
         """The grammar takes a type's name in `sizeof(cl_int)` for a variable."""
         return None if text_of(node) in self.macros else host_types.named(text_of(node)).size or self.type_of(node).size
+
+
+def _block_of(write: Node) -> Node | None:
+    """The block that cannot run past the write without making it."""
+    for outer in ancestors(write):
+        if outer.type == "conditional_expression" or text_of(outer.child_by_field_name("operator")) in ("&&", "||"):
+            return None
+        if outer.type.endswith(("statement", "declaration")):
+            block = outer.parent
+            return block if block and block.type in ("compound_statement", "case_statement") else None
+    return None
 
 
 def _repeats(loop: Node, node: Node) -> bool:
     start = loop.child_by_field_name("initializer")
     return holds(loop, node) and not (start and holds(start, node))
-
-
-def _macros(data: bytes) -> Iterator[tuple[str, Macro]]:
-    for directive in DIRECTIVE.finditer(uncommented(data)):
-        if directive[1] == b"define" and (found := _DEFINITION.match(directive[2])):
-            name, parameters, body = decode(found[1]), found[2] or b"", found[3].strip()
-            words = frozenset(re.findall(rb"\b[A-Za-z_]\w*", code_of(body))) - frozenset(WORD.findall(parameters))
-            is_a_default = any(
-                re.search(rf"\b{name}\b", each) for each in conditionals_of(data).tests_at(directive.start())
-            )
-            # Text that is pasted without its parentheses need not keep its value.
-            is_one_term = re.fullmatch(rb'\w+|\(.*\)|"[^"]*"', body, re.DOTALL)
-            yield name, Macro(body, words, bool(is_one_term) and not parameters and not is_a_default)

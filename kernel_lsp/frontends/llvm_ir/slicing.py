@@ -1,12 +1,13 @@
 """Cuts functions out of a module, with all that they need."""
 
 import re
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 
 from kernel_lsp.frontends.llvm_ir.lexer import NAME, unquoted
-from kernel_lsp.frontends.llvm_ir.module import Module
+from kernel_lsp.frontends.llvm_ir.module import Function, Module
 
 _GLOBAL = re.compile(rf'(@{NAME})|"[^"]*"', re.ASCII)
+_LOCAL = re.compile(rf'%{NAME}|"[^"]*"', re.ASCII)
 _IN_METADATA = re.compile(rf"^!\d+ = .*\bptr (?:addrspace\(\d+\) )?(@{NAME})", re.MULTILINE | re.ASCII)
 _LINKAGE = r"(?:(?:private|internal|linkonce_odr|weak_odr|external|dso_local|hidden|protected) )*"
 _DEFINE = re.compile(rf"define {_LINKAGE}(?!available_externally|weak |linkonce )")
@@ -25,6 +26,13 @@ def replaced(text: str, replacements: Iterable[Replacement]) -> str:
         pieces += [text[done:start], new]
         done = end
     return "".join(pieces) + text[done:]
+
+
+def uses_replaced(module: Module, function: Function, constants: Mapping[str, str]) -> Iterator[Replacement]:
+    """Puts constants in the place of local values, which are named as `%n`."""
+    for use in _LOCAL.finditer(module.text, function.body_start or function.end, function.end):
+        if use[0][0] == "%" and (constant := constants.get(unquoted(use[0]))):
+            yield *use.span(), constant
 
 
 def sliced(module: Module, roots: Collection[str]) -> str:

@@ -40,9 +40,11 @@ def check(facts: Facts) -> Iterator[Problem]:
     for kernel, span, positions, is_one_list in facts.calls:
         if kernel.parameters is None:
             continue
-        unset = [f"{at} (`{each.name}`)" for at, each in enumerate(kernel.parameters) if at not in positions]
-        if is_one_list and len(positions) != len(kernel.parameters):
-            message = f"`{kernel.name}` takes {counted(len(kernel.parameters), 'argument')}, and gets {len(positions)}"
+        needed = enumerate(kernel.parameters[: kernel.fewest])
+        unset = [f"{at} (`{each.name}`)" for at, each in needed if at not in positions]
+        if is_one_list and not kernel.fewest <= len(positions) <= len(kernel.parameters):
+            wanted = f"{kernel.fewest} to " * bool(kernel.optional) + counted(len(kernel.parameters), "argument")
+            message = f"`{kernel.name}` takes {wanted}, and gets {len(positions)}"
             yield Problem(span, message, related=kernel.note)
         elif unset:
             subject = f"argument {unset[0]} is" if len(unset) == 1 else f"arguments {', '.join(unset)} are"
