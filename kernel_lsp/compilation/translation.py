@@ -139,6 +139,10 @@ class Translation:
             self._trees[side] = self._reparse(side) if self.state.interactive else self._parse_in_a_batch(side)
         return self._trees[side]
 
+    def forget_trees(self) -> None:
+        """Another unit of this file may have reparsed them."""
+        self._trees.clear()
+
     def _reparse(self, side: Side) -> Ast | None:
         from kernel_lsp.frontends.clang import ast as libclang
 

@@ -54,6 +54,8 @@ class WorkerState:
     compiler: Compiler = field(default_factory=Compiler)
     parses: "SharedParses | None" = None
     """Set by the first batch that parses. It is for one run only: system headers are taken not to change meanwhile."""
+    last_unit: object = None
+    """The source file that was last configured, for the questions that follow. Inferring that can take compiles."""
     leftover: object = None
     """A graph so large that it is better freed after the result has been sent."""
 
@@ -69,4 +71,5 @@ class WorkerState:
             older.parses.clear()
 
     def forget(self, path: str) -> None:
+        self.last_unit = None
         self.documents.pop(path, None)

@@ -26,6 +26,7 @@ _QUOTED = re.compile(r"'[^']*'")
 def analyze(snapshot: Snapshot, state: WorkerState) -> Iterator[Report]:
     """Yields the final report. In an editor, one from the source alone comes first if it says anything."""
     opened, history = Unit(snapshot, state), None
+    state.last_unit = None
     if snapshot.language is Language.PYTHON:
         from kernel_lsp.engine.python_kernels import python_results
 
@@ -54,6 +55,8 @@ def analyze(snapshot: Snapshot, state: WorkerState) -> Iterator[Report]:
     report = report_of(unit, results)
     if history:
         _remember(history, unit, results)
+        unit.forget_trees()
+        state.last_unit = unit
     if snapshot.language is Language.SPIRV and report.findings:
         from kernel_lsp.engine.binary_places import on_spirv
 
@@ -80,13 +83,24 @@ def _of_binary(opened: Unit) -> Report | None:
 
 
 def query(snapshot: Snapshot, question: Query, state: WorkerState) -> Answer:
-    unit = _configured(Unit(snapshot, state))
+    opened, last = Unit(snapshot, state), state.last_unit
+    state.last_unit = None
+    unit = last if isinstance(last, Unit) and _is_of_the_same(last, opened) else _configured(opened)
+    state.last_unit = unit if snapshot.language.is_source else None
     answers = [area.answer(unit, question) for area in areas_for(unit)]
     if snapshot.language is Language.PYTHON:
         from kernel_lsp.engine.python_kernels import python_answers
 
         answers += python_answers(unit, question)
     return Answer._make(sum(parts, ()) for parts in zip(Answer(), *answers, strict=True))
+
+
+def _is_of_the_same(unit: Unit, opened: Unit) -> bool:
+    """What the check at idle does more makes no difference to a question."""
+    then, now = (unit.origin or unit).snapshot, opened.snapshot
+    settings = replace(then.settings, preview_advice=now.settings.preview_advice)
+    is_same = replace(then, settings=settings, postpones_runs=now.postpones_runs) == now
+    return is_same and all(opened.files.state(path) == known for path, known in unit.files.inputs.items())
 
 
 def _configured(unit: Unit) -> Unit:

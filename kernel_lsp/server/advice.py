@@ -50,9 +50,12 @@ def _finish(session: Session, document: Document, plain: Report, work: "asyncio.
         return
     if work.exception() or work.result().transient:
         logger.warning("no advice for %s: %s", document.path, work.exception() or work.result().findings[0].message)
+        document.unadvised = plain
+        document.wake()
         return
     report = document.report = work.result()
     document.last = Checked(document.text, report)
     if report.findings != plain.findings or lacks_runs(plain):
         for listener in session.listeners:
             listener(document)
+    document.wake()

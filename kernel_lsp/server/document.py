@@ -44,6 +44,8 @@ class Document:
     """The newest final report, whatever its text."""
     last_complete: Checked | None = None
     """The newest that left nothing unchecked. Half-typed code seldom does."""
+    unadvised: Report | None = None
+    """A report whose check at idle has failed."""
     work: "asyncio.Future[Any] | None" = None
     _changed: asyncio.Event = field(default_factory=asyncio.Event)
 

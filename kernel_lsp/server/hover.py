@@ -21,7 +21,9 @@ async def hover(session: Session, params: types.HoverParams) -> types.Hover | No
     text = document.text
     ruler = Ruler(text, session.client.encoding)
     at = ruler.span(params.position)
-    await document.until(lambda: document.text is not text or _look(document, at)[0])
+    await document.until(
+        lambda: document.text is not text or (_look(document, at)[0] and not kernels.awaits_run(document, at))
+    )
     if document.text is not text:
         raise JsonRpcContentModified
     _, reported = _look(document, at)

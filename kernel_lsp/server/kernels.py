@@ -7,9 +7,17 @@ from kernel_lsp.model.coverage import Coverage, State
 from kernel_lsp.model.features import Hover, Lens, Query, QueryKind, Symbol, SymbolKind
 from kernel_lsp.model.span import Span
 from kernel_lsp.server.document import Document
+from kernel_lsp.server.late_findings import lacks_runs
 from kernel_lsp.server.session import Session
 
 _WORDS = {State.CHECKED: "checked", State.GUESSED: "checked on a guess", State.NOT_CHECKED: "not checked"}
+
+
+def awaits_run(document: Document, at: Span) -> bool:
+    """Whether the hover at a place still lacks the size that its kernel is run with."""
+    report = document.final
+    is_due = report is not None and lacks_runs(report) and report is not document.unadvised
+    return is_due and any(each.span.touches(at) for each in _kernels(document))
 
 
 async def hovers(session: Session, document: Document, at: Span) -> list[Hover]:

@@ -27,6 +27,7 @@ async def test_a_cuda_kernel_with_no_annotation(editor):
     hover = (await editor.hover("k.cu", 1, 18)).contents.value
     assert "`smooth`: **checked**" in hover and "256 bytes" in hover and "**Barriers:** 1 (line 1)" in hover
     assert "`taps` controls a trip count (line 7)" in hover and "unused" not in hover
+    assert "64 threads" in hover
     other = (await editor.hover("k.cu", 9, 18)).contents.value
     assert "what the launch gives" in other and "**Barriers:** none" in other
 
@@ -74,3 +75,12 @@ async def test_ir_for_a_gpu_says_nothing_of_pocl(editor):
     editor.open("k.ll", text, "llvm")
     hover = (await editor.hover("k.ll", 1, 28)).contents.value
     assert "`fill`: **checked**" in hover and "**Local memory:** none" in hover and "PoCL" not in hover
+
+
+async def test_a_header_that_changes_between_two_questions_counts(editor):
+    await editor.start(options={"compile": {"sdk": "none"}})
+    write(editor.root / "size.h", "#define SIZE 64\n")
+    editor.open("k.cu", '#include "size.h"\n' + KERNEL.replace("tile[64]", "tile[SIZE]"), "cuda")
+    assert "256 bytes" in (await editor.hover("k.cu", 2, 18)).contents.value
+    write(editor.root / "size.h", "#define SIZE 128\n")
+    assert "512 bytes" in (await editor.hover("k.cu", 2, 18)).contents.value
