@@ -42,6 +42,8 @@ def test_an_edited_index_is_that_of_the_new_text(before, old, new, after):
         ("Tile<4>::Tile(int a) : rows{a}, cols(a) {}", Kind.FUNCTION, "Tile"),
         ("struct S *make(void) { return 0; }", Kind.FUNCTION, "make"),
         ("void f(int);", Kind.NAMED, "f"),
+        ("struct aligned_to(32) Pair { float a, b; };", Kind.NAMED, "Pair"),
+        ("enum {};", Kind.IMPLICIT, ""),
         ("typedef void (*callback)(int);", Kind.NAMED, "callback"),
         ("typedef struct tag {\n  int a;\n}\nname;", Kind.NAMED, "name tag"),
         ("enum class Mode : int { FAST = other, SAFE };", Kind.NAMED, "FAST Mode SAFE"),

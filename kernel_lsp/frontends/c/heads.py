@@ -109,6 +109,8 @@ def _without_specifiers(code: bytes, tokens: list[Token]) -> tuple[list[Token], 
             angles -= token.text == b">"
         elif token.text == b"template":
             is_template = True
+        elif token.text == b"(" and len(kept) > 1 and kept[-2].text in _CLASS_KEYS and _is_before_a_name(code, token):
+            kept.pop()  # A macro, as in `struct aligned(16) Pair`.
         elif not (
             token.text in SPECIFIERS
             or (token.text == b"(" and before.text in SPECIFIERS)
@@ -117,6 +119,10 @@ def _without_specifiers(code: bytes, tokens: list[Token]) -> tuple[list[Token], 
             is_initialized = token.text == b"=" or (is_initialized and token.text != b";")
             kept.append(token)
     return kept, is_template, is_specialization
+
+
+def _is_before_a_name(code: bytes, token: Token) -> bool:
+    return (after := next(outer_tokens(code, token.end), None)) is not None and after.is_name
 
 
 def _function_name(code: bytes, tokens: list[Token]) -> Token | None:

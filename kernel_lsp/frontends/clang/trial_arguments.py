@@ -27,8 +27,8 @@ from kernel_lsp.model.text import decode
 # A type and a number, for all parameters alike. Sizes are mostly multiples of a warp, and widths and factors small.
 _CHOICES = (("float", 32), ("int", 32), ("float", 4), ("float", 128), ("float", 1), ("int", 1))
 # For one warp, a template may leave its barriers out.
-_COUNTS_THREADS = re.compile("threads(?!_?per_?(?:warp|row))", re.IGNORECASE)
-_SEVERAL_WARPS = 128
+_COUNTS_THREADS = re.compile("threads(?!_?per_?(?:warp|row))|block_?(?:size|dim)", re.IGNORECASE)
+_SEVERAL_WARPS = 64
 _NO_USE = TemplateUse((), (), False)
 _CALL_OPERATOR = "template <class... All> __device__ %s operator()(All...) const { return 1; }"
 _PARAMETERS = (Kind.TEMPLATE_TYPE_PARAMETER, Kind.TEMPLATE_NON_TYPE_PARAMETER, Kind.TEMPLATE_TEMPLATE_PARAMETER)
