@@ -12,8 +12,8 @@ from kernel_lsp.frontends.c.conditions import Macros, conditionals_of
 from kernel_lsp.frontends.c.includes import includes_of
 from kernel_lsp.frontends.c.lexer import code_of, words_of
 from kernel_lsp.frontends.host.cxx import CxxHost
-from kernel_lsp.frontends.host.python import PythonHost
 from kernel_lsp.frontends.host.values import HOLES, Host, Unknown, formatted, has_holes, printed
+from kernel_lsp.frontends.python.host import PythonHost
 from kernel_lsp.model.text import decode, encode
 from kernel_lsp.project.listing import is_build_file
 

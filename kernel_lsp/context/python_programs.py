@@ -32,7 +32,13 @@ def snapshot_for(host: Unit, program: Program) -> Snapshot:
     language = Language.OPENCL if program.library is Library.PYOPENCL else Language.CUDA
     instances = "".join(f"\nauto *__klsp_named_{at} = &{each};" for at, each in enumerate(program.instances))
     command = Command(_flags(host, program), states_language=True)
-    return replace(host.snapshot, data=encode(program.source.text + instances), language=language, command=command)
+    return replace(
+        host.snapshot,
+        data=encode(program.source.text + instances),
+        language=language,
+        command=command,
+        launches=program.launches,
+    )
 
 
 def unit_for(host: Unit, program: Program) -> Unit:

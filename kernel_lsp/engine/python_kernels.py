@@ -1,7 +1,7 @@
 """Checks each program in a Python file as a file of its own, and puts the results on the right characters."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from kernel_lsp.areas import launch
@@ -9,16 +9,20 @@ from kernel_lsp.areas.area import Analysis
 from kernel_lsp.areas.general.table import ProgramsTable
 from kernel_lsp.areas.launch.facts import Kernel
 from kernel_lsp.areas.launch.python_calls import PythonCalls
+from kernel_lsp.areas.launch.python_launches import PythonLaunches
+from kernel_lsp.areas.launch.python_signatures import Signatures
 from kernel_lsp.areas.launch.signatures import compiled_kernels
 from kernel_lsp.compilation.unit import Unit
+from kernel_lsp.context.neighbours import neighbours_of
 from kernel_lsp.context.python_programs import python_file, unit_for, unread_kernels
 from kernel_lsp.engine.placing import Placing
 from kernel_lsp.engine.results import Results, all_results, areas_for, results_of
-from kernel_lsp.frontends.python.programs import Program, PythonFile
+from kernel_lsp.frontends.python.programs import Program
 from kernel_lsp.model.features import Answer, Query
 from kernel_lsp.model.finding import Finding, Severity
 from kernel_lsp.model.mapped_text import MappedText
 from kernel_lsp.model.span import Span
+from kernel_lsp.model.text import encode
 
 # Our headers are not the SDK's, so of CUDA's errors only those count that no header could mend.
 _SURE_ERROR = re.compile(r"expected |extraneous |use of undeclared identifier '(?!__|cu|nv|make_|atomic)[a-z]\w*'")
@@ -45,31 +49,38 @@ def python_results(host: Unit) -> list[Results]:
     own, file = results_of(host), python_file(host)
     if file is None:
         return [own]
+    python = PythonLaunches(file, neighbours_of(host))
     placed: list[Results] = []
     extents: list[Span] = []
-    kernels = {}
-    for program, text, checked in _checked_programs(host, file):
+    signatures = dict(python.signatures)
+    for program, text, checked in _checked_programs(host, python.launched_programs()):
         host.files.inputs |= checked.inputs
         placing = Placing(host.source, text)
         placed += map(placing.results, checked.results)
         extents += placing.extents()
+        found = signatures[program.call]
         if checked.kernels is not None:
-            kernels[program.call] = placing.placed(checked.kernels)
+            found = Signatures(checked.kernels, encode(text.text), is_compiled=True)
+        signatures[program.call] = found._replace(kernels=placing.placed(found.kernels))
+    for program in file.programs:
+        if program.outline:
+            signatures[program.call] = Placing(host.source, program.outline).placed(signatures[program.call])
+    calls = PythonCalls(python.calls, signatures, host.settings.launch_local_memory)
     own = own._replace(
         configuration=own.configuration._replace(has_errors=any(each.configuration.has_errors for each in placed)),
-        findings=tuple(launch.AREA.findings(Analysis(PythonCalls(file, kernels).facts))),
+        findings=tuple(launch.AREA.findings(Analysis(calls.facts))),
         skipped=tuple(unread_kernels(host)),
-        tables=(ProgramsTable(tuple(extents)),) if extents else (),
+        tables=tuple(filter(None, [ProgramsTable(tuple(extents)) if extents else None, calls.table])),
     )
     return [own, *placed]
 
 
-def _checked_programs(host: Unit, file: PythonFile) -> Iterator[tuple[Program, MappedText, _Checked]]:
+def _checked_programs(host: Unit, programs: Iterable[Program]) -> Iterator[tuple[Program, MappedText, _Checked]]:
     memory = host.state.document(host.path).memory(_LastPrograms)
     earlier, memory.checked = memory.checked, {}
-    for program in file.programs:
+    for program in programs:
         if program.source and program.source.text:
-            key = repr(host.settings), program.library, program.source.text, program[3:]
+            key = repr((host.settings, program[3:])), program.library, program.source.text
             known = memory.checked.get(key) or earlier.get(key)
             if known is None or any(host.files.state(path) != state for path, state in known.inputs.items()):
                 known = _check(unit_for(host, program), program)
@@ -109,8 +120,7 @@ def _is_called(unit: Unit, name: Span) -> bool:
 
 def python_answers(host: Unit, question: Query) -> Iterator[Answer]:
     file = python_file(host)
-    programs: list[Program] = file.programs if file else []
-    for program in programs:
+    for program in PythonLaunches(file, neighbours_of(host)).launched_programs() if file else ():
         placing = Placing(host.source, program.source) if program.source else None
         if placing and (inside := placing.in_the_program(question.span)):
             unit = unit_for(host, program)

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from kernel_lsp.model.launch import Launch
 from kernel_lsp.project.languages import Language
 from kernel_lsp.project.proteus import Plugin
 from kernel_lsp.project.settings import Settings
@@ -58,5 +59,7 @@ class Snapshot:
     """`inspect` shows what each kernel is made of, which no check needs."""
     text_form_of: tuple[str, Language] | None = None
     """The path and the language of the binary file that an editor shows as this text."""
+    launches: tuple[Launch, ...] | None = None
+    """Of a program in a Python file, those that the file makes."""
     batch: int | None = field(default=None, repr=False, compare=False)
     """The files of one batch are checked against one reading of the project's folders."""

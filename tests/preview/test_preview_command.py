@@ -109,6 +109,15 @@ def test_the_command_outranks_the_settings_the_trace_and_the_call(preview):
     assert "taps" not in values(preview("a.cpp", HOST + CALLER, "step", "--set", "taps="))
 
 
+def test_a_launch_is_taken_as_the_checks_know_it(preview):
+    computed = KERNEL.replace("dim3 block(32, 2);", "dim3 block; block.x = 32;").replace("<10,", "<640 / block.x,")
+    found = values(preview("a.cu", computed, "fill"))
+    assert (found["gridDim"], found["blockDim"]) == (("20,1,1", "call site"), ("32,1,1", "call site"))
+    alone = KERNEL.partition("void launch")[0]
+    found = values(preview("a.cu", alone, "fill", "--config", "launch.local-size=[16,4,1]"))
+    assert found["blockDim"] == ("16,4,1", "settings")
+
+
 def test_a_variable_that_changes_is_no_constant(preview):
     caller = CALLER.replace("2 * 2;", "4; if (b) taps = 5;")
     assert values(preview("a.cpp", HOST + caller, "step")) == {"width": ("10", "call site")}

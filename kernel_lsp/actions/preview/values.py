@@ -14,7 +14,8 @@ from kernel_lsp.actions.preview.result import BLOCK, GRID, Choice, Request, Sour
 from kernel_lsp.actions.preview.subject import Subject, listed
 from kernel_lsp.areas.jit.program import Program
 from kernel_lsp.areas.jit.run import values_seen
-from kernel_lsp.flow.launches import Dimensions, dimensions_of, stem
+from kernel_lsp.areas.launch.compiled_launches import kernel_key, launches_in_module
+from kernel_lsp.flow.launches import Dimensions, stem
 from kernel_lsp.flow.variables import Variables, bits_of, number_in
 from kernel_lsp.frontends.clang.arguments import Side
 from kernel_lsp.frontends.llvm_ir.model import Instruction
@@ -38,7 +39,7 @@ def choose(build: Build, subject: Subject, request: Request) -> Values:
     chooser = _Chooser(build, subject)
     given = chooser.read(request.values, Source.COMMAND)
     chosen = chooser.read(chooser.in_settings(), Source.SETTINGS)
-    for search in (chooser.in_trace, chooser.at_call_sites):
+    for search in (chooser.in_trace, chooser.at_call_sites, chooser.in_local_size):
         if request.edits_offer or not set(chooser.wanted) <= {*given, *chosen}:
             chosen = {each.name: each for each in search() if each.name in chooser.wanted} | chosen
     for name, choice in given.items():
@@ -84,6 +85,9 @@ class _Chooser:
             if function in self.subject.names:
                 yield parameter, value.strip()
 
+    def in_local_size(self) -> Iterator[Choice]:
+        return _sizes({BLOCK: self.build.unit.settings.launch_local_size}, Source.SETTINGS)
+
     def in_trace(self) -> Iterator[Choice]:
         seen = values_seen(self.build.unit, self.subject.target) if self.subject.target else {}
         for name, each in self.inputs.items():
@@ -110,17 +114,21 @@ class _Chooser:
         if symbol not in host.functions or symbol is None:
             return
         names = list(map(stem, host.functions[symbol].signature.parameters))
+        in_file = launches_in_module(self.build.unit, host) if self.subject.is_kernel else []
+        launches = [each for each in in_file if each.kernel == kernel_key(symbol)]
         for caller, call in host.calls_to([symbol]):
             variables, found = Variables(caller), []
             for name, operand in zip(names, call.operands, strict=False):
                 if name in self.wanted and (number := variables.constant(operand)) is not None:
                     found += _at(host, call, name, operand.type, number)
-            launch = dimensions_of(variables, call) if self.subject.is_kernel else ()
-            for name, sizes in zip((GRID, BLOCK), launch, strict=False):
-                text = ",".join(map(str, sizes or ()))
-                with contextlib.suppress(Unfit):
-                    literals.dimensions(text, of_block=name == BLOCK)
-                    found.append(Choice(name, text, Source.CALL, _place(host, call)))
+            location, place = host.location(call.metadata), _place(host, call)
+            span = self.build.unit.span_at(location) if location and launches else None
+            for launch in [each for each in launches if each.span == span][:1]:
+                found += _sizes({GRID: launch.grid, BLOCK: launch.block}, Source.CALL, place)
+                known = {each.name for each in found}
+                for name, operand in zip(names, call.operands, strict=False):
+                    if name in self.wanted and name not in known and name in launch.arguments:
+                        found += _at(host, call, name, operand.type, launch.arguments[name])
             yield found
 
     def values(self, choices: list[Choice]) -> Values:
@@ -150,6 +158,14 @@ class _Chooser:
             declared = target.layout.parameters[slot.parameter].type if slot and slot.parameter is not None else ""
             if (_UNSIGNED if number < 0 else _SIGNED).fullmatch(declared):
                 raise Unfit(f"a value of type `{declared}`")
+
+
+def _sizes(sizes: dict[str, Dimensions | None], source: Source, place: str = "") -> Iterator[Choice]:
+    for name, extents in sizes.items():
+        text = ",".join(map(str, extents or ()))
+        with contextlib.suppress(Unfit):
+            literals.dimensions(text, of_block=name == BLOCK)
+            yield Choice(name, text, source, place)
 
 
 def _at(host: Module, call: Instruction, name: str, ir_type: str, number: int | float) -> list[Choice]:

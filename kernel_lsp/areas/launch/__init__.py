@@ -44,14 +44,15 @@ class LaunchArea(Area[Facts]):
 
     def answer(self, unit: "Unit", query: Query) -> Answer:
         """The references of an OpenCL kernel include the strings that name it."""
-        if query.kind is not QueryKind.REFERENCES or not unit.language.is_opencl:
+        if query.kind is not QueryKind.REFERENCES or not unit.language.is_opencl or unit.snapshot.launches is not None:
             return Answer()
-        from kernel_lsp.areas.launch.known_sizes import hosts_naming
+        from kernel_lsp.areas.launch.known_sizes import hosts_naming, python_hosts
 
         word = unit.source.word_at(query.span.start)
         handles = (each for host in hosts_naming(unit, unit.source.slice(word)) for each in host.all)
         names = (each.creation.named_at.span for each in handles if each.kernel.span.touches(word))
-        return Answer(references=tuple(dict.fromkeys(names)))
+        in_python = (each for host in python_hosts(unit) for each in host.names_of(word))
+        return Answer(references=tuple(dict.fromkeys([*names, *in_python])))
 
 
 def _of_a_host(unit: "Unit") -> Analysis[Facts]:

@@ -42,8 +42,10 @@ def launches_in(unit: Unit) -> list[Launch]:
         return []
     # Not through `unit.ir`: the host's errors are another tool's business, and must not count as ours.
     module = (unit.compiled.get(Side.HOST) or recover(unit, Side.HOST)).module
-    if module is None:
-        return []
+    return launches_in_module(unit, module) if module else []
+
+
+def launches_in_module(unit: Unit, module: Module) -> list[Launch]:
     calls = CallGraph(module)
     launchers = [name for name, each in module.functions.items() if not CONFIGURE.isdisjoint(each.references)]
     try:

@@ -60,6 +60,8 @@ class UnknownName(NamedTuple):
     name: str
     known: tuple[str, ...]
     """The kernels that the program does have."""
+    mangled: Kernel | None = None
+    """The kernel that has this name in the source, and another as its symbol."""
 
 
 class Argument(NamedTuple):

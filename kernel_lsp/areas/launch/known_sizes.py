@@ -1,11 +1,13 @@
 """From a kernel back to its hosts: where they name it, and the sizes of the groups that they launch it with."""
 
+import os
 import re
 from collections.abc import Iterator
 from itertools import islice
 
 from kernel_lsp.areas.launch.compiled_launches import kernel_key, launches_in
 from kernel_lsp.areas.launch.handles import Handles
+from kernel_lsp.areas.launch.python_launches import PythonLaunches
 from kernel_lsp.areas.launch.signs import handles_kernels
 from kernel_lsp.areas.launch.written_launches import means, written_launches
 from kernel_lsp.compilation.kernels import declaration_index
@@ -13,8 +15,9 @@ from kernel_lsp.compilation.unit import Unit, stage
 from kernel_lsp.context.neighbours import neighbours_of
 from kernel_lsp.flow.variables import bits_of
 from kernel_lsp.frontends.c.lexer import code_of
-from kernel_lsp.frontends.llvm_ir.demangle import qualified_name
+from kernel_lsp.frontends.llvm_ir.demangle import demangle, qualified_name
 from kernel_lsp.frontends.llvm_ir.module import Function
+from kernel_lsp.frontends.python.programs import PythonFile
 from kernel_lsp.model.launch import Launch, whole
 from kernel_lsp.model.span import Span
 from kernel_lsp.model.text import SourceText, encode
@@ -36,15 +39,39 @@ def hosts_naming(unit: Unit, name: str) -> Iterator[Handles]:
         yield read[path]
 
 
+@stage
+def python_hosts(unit: Unit) -> list[PythonLaunches]:
+    """The Python files that build this one."""
+    near, libraries = neighbours_of(unit), ("pyopencl",) if unit.language.is_opencl else ("cupy", "pycuda")
+    paths = dict.fromkeys(path for word in libraries for path in near.all_mentioning(word) if path.endswith(".py"))
+    naming = islice(near.mentioning(os.path.basename(unit.path), paths), _MOST_HOSTS)
+    return [PythonLaunches(PythonFile(SourceText(path, near.data(path))), near) for path in naming]
+
+
 def launches_of(unit: Unit, symbol: str, span: Span) -> list[Launch]:
     """Of the kernel whose name stands at `span`."""
-    if not unit.language.is_opencl:
-        key, written = kernel_key(symbol), (each for each in written_launches(unit) if means(unit, each, symbol))
-        return [
-            *(each for each in launches_in(unit) if each.kernel == key),
-            *(Launch(key, whole(each.block), whole(each.grid), each.shared_bytes, {}, each.span) for each in written),
-        ]
-    return [each for host in hosts_naming(unit, symbol) for each in host.launches_of(span)]
+    if unit.snapshot.launches:
+        return [each for each in unit.snapshot.launches if _is_asked_for(symbol, each.kernel)]
+    found = _in_c(unit, symbol, span)
+    # CUDA that launches nothing itself may be loaded at run time.
+    may_be_loaded = unit.language.is_opencl or (unit.language.is_gpu and b"<<<" not in unit.snapshot.data)
+    hosts = python_hosts(unit) if may_be_loaded and unit.snapshot.launches is None else []
+    return [*found, *(it for each in hosts for it in each.launches_of(span) if _is_asked_for(symbol, it.kernel))]
+
+
+def _is_asked_for(symbol: str, name: str) -> bool:
+    spelled = demangle(symbol).partition("(")[0].removeprefix("void ")
+    return "".join(name.split()) in (symbol, "".join(spelled.split()))
+
+
+def _in_c(unit: Unit, symbol: str, span: Span) -> list[Launch]:
+    if unit.language.is_opencl:
+        return [each for host in hosts_naming(unit, symbol) for each in host.launches_of(span)]
+    key, written = kernel_key(symbol), (each for each in written_launches(unit) if means(unit, each, symbol))
+    return [
+        *(each for each in launches_in(unit) if each.kernel == key),
+        *(Launch(key, whole(each.block), whole(each.grid), each.shared_bytes, {}, each.span) for each in written),
+    ]
 
 
 def constants_of(kernel: Function, launch: Launch) -> dict[str, int]:
@@ -64,6 +91,10 @@ def only_launches(unit: Unit, symbol: str, span: Span) -> list[Launch]:
     launches = launches_of(unit, symbol, span) if unit.language.is_source else []
     if not launches or not all(each.block and all(each.block) for each in launches):
         return []
+    if unit.snapshot.launches or (
+        unit.snapshot.launches is None and all(each.span.path.endswith(".py") for each in launches)
+    ):
+        return launches  # Python's include one of no size for those out of sight.
     near = neighbours_of(unit)
     if unit.language.is_opencl:
         hosts = list(hosts_naming(unit, symbol))

@@ -12,13 +12,12 @@ from typing import NamedTuple
 
 from kernel_lsp.areas.launch.cells import name_in
 from kernel_lsp.areas.launch.creations import Creation
-from kernel_lsp.areas.launch.declared import common, kernels_in
+from kernel_lsp.areas.launch.declared import common, has_word, kernels_in, may_make, may_paste, shows_all_kernels
 from kernel_lsp.areas.launch.facts import Kernel
 from kernel_lsp.areas.launch.host_code import HostCode
 from kernel_lsp.context.embedded import MOST_STRINGS, opencl_strings
 from kernel_lsp.context.neighbours import Neighbours
 from kernel_lsp.context.wrappers import only
-from kernel_lsp.frontends.c.conditions import conditionals_of
 from kernel_lsp.frontends.c.includes import includes_of
 from kernel_lsp.frontends.c.lexer import NOT_CODE, code_of, uncommented, words_of
 from kernel_lsp.frontends.host.cxx_syntax import Node, arguments_of, callee_of, text_of
@@ -33,7 +32,6 @@ _DEEPEST = 3
 _MAY_GIVE_TEXT = re.compile(r"(?!cl(?:Create|Build)|Program$)(?i:.*(?:kernel|source|src|prog|code))")
 _CREATES = b"clCreateProgramWithSource"
 _PASTES_ANYTHING = b"#define JOIN(a, b) a##b"
-_PASTED = re.compile(r"\w+(?:[\s\\]*##[\s\\]*\w+)+")
 _FILE_NAME = re.compile(r"[\w./\\ -]*\w\.cl")
 _MADE_BY_THE_BUILD = re.compile(r"\w*source_(\w+)")
 _NOT_FROM_TEXT = re.compile(rb"clCreateProgramWith(?:Binary|IL|BuiltIn)|clLinkProgram|Binaries|linkProgram")
@@ -71,7 +69,7 @@ class Ties:
         name, origins = creation.name, self._origins(creation.program, creation.trail.frames).texts or []
         yield _named(origins, name)
         # Macros may make the kernel there, and one elsewhere is then only a namesake.
-        if not any(_has_word(each.data, name) or may_paste(each.data, name) for each in origins):
+        if not any(has_word(each.data, name) or may_paste(each.data, name) for each in origins):
             yield _named(own := self._own_texts(creation.named_at.host), name)
             if origins and not any(includes_of(each.data) for each in origins) and len(own) > 1:
                 return
@@ -93,8 +91,7 @@ class Ties:
         joined = [*texts, *(each for it in hosts for each in self._own_texts(it)), *self._included(texts)]
         if any(may_make(each.data, name) for each in joined) or self._kernels(name):
             return None
-        # A string that is cut in the middle of a name, or has a blank for it, shows no kernel there.
-        if any(len(re.findall(rb"\b(?:__)?kernel\b", code_of(each.data))) != len(each.kernels) for each in texts):
+        if not all(shows_all_kernels(each.data, each.kernels) for each in texts):
             return None
         return tuple(dict.fromkeys(kernel.name for text in texts for kernel in text.kernels)) or None
 
@@ -217,26 +214,3 @@ def _in_strings(data: bytes) -> list[bytes]:
     apart = apart[:MOST_STRINGS]
     rest = [piece for each in strings if each not in apart for piece in each]
     return [only(data, pieces) for pieces in (*apart, rest) if pieces]
-
-
-def _has_word(data: bytes, name: str) -> bool:
-    return bool(re.search(rb"\b%b\b" % re.escape(encode(name)), code_of(data)))
-
-
-def may_paste(data: bytes, name: str) -> bool:
-    """`a##f` makes only names with an `f`."""
-    for _, body, _ in conditionals_of(data).definitions if b"##" in data else ():
-        parameters = {"__VA_ARGS__", *re.findall(r"\w+", body.partition(")")[0] if body[:1] == "(" else "")}
-        chains = (re.findall(r"\w+", each) for each in _PASTED.findall(body))
-        if any(all(part in parameters or part in name for part in chain) for chain in chains):
-            return True
-    return False
-
-
-def may_make(data: bytes, name: str) -> bool:
-    """A plain function of that name is no kernel."""
-    others = re.sub(
-        rb"(?:\A|[;}])\s*(?:(?:static|inline)\s+)*\w+\s+%b\s*\(" % re.escape(encode(name)), b";", code_of(data)
-    )
-    is_only_called = others != code_of(data) and b"define" not in others
-    return may_paste(data, name) or (_has_word(data, name) and not is_only_called)

@@ -1,17 +1,23 @@
 """The texts that a Python file hands to a library to compile, with their build options."""
 
 import ast
+import re
 import shlex
 from collections.abc import Iterator
 from contextlib import suppress
 from enum import Enum
 from typing import NamedTuple
 
+from kernel_lsp.frontends.python.constants import Constants
 from kernel_lsp.frontends.python.names import Names, argument, parse
 from kernel_lsp.frontends.python.strings import Strings
+from kernel_lsp.model.launch import Launch
 from kernel_lsp.model.mapped_text import MappedText, joined
+from kernel_lsp.model.span import Span
 from kernel_lsp.model.text import SourceText
 
+_MOST_NODES = 2_000
+_FILE_NAME = re.compile(r"[\w./\\ -]*\w\.c[lu]")
 _TORCH_HEADERS = "#include <torch/types.h>\n#include <cuda.h>\n#include <cuda_runtime.h>\n"
 
 
@@ -52,6 +58,15 @@ class Program(NamedTuple):
     has_unknown_options: bool
     instances: tuple[str, ...]
     """The templates that it names, as `ramp<float>`."""
+    file: str | None
+    """The name of the one kernel file that goes into its text."""
+    is_the_file: bool
+    """It is that file, as it stands."""
+    keeps_symbols: bool
+    """A kernel is found only by its symbol, which C++ mangles unless it is `extern "C"`."""
+    outline: MappedText | None
+    """If it has no source: the template that it is rendered from, which shows its kernels but does not compile."""
+    launches: tuple[Launch, ...] = ()
 
 
 class PythonFile:
@@ -59,8 +74,17 @@ class PythonFile:
         self.source = source
         self.names = Names(parse(source.data))
         self.strings = Strings(source, self.names)
+        self.constants = Constants(self.names)
         self.calls = [node for node in self.names.parents if isinstance(node, ast.Call)]
         self.programs = sorted(self._programs(), key=lambda each: (each.call.lineno, each.call.col_offset))
+
+    def span(self, node: ast.expr) -> Span:
+        return self.source.span(*self.strings.origin(node)[:2])
+
+    def name_span(self, node: ast.expr) -> Span:
+        """Of an attribute, only its name."""
+        start, end, _ = self.strings.origin(node)
+        return self.source.span(end - len(node.attr) if isinstance(node, ast.Attribute) else start, end)
 
     def string_extents(self) -> list[tuple[int, int]]:
         """Of the literals that are no docstrings."""
@@ -94,7 +118,32 @@ class PythonFile:
                 tuple(filter(None, options)),
                 None in options,
                 tuple(filter(None, instances)),
+                self._file_in(given) if source is None or source.blanks else None,
+                getattr(getattr(self.names.resolved(given), "func", None), "attr", "") in ("read", "read_text"),
+                self._keeps_symbols(call, maker.library),
+                None if source else self.strings.outline(given),
             )
+
+    def _keeps_symbols(self, call: ast.Call, library: Library) -> bool:
+        """PyCUDA wraps the text in `extern "C"`, and CuPy looks up the names that it is given to compile."""
+        if library is Library.PYCUDA:
+            position = 4 if ast.unparse(call.func).rpartition(".")[2] == "SourceModule" else None
+            return bool((given := argument(call, position, "no_extern_c")) and self.constants.number(given))
+        return library is Library.CUPY and all(each.arg not in (None, "name_expressions") for each in call.keywords)
+
+    def _file_in(self, text: ast.expr) -> str | None:
+        names, waiting, seen = set(), [text], set[ast.AST]()
+        for node in (it for each in waiting for it in ast.walk(each) if it not in seen):
+            seen.add(node)
+            if isinstance(node, ast.Constant) and _FILE_NAME.fullmatch(str(node.value)):
+                names.add(str(node.value))
+            elif isinstance(node, ast.Name | ast.Attribute | ast.Call) and len(seen) < _MOST_NODES:
+                target = self.names.binding(node)
+                item = self.names.parents[target] if target else None
+                waiting += filter(
+                    None, [item.context_expr if isinstance(item, ast.withitem) else self.names.definition(node)]
+                )
+        return names.pop() if len(names) == 1 else None
 
     def _source(self, call: ast.Call, given: ast.expr, library: Library) -> MappedText | None:
         listed = self.names.resolved(given)
@@ -114,8 +163,8 @@ class PythonFile:
         match node and self.names.resolved(node):
             case None | ast.Constant(value=None):
                 return []
-            case ast.List(elts=items) | ast.Tuple(elts=items):
-                return list(map(self.strings.constant, items))
+            case ast.List(elts=items) | ast.Tuple(elts=items) as listed:
+                return [*map(self.strings.constant, items), *[None] * (listed in self.names.changed)]
             case ast.expr() as single:
                 return [self.strings.constant(single)]
         return [None]

@@ -5,26 +5,30 @@ import re
 from collections.abc import Callable
 from contextlib import suppress
 
-from kernel_lsp.frontends.host.values import Unknown, combined
+from kernel_lsp.frontends.python.constants import Constants
 from kernel_lsp.frontends.python.literals import pieces_of
-from kernel_lsp.frontends.python.names import SIGNS, Names
+from kernel_lsp.frontends.python.names import Names
 from kernel_lsp.model.mapped_text import MappedText, Origin, joined
 from kernel_lsp.model.span import Position
 from kernel_lsp.model.text import SourceText, decode, encode
 
-Constant = int | float | str
 _MOST_STEPS = 2000
 _LONGEST = 1 << 20
 _PERCENT = re.compile(r"(?P<escape>%%)|%(?:\((?P<key>\w+)\))?(?P<spec>[-+ #0]*\d*(?:\.\d+)?[diouxXeEfFgGcrs])")
 _BRACES = re.compile(r"(?P<escape>\{\{|\}\})|\{(?P<key>[^{}:!]*)(?:![rsa])?(?::(?P<spec>[^{}]*))?\}")
 _DOLLAR = re.compile(r"(?P<escape>\$\$)|\$(?P<brace>\{)?(?P<key>[A-Za-z_]\w*)(?P<spec>)(?(brace)\})")
+_ENGINES = frozenset({"jinja2.Template", "mako.template.Template"})
+_OF_AN_ENGINE = re.compile(
+    r"(?P<escape>(?!))|(?P<key>)(?P<spec>)(?:\$\{.*?\}|\{\{.*?\}\}|\{%.*?%\}|<%.*?%>|^[ \t]*%[^\n]*)",
+    re.DOTALL | re.MULTILINE,
+)
 # White space means nothing to a C compiler, and leaving it keeps a fix's indentation right.
 _ONLY_WHITE_SPACE = ("textwrap.dedent", "inspect.cleandoc")
 
 
 class Strings:
     def __init__(self, source: SourceText, names: Names) -> None:
-        self._source, self._names = source, names
+        self._source, self._names, self._constants = source, names, Constants(names)
         self._steps = 0
 
     def origin(self, node: ast.expr | ast.keyword) -> Origin:
@@ -38,14 +42,25 @@ class Strings:
         as_read = re.sub("[\udc80-\udcff]", "\xe9", text)
         return self._source.offset(Position(line, len(decode(encode(as_read)[:byte_column])) + 1))
 
-    def number(self, node: ast.expr) -> int | float | None:
-        self._steps = 0
-        return self._number(node)
-
     def text(self, node: ast.expr) -> MappedText | None:
         """None if not even its outline is known."""
         self._steps = 0
         return self._text(node)
+
+    def outline(self, node: ast.expr) -> MappedText | None:
+        """The Jinja or Mako template that a text is rendered from, with a blank for each of its fields and lines."""
+        match rendered := self._names.resolved(node):
+            case ast.Call(func=ast.Name(id="str"), args=[inner]):
+                rendered = self._names.resolved(inner)
+        match rendered:
+            case ast.Call(func=ast.Attribute(value=subject, attr="render")):
+                made = self._names.resolved(subject)
+            case _:
+                return None
+        if not isinstance(made, ast.Call) or not made.args or _ENGINES.isdisjoint(self._names.imported(made.func)):
+            return None
+        template = self.text(made.args[0])
+        return template and self._filled(template, _OF_AN_ENGINE, [], {}, lambda _, value: str(value))
 
     def constant(self, node: ast.expr) -> str | None:
         found = self.text(node)
@@ -54,24 +69,6 @@ class Strings:
     def _next(self, node: ast.expr) -> ast.expr | None:
         self._steps += 1
         return self._names.resolved(node) if self._steps < _MOST_STEPS else None
-
-    def _number(self, node: ast.expr) -> int | float | None:
-        value = None
-        match self._next(node):
-            case ast.Constant(value=int() | float() as constant):
-                return constant
-            case ast.UnaryOp(op=ast.USub(), operand=operand) if (known := self._number(operand)) is not None:
-                return -known
-            case ast.Call(func=ast.Name(id="int"), args=[operand]) if (known := self._number(operand)) is not None:
-                value = combined("//", known, 1)
-                return int(value) if isinstance(value, int | float) and known >= 0 else None
-            case ast.BinOp(left=left, op=sign, right=right):
-                first, second = self._number(left), self._number(right)
-                if isinstance(sign, ast.Pow) and first == 2 and isinstance(second, int):
-                    value = combined("<<", 1, second)
-                elif first is not None and second is not None:
-                    value = combined(SIGNS.get(type(sign), ""), first, second)
-        return None if isinstance(value, Unknown | str) else value
 
     def _text(self, node: ast.expr) -> MappedText | None:
         found = self._unbounded_text(self._next(node))
@@ -82,12 +79,11 @@ class Strings:
             case ast.Constant(value=str()) | ast.JoinedStr():
                 return self._literal(node)
             case ast.BinOp(left=left, op=ast.Add(), right=right):
-                parts = [self._text(left), self._text(right)]
-                return (
-                    joined(part or self._filling(each) for part, each in zip(parts, (left, right), strict=True))
-                    if any(parts)
-                    else None
-                )
+                return self._sum(left, right)
+            case ast.Name() if (target := self._names.binding(node)) and isinstance(
+                added := self._names.parents[target], ast.AugAssign
+            ):
+                return self._sum(added.target, added.value) if isinstance(added.op, ast.Add) else None
             case ast.BinOp(left=left, op=ast.Mod(), right=right) if template := self._text(left):
                 given = self._names.resolved(right)
                 items = given.elts if isinstance(given, ast.Tuple) else [right]
@@ -103,6 +99,11 @@ class Strings:
             case ast.Call(func=ast.Attribute(value=subject, attr=method)):
                 return self._method(node, subject, method)
         return None
+
+    def _sum(self, *operands: ast.expr) -> MappedText | None:
+        parts = list(map(self._text, operands))
+        filled = (part or self._filling(each) for part, each in zip(parts, operands, strict=True))
+        return joined(filled) if any(parts) else None
 
     def _method(self, call: ast.Call, subject: ast.expr, method: str) -> MappedText | None:
         made = self._names.resolved(subject)
@@ -123,7 +124,7 @@ class Strings:
                 return text
             case "format", _:
                 return self._filled(text, _BRACES, call.args, named, lambda spec, value: format(value, spec))
-            case "join", [ast.List(elts=items) | ast.Tuple(elts=items)]:
+            case "join", [ast.List(elts=items) | ast.Tuple(elts=items) as listed] if listed not in self._names.changed:
                 return self.lines(items, text)
             case "replace", [old, new] if (word := self._text(old)) and word.text and not word.blanks:
                 pattern = re.compile(f"(?P<escape>(?!))|(?P<key>)(?P<spec>){re.escape(word.text)}")
@@ -136,7 +137,7 @@ class Strings:
         return joined([part for pair in parts for part in pair][1:])
 
     def _named_in(self, table: ast.expr) -> dict[str, ast.expr]:
-        match table:
+        match None if table in self._names.changed else table:
             case ast.Dict(keys=keys, values=values):
                 pairs = zip(keys, values, strict=True)
                 return {
@@ -188,7 +189,7 @@ class Strings:
     def _known(
         self, node: ast.expr, spec: str, printed: Callable[[str, int | float], str], origin: Origin | None = None
     ) -> MappedText | None:
-        if (number := self._number(node)) is None:
+        if (number := self._constants.number(node)) is None:
             return self._text(node)
         # A width could ask for gigabytes.
         with suppress(ValueError, TypeError, OverflowError):

@@ -1,3 +1,4 @@
+import re
 from collections.abc import Iterator
 
 from kernel_lsp.areas.launch.facts import WITHOUT_OPT_IN, Dispatch, Facts, Vendor
@@ -5,8 +6,10 @@ from kernel_lsp.areas.rule import Problem, rule
 from kernel_lsp.model.finding import Severity
 
 _KIB = {"sm_70": 96, "sm_75": 64, "sm_80": 163, "sm_87": 163, "sm_86": 99, "sm_89": 99, "sm_120": 99}
-_KIB |= {"sm_90": 227, "sm_100": 227, "gfx90a": 64, "gfx942": 64, "gfx1100": 64}
-_LARGEST_KIB = {Vendor.CUDA: 227, Vendor.HIP: 160}
+_KIB |= {"sm_90": 227, "sm_100": 227, "gfx950": 160, "gfx1250": 320, "gfx1251": 320}
+# As LLVM 22 has them.
+_WITH_64_KIB = re.compile(r"gfx(?:[78]\d\d|9[04]\w|1[01]\d\d|120\d)")
+_LARGEST_KIB = {Vendor.CUDA: 227, Vendor.HIP: 320}
 
 
 @rule("launch-shared-memory", Severity.ERROR)
@@ -44,6 +47,6 @@ def _limit(launch: Dispatch) -> tuple[int, str]:
     if launch.vendor is Vendor.CUDA and not launch.may_opt_in:
         return WITHOUT_OPT_IN, "unless the kernel's maximum of dynamic shared memory is raised"
     name = (launch.architecture or "").partition(":")[0]
-    if known := _KIB.get(name) or _KIB.get(name.rstrip("af")):
+    if known := 64 if _WITH_64_KIB.fullmatch(name) else _KIB.get(name) or _KIB.get(name.rstrip("af")):
         return known * 1024, f"on {name}"
     return _LARGEST_KIB.get(launch.vendor, 0) * 1024, "on the largest GPUs"

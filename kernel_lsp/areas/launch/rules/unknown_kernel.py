@@ -11,6 +11,7 @@ def check(facts: Facts) -> Iterator[Problem]:
     """The host asks for a kernel that its program does not have.
 
     OpenCL answers `CL_INVALID_KERNEL_NAME`. This is reported only if all of the program's text is known.
+    CuPy, and PyCUDA with `no_extern_c`, find a kernel by its plain name only if it is `extern "C"`.
 
     ## Example
 
@@ -32,7 +33,13 @@ def check(facts: Facts) -> Iterator[Problem]:
     }
     ```
     """
-    for span, name, known in facts.unknown_names:
+    for span, name, known, mangled in facts.unknown_names:
+        if mangled:
+            message = (
+                f'the program has no symbol `{name}`: C++ names that kernel `{mangled.symbol}`. Declare it `extern "C"`'
+            )
+            yield Problem(span, message, related=mangled.note)
+            continue
         nearest = sorted(known, key=lambda each: distance(name, each))
         shown = ", ".join(f"`{each}`" for each in nearest[:3]) + " and others" * (len(known) > 3)
         yield Problem(span, f"the program has no kernel `{name}`. It has {shown or 'none'}")
