@@ -32,6 +32,8 @@ class Access:
     control: int
     sure: Mask | None = None
     """None if all are."""
+    paths: Bits | None = None
+    """Then the lanes' weights, which are equal where the same tests on data brought them here."""
     values: Bits | None = None
     """Those written. None where unequal numbers would not show unequal values."""
     changes: Mask | None = None
@@ -92,7 +94,7 @@ class Fault(NamedTuple):
     is_update: bool = False
     """The lanes store to one cell in one step: unequal values, or values that they made of what it held."""
     is_unsure: bool = False
-    """Both lanes stand under conditions on data."""
+    """The two lanes stand under different conditions on data."""
 
     @property
     def key(self) -> object:

@@ -9,7 +9,9 @@ from kernel_lsp.interpreter.lanes import Lanes
 from kernel_lsp.interpreter.program import Program
 from kernel_lsp.interpreter.scenario import Decisions, Scenario
 from kernel_lsp.interpreter.spreads import limits
-from kernel_lsp.interpreter.values import ARGUMENT, OPAQUE, TIED, Bits, Val, in_lane, is_known_in, stirred
+from kernel_lsp.interpreter.values import ARGUMENT, OPAQUE, TIED, Bits, Spread, Val, in_lane, is_known_in, stirred
+
+_OPEN_TEST = Spread(0, 1, 2, True)
 
 
 def _is_open(predicate: str, *operands: Val) -> bool:
@@ -17,6 +19,9 @@ def _is_open(predicate: str, *operands: Val) -> bool:
     varying = [each for each in operands if type(each.bits) is not int]
     if predicate[-2:] not in ("eq", "ne"):
         return all(each.unknown is not False for each in varying)
+    unknown = [each for each in operands if each.unknown is not False]
+    if len(unknown) == 1 and unknown[0].spread == _OPEN_TEST:
+        return True
     spread = varying[0].spread if len(varying) == 1 else None
     return spread is not None and spread.is_free and type(spread.base) is int
 
@@ -91,6 +96,8 @@ class Group:
         operate = uncomputed(predicate) if is_float else partly_known(predicate, comparison(predicate))
         result = operate(left, right)
         result.taint |= TIED * (not _is_open(predicate, left, right))
+        if result.unknown is True and not result.taint & (TIED | OPAQUE):
+            result.spread = _OPEN_TEST
         return result
 
     def _decided(self, predicate: str, left: Val, right: Val, is_float: bool) -> Val | None:

@@ -245,7 +245,9 @@ class Machine:
         arms: tuple[Lanes | None, Lanes | None]
         if not is_known_in(condition, lanes.mask):
             group.record.unseen.add(Unseen.BRANCH)
-            is_open = not (left or condition.taint & (TIED | OPAQUE))
+            # What all lanes test alike elects none of them.
+            is_alike = lanes.is_full and condition.unknown is True and lanes.common(condition.bits) is not None
+            is_open = not left and (is_alike or not condition.taint & (TIED | OPAQUE))
             arms = lanes.split(condition.bits != 0, lanes.mask & condition.unknown, condition.bits, is_open=is_open)
             if left:
                 self._loops[left.header].most_turns = _UNSURE_TURNS

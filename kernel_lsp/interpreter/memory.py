@@ -228,7 +228,8 @@ class Memory:
         places = pointer.bits if offsets is None else offsets
         places = places if lanes.is_full and lanes.is_sure and type(places) is not int else in_lanes(places, who)
         access = Access(site, group.time_of(site), action, size, who, places, pointer.taint, group.control)
-        access.sure = None if lanes.is_sure else lanes.sure[who]
+        if lanes.weights is not None:
+            access.sure, access.paths = lanes.sure[who], lanes.weights[who]
         if offsets is None:
             access.spread = pointer.spread or ANYWHERE
         if value is not None and not value.taint & OPAQUE:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from kernel_lsp.frontends.llvm_ir.model import Instruction
-from kernel_lsp.interpreter.events import Action, Epoch, Fault, Kind, Stop, Touch, Unseen, WarpSync
+from kernel_lsp.interpreter.events import Access, Action, Epoch, Fault, Kind, Stop, Touch, Unseen, WarpSync
 from kernel_lsp.interpreter.memory import Memory
 from kernel_lsp.interpreter.races import Warps, races
 from kernel_lsp.interpreter.scattered import scattered_races
@@ -22,6 +22,10 @@ class Awaited(NamedTuple):
 
     fault: Fault
     absent: Mask
+
+
+def _is_a_poll(access: Access) -> bool:
+    return access.action is Action.READ and not {"volatile", "atomic"}.isdisjoint(access.site.words)
 
 
 class Ordering:
@@ -45,9 +49,16 @@ class Ordering:
         since = np.full(len(warps), _NEVER) if self._waiting_since is None else self._waiting_since
         if not np.count_nonzero(new := np.isin(warps, warps[lanes]) & (since == _NEVER)):
             return
-        polled = {region for region, log in self._memory.log.items() if any(each.site.block in blocks for each in log)}
-        for accesses in map(self._memory.log.__getitem__, polled):
-            accesses[:] = [each for each in accesses if each.site.block not in blocks]
+        program = self._group.program
+        polls = (each for label in blocks for each in program.graph.blocks[label].instructions if each.opcode == "load")
+        flags = {name for each in polls for name in program.roots(each.operands[0])}
+        polled = set()
+        for region, accesses in self._memory.log.items():
+            # The first look at a flag may stand before the loop.
+            looks = (each for each in accesses if region.name in flags and _is_a_poll(each))
+            if spins := {*looks, *(each for each in accesses if each.site.block in blocks)}:
+                accesses[:] = [each for each in accesses if each not in spins]
+                polled.add(region)
         self._search(set(self._memory.log))
         self._polled |= polled
         self._waiting_since = np.where(new, self._group.time_of(site), since)

@@ -90,6 +90,7 @@ class _Contest:
         self.entries, self.lanes = rows.entries[kept], rows.lanes[kept]
         self.cells, self.offsets = rows.cells[kept], rows.offsets[kept]
         self.sure = rows.of_lanes([each.sure for each in accesses], True)[kept]
+        self.paths = rows.of_lanes([each.paths for each in accesses], 1)[kept]
         self.values = rows.of_lanes([each.values for each in accesses], 0)[kept]
         self.changes = rows.of_lanes([each.changes for each in accesses], True)[kept]
         self.times = self._column([each.time for each in accesses])
@@ -194,4 +195,5 @@ class _Contest:
         earlier = Touch(one.site, int(self.lanes[first]), one.time, one.action)
         later = Touch(two.site, int(self.lanes[second]), two.time, two.action)
         fault = Fault(kind, later, earlier, self.region, int(self.offsets[second]), one.taint | two.taint, control)
-        return fault._replace(is_unsure=not (self.sure[first] or self.sure[second]))
+        is_witnessed = self.sure[first] or self.sure[second] or self.paths[first] == self.paths[second]
+        return fault._replace(is_unsure=not is_witnessed)

@@ -44,7 +44,7 @@ def after_cast(opcode: str, spread: Spread | None, source: int, target: int) -> 
     if opcode == "trunc":
         half = 1 << target - 1
         return spread if _is_any(spread) or (target >= 32 and not ends) or _within(ends, -half, half) else None
-    if source >= 32 or (ends and (opcode == "sext" or ends[0] >= 0)):
+    if source >= 32 or (ends and (source > 1 if opcode == "sext" else ends[0] >= 0)):
         return spread
     return Spread(0 if opcode == "zext" else -1 << source - 1, 1, 1 << source, _is_any(spread))
 
