@@ -71,10 +71,8 @@ def _as_c_family(unit: Unit) -> Unit:
     base = with_named_guards(with_demanded_macros(with_project_folders(in_its_language(unit, neighbours_of(unit)))))
     if b'"jit"' in base.snapshot.data and not base.context.steps:
         base.begin_compiling(*base.sides)
-    unit = inferred(base)
-    if unit.context.includer:
-        return with_named_guards(unit)
-    return _where_instantiated(base) or unit
+    unit = _where_instantiated(base) or inferred(base)
+    return with_named_guards(unit) if unit.context.includer else unit
 
 
 def _where_instantiated(unit: Unit) -> Unit | None:

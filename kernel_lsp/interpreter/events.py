@@ -140,7 +140,7 @@ class Record:
     misfits: bool = False
     """The kernel cannot be meant for this size: an index left its array, garbage was used, or it trapped."""
     strays: bool = False
-    """An index went past its row. Some kernels mean that."""
+    """An index went past its row, as some kernels mean to, or past all the shared memory that a GPU has."""
     has_read_garbage: bool = False
     rests_on_choices: bool = False
     """Other arguments may take another path, or reach other addresses."""

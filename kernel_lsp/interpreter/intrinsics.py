@@ -9,7 +9,7 @@ from kernel_lsp.interpreter.events import Unseen
 from kernel_lsp.interpreter.instructions import Run, elementwise
 from kernel_lsp.interpreter.machine import Machine
 from kernel_lsp.interpreter.program import Program
-from kernel_lsp.interpreter.values import Bits, Operand, Space, scalars
+from kernel_lsp.interpreter.values import Bits, Operand, Space, Val, scalars, tainted
 
 _WITHOUT_EFFECT = ("lifetime", "dbg", "assume", "experimental", "invariant", "var", "prefetch", "donothing")
 _FLOAT_EXTREMES = ("minnum", "maxnum", "minimum", "maximum", "minimumnum", "maximumnum")
@@ -42,8 +42,19 @@ def intrinsic(program: Program, site: Instruction) -> Run | None:
 
 def extreme(program: Program, site: Instruction, name: str, is_signed: bool | None) -> Run:
     """`is_signed` is None for floating-point numbers."""
-    operate = arithmetic.uncomputed(name) if is_signed is None else arithmetic.extreme(name, is_signed)
-    return elementwise(program, site.type, [program.key(each) for each in site.operands], lambda _, *two: operate(*two))
+    compute = arithmetic.uncomputed(name) if is_signed is None else arithmetic.extreme(name, is_signed)
+    predicate = ("s" if is_signed else "u") + ("lt" if name == "min" else "gt")
+
+    def operate(machine: Machine, first: Val, second: Val) -> Operand:
+        """Data that is held against a fixed bound gets a number, as it would in a written test."""
+        is_bounded = is_signed is not None and (first.unknown is False) != (second.unknown is False)
+        if is_bounded and type(first.bits) is type(second.bits) is int:
+            test = machine.group.compare(predicate, first, second)
+            if test.unknown is False:
+                return tainted(first if test.bits else second, test.taint)
+        return compute(first, second)
+
+    return elementwise(program, site.type, [program.key(each) for each in site.operands], operate)
 
 
 def multiply_add(program: Program, site: Instruction) -> Run:

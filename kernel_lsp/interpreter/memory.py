@@ -191,6 +191,7 @@ class Memory:
         is_plain = not (pointer.taint & CHOSEN or group.control & LIMITED)
         if least >= 0 and most + size <= (LARGEST_SHARED if limit is None else min(limit, 1 << 24)):
             return offsets, most + size
+        group.record.strays |= limit is None and least >= 0
         outside = ((offsets < 0) | (limit is not None and offsets + size > limit)) & lanes.sure
         if region.space is not Space.CONSTANT and np.count_nonzero(outside):
             group.record.misfits |= not pointer.taint & CHOSEN

@@ -160,6 +160,8 @@ class _Contest:
             value_of[self.cells[writer]] = self.values[writer]
             same = self.writes & ((self.values == value_of[self.cells]) | ~self.has_value)
         stored_at = self._first_times(same, other)
+        if not self.sure.all():  # A lane that surely reads may not have stored.
+            stored_at = np.where(self.sure[other], self._first_times(same & self.sure, other), stored_at)
         is_seen = self.changes[writer] & (stored_at > self.times[other])
         return np.where(reads, is_seen, differs | ~self.writes[other])
 

@@ -2,6 +2,8 @@
 
 from math import gcd
 
+import numpy as np
+
 from kernel_lsp.interpreter.values import Masking, Spread, Val, wrapped
 
 _LONGEST = 1 << 32
@@ -14,7 +16,8 @@ def after(opcode: str, left: Val, right: Val, width: int) -> Spread | None:
     if right.unknown is not False:
         if opcode == "add" and spread and right.unknown is True and right.spread:
             return _sum(spread, right.spread)
-        return spread if opcode == "xor" and _is_any(spread) else None
+        is_a_length = opcode == "sub" and _is_any(right.spread) and not np.any(left.bits == right.bits)
+        return spread if (opcode == "xor" or is_a_length) and _is_any(spread) else None
     if opcode in ("add", "sub"):
         return spread and spread._replace(base=wrapped(spread.base + (right.bits if opcode == "add" else -right.bits)))
     number = right.bits

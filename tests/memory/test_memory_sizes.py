@@ -80,3 +80,17 @@ def test_a_file_that_lacks_a_library_gets_its_fix(checker):
     text = f"#include <nowhere/library.h>\n{MIRROR}void run() {{ nowhere::start(); }}\n"
     (race,) = (each for each in checker.report("a.cu", text).findings if each.code == "memory-race")
     assert [each.title for each in race.fixes] == ["Insert a barrier after line 4"]
+
+
+def test_a_trial_size_is_small_enough_for_what_arguments_carve_out(checker):
+    text = """\
+__global__ void attend(float *data, int rows, int width) {
+  extern __shared__ float pool[];
+  float *keys = pool + rows * width;
+  keys[threadIdx.x * width] = data[threadIdx.x];
+  BARRIER
+  for (int row = 0; row < rows; row++) data[1024 + threadIdx.x] += keys[row * width];
+}
+"""
+    assert checker.codes("a.cu", text.replace("BARRIER", "__syncthreads();")) == []
+    assert checker.codes("a.cu", text.replace("BARRIER", "")) == ["memory-race"]

@@ -215,11 +215,11 @@ class Builtins:
         if not 0 < width <= 64:
             return None
         is_signed = not (parameters_of(symbol) or ("",))[0].startswith("u")
+        if name in ("min", "max") and len(keys) == 2:
+            return intrinsics.extreme(program, site, name, is_signed)
         least, most = arithmetic.extreme("min", is_signed), arithmetic.extreme("max", is_signed)
         add, multiply = arithmetic.binary("add", width), arithmetic.binary("mul", width)
         formulas: dict[tuple[str, int], Callable[..., Val]] = {
-            ("min", 2): least,
-            ("max", 2): most,
             ("clamp", 3): lambda value, low, high: least(most(value, low), high),
             ("mad24", 3): lambda first, second, third: add(multiply(first, second), third),
             **{(each, 2): multiply for each in _PRODUCTS},
