@@ -11,6 +11,7 @@ from functools import cache
 from typing import NamedTuple
 
 from kernel_lsp.areas.launch.host_code import HostCode
+from kernel_lsp.frontends.c.lexer import code_of
 from kernel_lsp.frontends.host.cxx_syntax import (
     Node,
     addressed,
@@ -24,12 +25,15 @@ from kernel_lsp.frontends.host.cxx_syntax import (
 )
 from kernel_lsp.frontends.host.functions import Function, Site
 from kernel_lsp.frontends.host.variables import Host, Variable
+from kernel_lsp.model.text import encode
 
 Indexes = tuple[int | str | None, ...]
 """None for one that is not constant."""
 APPENDS = ("push_back", "emplace_back")
 _NAMES = ("identifier", "field_identifier", "type_identifier")
 _CLASSES = ("class_specifier", "struct_specifier")
+_EMPTY = re.compile(r"(?:cl::Kernel)?[({](?:0|NULL|nullptr)?[)}]|(?:malloc|calloc)\(.*|new[\w:]+\[.*")
+_LISTED = rb"%b(?:\s+\w+(?:\s*\[\w*\])?\s*=?|\))?\s*\{(?!\s*(?:0|NULL|nullptr)?\s*\})[^;]*\}\s*[;,)]"
 _OF_THE_API = re.compile(r"cl[A-Z]\w+|enqueue\w+")
 
 
@@ -88,6 +92,7 @@ class Cells:
         hosts, declarations, is_whole = self._code.sharing(host, name)
         owners = [_class_name(each.scope) for each in declarations]
         has_namesakes = len({each.scope if it else None for each, it in zip(declarations, owners, strict=True)}) > 1
+        is_unsure = not is_whole or any(_is_made_from_a_list(each, hosts) for each in declarations)
         names = []
         for each, node in ((it, node) for it in hosts for node in it.named(name)):
             is_plain = node.type != "field_identifier" and _whole(node) == node
@@ -96,7 +101,7 @@ class Cells:
             around = _class_around(node)
             is_told = bool(owner and around) and owner in owners and around in owners
             if not (is_plain and is_local) and not (is_told and around != owner):
-                is_doubted = not is_whole or (has_namesakes and not is_told)
+                is_doubted = is_unsure or (has_namesakes and not is_told)
                 names.append((node, _mention(each, node)._replace(is_doubted=is_doubted)))
         return self._cell(names, [(each, Variable(name, each.root)) for each in hosts], None, is_whole=is_whole)
 
@@ -118,7 +123,7 @@ class Cells:
             )
             reads += [mention] if is_lent or not (declarator or _is_a_target(mention.site.node)) else []
         for host, variable in scopes:
-            assigns = re.compile(rb"\b%b\s*=(?!=)" % variable.name.encode())
+            assigns = re.compile(rb"\b%b\s*=(?!=)" % re.escape(encode(variable.name)))
             for node in host.macros_using(variable):
                 is_whole = False
                 if any(assigns.search(each.body) for each in host.macros[text_of(node)]):
@@ -138,7 +143,11 @@ class Cells:
         elif parent.type == "argument_list" and (call := parent.parent) and call.type == "call_expression":
             name, position = callee_of(call), arguments_of(call).index(outer)
             functions = [] if _OF_THE_API.fullmatch(name) else self._code.definitions(Site(host, call))
-            if any(self._sets(each, position) for each in functions) if functions else addressed(outer):
+            if (
+                any(self._sets(each, position) for each in functions)
+                if functions
+                else addressed(outer) or name == "swap"
+            ):
                 yield Write(mention, call)
 
     def _sets(self, function: Function, position: int) -> bool:
@@ -208,14 +217,19 @@ def is_a_table(value: Node) -> bool:
 
 
 def _is_empty(value: Node) -> bool:
-    return is_null(value) or "".join(text_of(value).split()) in (
-        "cl::Kernel()",
-        "{}",
-        "()",
-        "(0)",
-        "(NULL)",
-        "(nullptr)",
-    )
+    """It gives no kernel, or only the room for some."""
+    return is_null(value) or bool(_EMPTY.fullmatch("".join(text_of(bare(value))[:200].split())))
+
+
+def _is_made_from_a_list(member: Variable, hosts: list[Host]) -> bool:
+    """Such an initializer sets a member, and does not name it."""
+    specifier = member.scope.parent
+    if member.scope.type != "field_declaration_list" or specifier is None or specifier.parent is None:
+        return False
+    alias = specifier.parent.child_by_field_name("declarator") if specifier.parent.type == "type_definition" else None
+    names = filter(None, map(text_of, (specifier.child_by_field_name("name"), alias)))
+    lists = [re.compile(_LISTED % re.escape(encode(each))) for each in names]
+    return any(each.search(code_of(host.data)) for each in lists for host in hosts)
 
 
 def _whole(name: Node) -> Node:

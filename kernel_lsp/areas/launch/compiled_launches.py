@@ -13,6 +13,7 @@ from kernel_lsp.flow import integers
 from kernel_lsp.flow.calls import CallGraph
 from kernel_lsp.flow.graph import Graph, reached
 from kernel_lsp.flow.launches import CONFIGURE, stem
+from kernel_lsp.flow.variables import bits_of
 from kernel_lsp.frontends.c.lexer import code_of
 from kernel_lsp.frontends.clang.arguments import Side
 from kernel_lsp.frontends.llvm_ir import passes
@@ -26,6 +27,8 @@ from kernel_lsp.model.text import SourceText, encode
 
 _LAUNCH = re.compile(rb"<<<|hipLaunchKernelGGL")
 _STUB = "__device_stub__"
+_ARITHMETIC = ("and", "or", "shl", "lshr", "add", "sub", "mul", "udiv", "sdiv", "trunc", "zext")
+_DEEPEST = 24
 _SMALL_CALLEE = 2_500
 
 
@@ -112,13 +115,18 @@ def _configuration(graph: Graph, launch: Instruction) -> Instruction | None:
     return None
 
 
-def _word(function: Function, value: Value) -> int | None:
+def _word(function: Function, value: Value, depth: int = 0) -> int | None:
     """SROA packs two fields into a word that starts undefined, and constants are not propagated through that."""
     made = function.definitions.get(value.text)
-    if made is None or made.opcode not in ("and", "or") or ".insert." not in value.text:
-        return 0 if value.text == "undef" else value.integer
-    left, right = (_word(function, each) for each in made.operands)
-    return None if left is None or right is None else integers.operate(made.opcode, left, right, 64)
+    if made is None or made.opcode not in _ARITHMETIC or depth > _DEEPEST or not (bits := bits_of(made.type)):
+        return value.integer
+    is_packing = ".insert." in value.text
+    first, *rest = (0 if is_packing and it.text == "undef" else _word(function, it, depth + 1) for it in made.operands)
+    if first is None or None in rest:
+        return None
+    if made.opcode in ("trunc", "zext"):
+        return first & (1 << min(bits, bits_of(made.operands[0].type))) - 1
+    return integers.operate(made.opcode, first, rest[0] or 0, bits)
 
 
 def _extents(function: Function, operands: list[Value]) -> tuple[int, ...] | None:

@@ -88,6 +88,8 @@ def _constructed(host: Host) -> Iterator[tuple[Node, list[Node] | None]]:
             continue
         if parent.type in ("call_expression", "new_expression"):
             yield parent, types
+        elif parent.type == "compound_literal_expression":
+            yield parent.named_children[-1], types
         elif parent.type == "type_descriptor":
             call = next((each for each in ancestors(parent) if each.type == "call_expression"), None)
             if call and callee_of(call) in ("make_unique", "make_shared") and holds(call.named_children[0], node):

@@ -24,7 +24,7 @@ _ONLY_ASKS = re.compile(
     r"cl(?:Release|Retain|Get)Kernel\w*|get(?:WorkGroup|SubGroup|Arg)?Info|assert|f?printf|size|clear"
 )
 _GIVES_IT_BACK = re.compile(r"move|get|Kernel|\w+_cast")
-_PASS_IT_ON = ("parenthesized_expression", "cast_expression", "pointer_expression")
+_PASS_IT_ON = ("parenthesized_expression", "compound_literal_expression", "cast_expression", "pointer_expression")
 _DROP_IT = (
     *("unary_expression", "binary_expression", "condition_clause", "expression_statement", "sizeof_expression"),
     *("lambda_capture_specifier", "delete_expression", "if_statement"),
@@ -74,7 +74,8 @@ class Flows:
                 return Flow([], escapes=True)
             if (site, way.frames) not in seen:
                 seen.add((site, way.frames))
-                self._escapes |= not self._step(site, way)
+                if not self._step(site, way):
+                    self._escapes = True
         return Flow(self._arrivals, self._escapes)
 
     def _go(self, site: Site, trail: Trail) -> bool:

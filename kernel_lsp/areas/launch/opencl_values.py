@@ -1,10 +1,11 @@
 """What the operands of OpenCL's calls say: an argument's type and value, and the sizes of a launch."""
 
+import re
 from typing import NamedTuple
 
 from kernel_lsp.areas.launch.facts import Extents
 from kernel_lsp.frontends.host import host_types
-from kernel_lsp.frontends.host.cxx_syntax import addressed, arguments_of, bare, callee_of, is_null, text_of
+from kernel_lsp.frontends.host.cxx_syntax import Node, addressed, arguments_of, bare, callee_of, is_null, text_of
 from kernel_lsp.frontends.host.functions import Frames, Site, as_given
 from kernel_lsp.frontends.host.host_types import HostType, Kind
 
@@ -59,9 +60,25 @@ def by_value(value: Site) -> tuple[HostType, int | None]:
     made = _initializer(value, "LocalSpaceArg").node
     if made.type == "call_expression" and callee_of(made) in ("Local", "__local") and arguments_of(made):
         return HostType(Kind.LOCAL, host.integer(arguments_of(made)[0])), None
-    if node.type == "cast_expression":
-        return host_types.named(text_of(node.child_by_field_name("type"))), host.integer(node)
-    return host.type_of(node), host.integer(node)
+    spelling = _stated_type(node)
+    return host_types.named(spelling) if spelling and spelling not in host.macros else host.type_of(node), host.integer(
+        node
+    )
+
+
+def _stated_type(node: Node) -> str:
+    """Of a cast or a literal."""
+    text = text_of(node).lower()
+    match node.type:
+        case "cast_expression":
+            return text_of(node.child_by_field_name("type"))
+        case "call_expression":
+            return text_of(node.named_children[0]).removeprefix("static_cast").strip("<> ")
+        case "number_literal" if re.fullmatch(r"-?\d{1,9}u?", text):
+            return "int"
+        case "number_literal" if re.fullmatch(r"-?\d*\.\d*f?", text):
+            return "float" if text.endswith("f") else "double"
+    return ""
 
 
 def sizes_of(call: Site, frames: Frames) -> Sizes:
