@@ -41,7 +41,8 @@ def _status(session: Session, document: Document) -> tuple[str, str]:
         return "compiling", ""
     if problem := session.configuration.settings_problem(document.path):
         return "not-checked", problem
-    if not report.complete:
+    # IR with an error counts as complete, since the error is ours to report.
+    if not report.complete or any(each.code == "syntax-error" for each in report.findings):
         return "not-checked", why_incomplete(report)
     if document.snapshot is None:
         return "excluded", "the `exclude` setting matches this file"

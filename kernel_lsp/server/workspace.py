@@ -188,11 +188,12 @@ def _may_have_kernels(snapshot: Snapshot) -> bool:
 
 def _entries(report: Report) -> list[_Entry]:
     """What `inspect` lists as kernels and specializations, and the lambdas that libraries launch."""
-    from kernel_lsp.areas.jit.table import JitTable  # Its imports would slow the start.
+    from kernel_lsp.areas.jit.table import JitTable  # Their imports would slow the start.
+    from kernel_lsp.areas.workitem.table import WorkitemTable
 
     entries: dict[tuple[str, str, int], _Entry] = {}
     for table in report.tables:
-        inspected = table.inspect()
+        inspected = {} if isinstance(table, WorkitemTable) and table.is_for_a_gpu else table.inspect()
         symbols = {(symbol.name, symbol.selection.line): symbol for symbol in table.symbols(report.path)}
         for key, role in (("kernels", "kernel"), ("specializations", "specialization")):
             for row in inspected.get(key, ()):

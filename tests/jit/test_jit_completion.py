@@ -48,6 +48,10 @@ def offered(checker, text, name="a.cpp", **options):
         ('__attribute__((noinline, annotate("jit", @@), cold)) int f(int n) { return n; }', {"n": [1]}),
         ("int g(int k) { auto f = [=](int n) JIT { return n + k; }; return f(1); }", {"n": [2]}),
         ("int g(int k) { return [&](int n) JIT { return n + k; }(1); }", {"n": [2]}),
+        (
+            "int g(int k) { auto f = [k](int v[], int n) JIT mutable { return k++; }; return f(0, 1); }",
+            {"v": [2], "n": [3]},
+        ),
         ("template <class F> void run(F f) { f(1); }\nvoid g() { run([](int n) JIT {}); }", {"n": [2]}),
     ],
 )

@@ -90,9 +90,10 @@ async def test_a_text_that_its_file_has_outgrown_says_so(editor):
 
 
 async def test_damage_is_an_error_in_each_format(editor):
-    await start(editor)
+    notices = await start(editor)
     for name in ("lost-in-cast.bc", "big-endian.spv", "clone-22.mlirbc"):
         write(editor.root / name, SAMPLES[name].read_bytes()[:164])
         uri, lines = await show(editor, name)
         (found,) = await editor.shows(uri, "syntax-error")
         assert found.message in lines[found.range.start.line]
+        await editor.until(lambda: notices["status"][-1].state == "not-checked")

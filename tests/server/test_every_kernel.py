@@ -75,6 +75,54 @@ async def test_ir_for_a_gpu_says_nothing_of_pocl(editor):
     editor.open("k.ll", text, "llvm")
     hover = (await editor.hover("k.ll", 1, 28)).contents.value
     assert "`fill`: **checked**" in hover and "**Local memory:** none" in hover and "PoCL" not in hover
+    editor.change("k.ll", text.replace("amdgcn-amd-amdhsa", "spir64").replace("amdgpu", "spir"))
+    await editor.shows("k.ll")
+    assert "PoCL" in (await editor.hover("k.ll", 1, 26)).contents.value
+    editor.change(
+        "k.ll", text.replace("amdgcn-amd-amdhsa", "spir64").replace("amdgpu", "spir") + "!2 = !{i32 6442, i32 0, i32 1}"
+    )
+    await editor.shows("k.ll")
+    assert "PoCL" not in (await editor.hover("k.ll", 1, 26)).contents.value
+
+
+SPIRV = """\
+OpCapability Kernel
+OpMemoryModel Physical64 OpenCL
+OpEntryPoint Kernel %sum "sum"
+OpEntryPoint Kernel %idle "idle"
+%void = OpTypeVoid
+%int = OpTypeInt 32 0
+%two = OpConstant %int 2
+%int3 = OpTypeVector %int 3
+%entry = OpTypeStruct %int %int3
+%table = OpTypeArray %entry %two
+%pointer = OpTypePointer Workgroup %table
+%tile = OpVariable %pointer Workgroup
+%type = OpTypeFunction %void
+%wait = OpFunction %void None %type
+%1 = OpLabel
+%2 = OpLoad %table %tile
+OpControlBarrier %two %two %two
+OpReturn
+OpFunctionEnd
+%sum = OpFunction %void None %type
+%3 = OpLabel
+%4 = OpFunctionCall %void %wait
+OpReturn
+OpFunctionEnd
+%idle = OpFunction %void None %type
+%5 = OpLabel
+OpReturn
+OpFunctionEnd
+"""
+
+
+async def test_an_entry_point_of_spirv(editor):
+    await editor.start()
+    editor.open("k.spvasm", SPIRV, "spirv")
+    hover = (await editor.hover("k.spvasm", 2, 3)).contents.value
+    assert "**Local memory:** 64 bytes" in hover and "**Barriers:** 1 (line 17)" in hover
+    assert "**Local memory:** none\n- **Barriers:** none" in (await editor.hover("k.spvasm", 3, 3)).contents.value
 
 
 async def test_a_header_that_changes_between_two_questions_counts(editor):

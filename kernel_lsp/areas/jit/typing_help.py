@@ -23,7 +23,8 @@ _OPEN_LIST = re.compile(r'annotate_*\s*\(\s*"jit"')
 _LONGEST_LIST = 4000
 _OPEN_ATTRIBUTE = re.compile(rb"(?:__attribute__\s*\(\(|\[\[)(?:[\w\s,:]|\([^()]*\))*\Z")
 _REST_OF_ATTRIBUTE = re.compile(rb"(?P<items>[\w\s,]*(?=\))|[\d\s,]*)(?:\)(?:\s*,\s*\w+(?:\([^()]*\))?)*)?[)\]\s]*")
-_LAMBDA = re.compile(rb"(?<![\w)\]\[])\s*\[[^\[\]]*(?:\[[^\[\]]*\][^\[\]]*)*\](?=[\w\s]*(?:\([^;{}]*)?\Z)")
+_LAMBDA = re.compile(rb"(?:\A|[(,=])\s*\[[^\[\]]*(?:\[[^\[\]]*\][^\[\]]*)*\][\w\s]*(?=\(|\Z)")
+_NO_PART_OF_A_HEAD = re.compile(rb"\[\[.*?\]\]|\b(?:return|mutable)\b")
 _OPERATOR = re.compile(rb"\boperator\s*(?:\(\s*\)|[^\w\s(]+)")
 
 Earlier = tuple[SourceText, Sequence[Target]]
@@ -67,11 +68,11 @@ def _function(headers: tuple[bytes, ...], before: bytes, after: bytes) -> tuple[
     """The one whose head the attribute stands in, the names around it, and whether it has a `this`."""
     code = bare(before)
     start = max(map(code.rfind, (b";", b"{", b"}"))) + 1
-    head = _OPERATOR.sub(b"operator_", code[start:] + b" " + after)
-    *_, closure = None, *_LAMBDA.finditer(re.sub(rb"\[\[.*?\]\]", b"", code[start:]).replace(b"return", b"     ;"))
-    if closure:
-        parameters = re.sub(rb"\[\[.*?\]\]", b"", head)[closure.end() :].replace(b"mutable", b"")
-        head = b"; void operator_" + re.sub(rb"\A[\w\s]*", b"", parameters)
+    begun = _NO_PART_OF_A_HEAD.sub(b"", code[start:])
+    *_, closure = None, *_LAMBDA.finditer(begun)
+    if closure:  # It is read as its call operator.
+        begun = b"void operator()" + begun[closure.end() :]
+    head = _OPERATOR.sub(b"operator_", begun + b" " + after.replace(b"mutable", b""))
     names = Names(headers, before[:start] + _directives(before[start:]) + head)
     function = names.declared[-1] if names.declared else None
     if function is None or function.role is not Role.FUNCTION or function.inner not in head:

@@ -6,8 +6,9 @@ No rule needs an *overview*, so a check does not pay for it: it is worked out fo
 from typing import TYPE_CHECKING
 
 from kernel_lsp.areas.area import Analysis, Area
-from kernel_lsp.areas.overview.table import OverviewTable
+from kernel_lsp.areas.overview.table import Overview, OverviewTable
 from kernel_lsp.model.features import Answer, Query, QueryKind
+from kernel_lsp.model.span import Span
 from kernel_lsp.project.languages import Language
 
 if TYPE_CHECKING:
@@ -16,24 +17,28 @@ if TYPE_CHECKING:
 
 class OverviewArea(Area[None]):
     name = "overview"
-    languages = frozenset(each for each in Language if each.is_c_family or each.is_opencl or each.is_llvm)
+    languages = frozenset(each for each in Language if each.is_source or each.is_llvm or each.is_spirv)
     rules = ()
 
     def analyze(self, unit: "Unit") -> Analysis[None] | None:
         if not unit.snapshot.wants_overviews:
             return None
-        from kernel_lsp.areas.overview.survey import overviews
-
-        found = tuple(overviews(unit))
+        found = _overviews(unit, None)
         return Analysis(None, OverviewTable(found)) if found else None
 
     def answer(self, unit: "Unit", query: Query) -> Answer:
         if query.kind is not QueryKind.OVERVIEW:
             return Answer()
-        from kernel_lsp.areas.overview.survey import overviews
-
-        hover = OverviewTable(tuple(overviews(unit, query.span))).hover(query.span)
+        hover = OverviewTable(_overviews(unit, query.span)).hover(query.span)
         return Answer(hovers=(hover,) if hover else ())
+
+
+def _overviews(unit: "Unit", at: Span | None) -> tuple[Overview, ...]:
+    if unit.language.is_spirv:
+        from kernel_lsp.areas.overview.spirv import overviews
+    else:
+        from kernel_lsp.areas.overview.survey import overviews
+    return tuple(overviews(unit, at))
 
 
 AREA = OverviewArea()

@@ -19,6 +19,9 @@ from kernel_lsp.model.unchecked import Cause
 
 _MOST_INSTANCES = 24
 
+# Cache controls, and built-ins that only IGC has.
+_OF_INTELS_GPUS = ("!{i32 6442, ", "!{i32 6443, ", "@llvm.genx.", "2DBlock", "_2d_block_")
+
 
 def analyze(unit: Unit) -> Analysis[Facts]:
     module, skipped, trials = device_code(unit)
@@ -53,7 +56,9 @@ def analyze(unit: Unit) -> Analysis[Facts]:
     if program.is_opencl:
         others = (each for each in own if program.is_subject(each) and not is_opencl_kernel(module, each))
         spans = map(program.name_span, others)
-        is_for_a_gpu = unit.language.is_llvm and module.triple.startswith(("nvptx", "amdgcn"))
+        is_for_a_gpu = unit.language.is_llvm and (
+            module.triple.startswith(("nvptx", "amdgcn")) or any(each in module.text for each in _OF_INTELS_GPUS)
+        )
         places = tuple(span for span in spans if span != unit.start)
         table = WorkitemTable(tuple(handled), places, _certainty(unit), is_for_a_gpu)
     return Analysis(Facts(kernels=handled), table, tuple(causes), kernels=tuple(coverage), functions=tuple(functions))

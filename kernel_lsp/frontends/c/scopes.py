@@ -171,7 +171,7 @@ class _Reader:
     def _tag(self, head: list[Token], body: Token) -> Declared:
         texts = [each.text for each in head]
         key = next(each for each in texts if each in CLASS_KEYS)
-        colon = texts.index(b":") if b":" in texts else len(texts)
+        colon = [*texts, b":"].index(b":", texts.index(key))
         names = [each.text for each in head[texts.index(key) : colon] if each.is_name and each.text != b"final"]
         bases = ([each.text for each in base if each.is_name] for base in _split(head[colon + 1 :]))
         name = b"" if names[-1] in CLASS_KEYS else names[-1]
