@@ -22,7 +22,7 @@ _AT_LEAST = {"error": ("error",), "warning": ("error", "warning"), "info": ("err
 
 
 class _Key(NamedTuple):
-    """No line number and no message, so that it outlasts edits elsewhere in the file and new releases."""
+    """Has no line number and no message, so that it survives edits elsewhere in the file and new releases."""
 
     path: str
     """From the baseline's folder."""
@@ -49,9 +49,10 @@ class Baseline:
         return [finding for at, finding in enumerate(findings) if at not in matches]
 
     def _matches(self, findings: Sequence[Finding], sources: Sources) -> dict[int, _Key]:
-        """The entry that accepts each finding, by the finding's position. Exact matches go first.
+        """The entry that accepts each finding, by the finding's index. Exact matches go first.
 
-        An entry also accepts what has become milder. In a binary file its context is a message, which releases reword.
+        An entry also accepts a finding of lower severity. In a binary file its context is a message, which releases
+        reword, so there the context need not match.
         """
         keys, left = [self._key(finding, sources) for finding in findings], self._accepted.copy()
         matches, alike = {}, defaultdict(list)
@@ -61,13 +62,13 @@ class Baseline:
                 matches[at] = key
         for entry in sorted(left.elements()):
             alike[entry.path, entry.code, "" if _is_binary(entry.path) else entry.context].append(entry)
-        merged = list(map(_as_once_merged, findings))
+        merged = list(map(_old_merge_key, findings))
         firsts = {each: at for at, each in reversed(list(enumerate(merged)))}
         for at in sorted(range(len(keys)), key=lambda at: merged[at] is not None and firsts[merged[at]] != at):
             key = keys[at]
             entries = alike[key.path, key.code, "" if _is_binary(key.path) else key.context]
-            as_grave = (each for each in entries if each.severity in _AT_LEAST[key.severity])
-            if at not in matches and (accepting := next(as_grave, None)):
+            as_severe = (each for each in entries if each.severity in _AT_LEAST[key.severity])
+            if at not in matches and (accepting := next(as_severe, None)):
                 entries.remove(accepting)
                 matches[at] = accepting
             elif merged[at] and (shared := matches.get(firsts[merged[at]])) and not shared.context.startswith("("):
@@ -116,10 +117,10 @@ class Baseline:
         return relative_name(path, os.path.dirname(self._path))
 
 
-def _as_once_merged(finding: Finding) -> Hashable:
-    """Alike for the findings in bitcode that were one before each named its instruction, and so share an old entry.
+def _old_merge_key(finding: Finding) -> Hashable:
+    """The key by which the first release merged findings in bitcode, so that its baselines still accept them all.
 
-    Such an entry's context does not start with a place in parentheses.
+    The entries that it wrote are those whose context does not start with a place in parentheses.
     """
     if finding.place is None or finding.span.offset:
         return None

@@ -15,7 +15,7 @@ _ANY_HEADER = ""
 
 
 def included_by_others(paths: set[str], checked: set[str], project: Project) -> set[str]:
-    """Those that a file outside `checked` may include. Names alone are compared, which errs towards yes."""
+    """The `paths` that a file outside `checked` may include. Only base names are compared, to be safe."""
     names_in: dict[str, set[str]] = defaultdict(set)
     reached: set[str] = set()
     for root in set(map(project.root, paths)):

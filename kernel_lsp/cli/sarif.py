@@ -38,7 +38,7 @@ def print_sarif(findings: Sequence[Finding], sources: Sources) -> None:
 
 
 def _fingerprints(findings: Sequence[Finding], sources: Sources) -> Iterator[Json]:
-    """GitHub reads only its own. By that, all findings in a binary file would be one, so there ours stands in."""
+    """GitHub reads only its line hash. A binary file has no lines, so there our fingerprint fills that key."""
     lines: dict[str, set[int]] = defaultdict(set)
     for finding in findings:
         if finding.span.line:

@@ -32,15 +32,15 @@ class Sources:
             return SourceText(path, b"")
 
     def context(self, finding: Finding) -> str:
-        """Its line without regard to spacing. A binary file has none, and so the message stands in, its place first."""
+        """The finding's line with its spacing normalized. In a binary file, its place and its message."""
         if finding.span.line:
-            return _evened(self.text(finding.span.path).line(finding.span.line))
+            return _normalized(self.text(finding.span.path).line(finding.span.line))
         place = finding.place.words if finding.place else ""
-        return _evened(f"{place} {finding.message.removesuffix(place)}")
+        return _normalized(f"{place} {finding.message.removesuffix(place)}")
 
     def _contexts(self, path: str) -> set[str]:
         source = self.text(path)
-        return {_evened(source.line(number)) for number in range(1, source.line_count + 1)}
+        return {_normalized(source.line(number)) for number in range(1, source.line_count + 1)}
 
     def fingerprints(self, findings: Iterable[Finding]) -> Iterator[str]:
         """Distinct, and the same after lines are added above or messages are reworded."""
@@ -51,5 +51,5 @@ class Sources:
             yield digest(ascii((key, seen[key])).encode())
 
 
-def _evened(line: str) -> str:
+def _normalized(line: str) -> str:
     return " ".join(printable(line).split())[:_MOST_CHARACTERS]

@@ -1,4 +1,4 @@
-"""Makes compiles short: precompiled preambles, work that is begun early, and a clang that waits for the next edit."""
+"""Makes compiles fast, with precompiled preambles, compiles that start early, and a standby clang for the next edit."""
 
 import os
 import tempfile
@@ -29,7 +29,7 @@ class Request(NamedTuple):
 
 
 class _Key(NamedTuple):
-    """Of a preamble. Its folder counts, since quoted includes start there."""
+    """Identifies a preamble. Its folder counts, since quoted includes start there."""
 
     arguments: tuple[str, ...]
     folder: str
@@ -52,9 +52,9 @@ class _Plan(NamedTuple):
 
 
 class Compiler:
-    """A preamble is precompiled when it comes a second time.
+    """Runs clang, and precompiles a preamble the second time that it is seen.
 
-    That is done at once in a batch and within one analysis, and otherwise between an editor's edits.
+    In a batch, and within one analysis, that happens at once. In an editor it happens between edits.
     """
 
     def __init__(self) -> None:
@@ -192,7 +192,7 @@ class Compiler:
 def _key_of(request: Request) -> tuple[_Key, bytes]:
     directives, rest = split_preamble(request.texts[request.path])
     is_local = not directives.isascii() or b'"' in directives or b"<" not in directives
-    # Where the folder does not count, any will do that is the same in each run and has no headers.
+    # Without local includes, files in all folders share one key: a fixed folder that has no headers.
     folder = os.path.dirname(request.path if directives and is_local else bundled.executable())
     return _Key(request.invocation.driver, folder, directives), rest
 

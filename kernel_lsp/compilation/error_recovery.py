@@ -20,9 +20,9 @@ def recover(unit: Translation, side: Side) -> Compiled:
 
 def _skipped(unit: Translation, compiled: Compiled) -> tuple[Cause, ...]:
     if unit.reports_compile_errors:
-        return ()  # The errors themselves stand where the note would.
+        return ()  # The errors are reported instead of a note.
     if compiled.module:
-        # An includer's own faults are told when it is checked, unless they may have changed this file's types.
+        # The includer's errors are reported on the includer, unless they may have changed this file's types.
         return tuple(cut.cause for cut in compiled.cuts if unit.is_subject(cut.range.path) or not cut.extent.is_body)
     error = compiled.errors[0]
     place = next((place for place in error.places if unit.is_own(place.path)), None)
@@ -53,7 +53,7 @@ def _module(unit: Translation, ir: bytes | None) -> Module | None:
 
 
 def _cut_down(unit: Translation, side: Side, outcome: Outcome, texts: dict[str, bytes], cuts: list[Cut]) -> Outcome:
-    """Changes `texts`, and adds to `cuts`."""
+    """Removes the code with errors until the rest compiles. Changes `texts`, and adds to `cuts`."""
 
     def without(more: list[Cut]) -> Outcome:
         for cut in more:

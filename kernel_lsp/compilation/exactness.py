@@ -19,7 +19,10 @@ def is_unchanged_by(
     failed: Collection[Declaration],
     dropped: Iterable[Declaration],
 ) -> bool:
-    """A library's header may define macros and pack structs. One of the project's own may do anything."""
+    """Whether the annotated functions compile as they would with the `missing` headers.
+
+    A library's header is assumed only to define macros and pack structs. A project's header may do anything.
+    """
     if any(each.lookup.is_quoted or "proteus" in each.lookup.name.lower() for each in missing):
         return False
     uses = uses_in(unit)
@@ -43,7 +46,7 @@ def _tested_macros(unit: Unit) -> set[bytes]:
 
 
 def _may_hide_an_annotation(uses: Uses, declaration: Declaration) -> bool:
-    """A word in capitals before a function's name, which the project does not declare."""
+    """Whether an undeclared upper-case word, which may be a macro, precedes a function's name."""
     for part, head in zip(declaration.parts, declaration.heads, strict=True):
         words = WORD.findall(declaration.code, part.start, part.start + head.name.start) if head.name else []
         unknown = (word for word in words[:-1] if word.isupper() and len(word) > 2 and word not in uses.macros.names)

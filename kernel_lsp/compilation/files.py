@@ -36,7 +36,7 @@ class Files:
         return self._texts[path]
 
     def why_unreadable(self, path: str) -> str | None:
-        """For a file that is there, and is no source text to us. It ends a sentence about the file."""
+        """Why an existing file is not source text, as the end of a sentence that starts "the file"."""
         data = self.text(path).data
         if self.inputs.get(path) == UNREADABLE:
             return "may not be read: permission is denied"

@@ -30,7 +30,7 @@ class Includes(NamedTuple):
     """The project's own, each once, in the order in which the preprocessor would open them."""
     missing: tuple[Include, ...]
     unreadable: tuple[Include, ...]
-    """Found, but closed to us or not text that clang reads. They are not among `headers`."""
+    """Found, but not readable or not text. They are not among `headers`."""
     computed: tuple[Include, ...]
     entries: Mapping[str, int]
     """For each of `headers`, the offset of the main file's first `#include` that leads to it."""
@@ -102,7 +102,10 @@ class IncludeWalker:
             self._record_computed(dict.fromkeys(computing), own, errors)
 
     def _record_computed(self, includers: Iterable[str], own: list[str], errors: Iterable[str]) -> None:
-        """The name is one that led to a file, one that was not found, or one that a directive or a flag spells."""
+        """Notes the places of every name that a computed `#include` may have expanded to.
+
+        Those are the names that led to a file, that were not found, or that a directive or a flag spells.
+        """
         folders = [os.path.join(normalized(folder), "") for folder in self._invocation.search_path]
         names = {path.removeprefix(folder) for path in own for folder in folders if path.startswith(folder)}
         names.update(filter(None, map(absent_header, errors)))

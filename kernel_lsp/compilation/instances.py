@@ -36,11 +36,11 @@ class DeviceCode(NamedTuple):
     module: Module | None
     skipped: tuple[Cause, ...] = ()
     trials: Mapping[int, str] = {}
-    """By the line of its name, each template whose instances we asked for, with the trial arguments among them."""
+    """The trial arguments of each template that we instantiated, by the line of its name."""
 
 
 class _Attempt:
-    """One function's way through its trials. One that is no template has a single, empty one."""
+    """The trials that are left for one function. A function that is not a template has one empty trial."""
 
     def __init__(self, definition: Definition) -> None:
         self.definition = definition
@@ -49,7 +49,7 @@ class _Attempt:
 
     @property
     def live(self) -> dict[int, Trial]:
-        """A few of its launches' together, or else one of ours. Empty once all have failed."""
+        """The trials to compile next: a few from the launches, or else one of ours. Empty once all have failed."""
         written = [number for number in self._left if number < self.definition.written]
         return {number: self._left[number] for number in written[:_MOST_INSTANCES] or list(self._left)[:1]}
 
@@ -59,12 +59,15 @@ class _Attempt:
 
 
 def spread(items: Sequence[Item], most: int) -> list[Item]:
-    """At most so many, from the first to the last. Instances stand in the order of their launcher's cases."""
+    """At most `most` evenly spaced items, with the first and the last."""
     return list(items) if len(items) <= most else [items[at * (len(items) - 1) // (most - 1)] for at in range(most)]
 
 
 def marked_used(source: SourceText, start: Position, line_shift: int) -> Edit:
-    """`#line` and the padding put what follows back in its place. `line_shift` is what earlier `#line`s add."""
+    """Inserts the `used` attribute, with a `#line` and padding that keep later code in its place.
+
+    `line_shift` is what earlier `#line` directives add.
+    """
     padding = " " * len(encode(source.line(start.line)[: start.column - 1]))
     return Edit(Span.at(source.path, start), f"__attribute__((used))\n#line {start.line + line_shift}\n{padding}")
 
@@ -87,10 +90,10 @@ def device_code(unit: Unit) -> DeviceCode:
     attempts = [
         _Attempt(each)
         for each in found
-        if not _any_within(lines, each.line, each.line)
+        if not _count_within(lines, each.line, each.line)
         and any(first <= each.span.line <= last for first, last in suspects)
     ]
-    module = _compile_until_sound(unit, compiled.texts, attempts) if attempts else None
+    module = _compile_trials(unit, compiled.texts, attempts) if attempts else None
     failed = [each for each in attempts if not each.live or module is None]
     trials = {
         each.definition.span.line: " and ".join(
@@ -103,7 +106,7 @@ def device_code(unit: Unit) -> DeviceCode:
 
 
 def _written_uses(unit: Unit, line: int) -> list[TemplateUse]:
-    """Of launches that did not compile, or that stand in a template with no instance."""
+    """The template arguments of launches that did not compile, or that are in an uninstantiated template."""
     declaration = declaration_index(unit).at_line(line)
     if declaration is None or declaration.kind is not Kind.FUNCTION:
         return []
@@ -115,19 +118,19 @@ def _lines_with_code(unit: Unit, module: Module) -> list[int]:
     return sorted(place.line for place in places if place and normalized(place.path) == unit.path)
 
 
-def _any_within(lines: list[int], first: int, last: int) -> int:
+def _count_within(lines: list[int], first: int, last: int) -> int:
     return len(set(lines[bisect_left(lines, first) : bisect_left(lines, last + 1)]))
 
 
 def _may_lack_code(unit: Unit, lines: list[int]) -> Iterator[tuple[int, int]]:
-    """The first and last lines of such declarations. Most files have none, and are spared a parse."""
+    """The line ranges of declarations that may have no IR. Most files have none, and then need no parse."""
     index, macros = declaration_index(unit), macro_words(unit)
     users: Counter[bytes] = Counter()
     for first, start, declaration in zip(index.first_lines, index.starts, index.declarations, strict=False):
         if unit.texts[unit.path].startswith(b" ", start + declaration.code_start):
             continue  # It needs a missing library.
         last = first + declaration.line_count - declaration.text.endswith((b"\n", b"\r"))
-        if _any_within(lines, first, last) >= _count_of_bodies(unit, declaration):
+        if _count_within(lines, first, last) >= _count_of_bodies(unit, declaration):
             continue
         is_helper = b"__global__" not in macros.expanded(declaration.head_words)
         if is_helper and declaration.kind is Kind.FUNCTION and declaration.heads[0].is_template:
@@ -140,7 +143,7 @@ def _may_lack_code(unit: Unit, lines: list[int]) -> Iterator[tuple[int, int]]:
 
 
 def _count_of_bodies(unit: Unit, declaration: Declaration) -> int:
-    """At most this many device functions with some code in them."""
+    """An upper bound on the declaration's device functions with a non-empty body."""
     code, macros = declaration.code, macro_words(unit)
     parts = [
         (part, head)
@@ -153,8 +156,8 @@ def _count_of_bodies(unit: Unit, declaration: Declaration) -> int:
     return sum(not DEVICE_WORDS.isdisjoint(macros.expanded(frozenset([word]))) for each in stretches for word in each)
 
 
-def _compile_until_sound(unit: Unit, texts: Mapping[str, bytes], attempts: list[_Attempt]) -> Module | None:
-    """Each trial that an error leads back to gives way to the next."""
+def _compile_trials(unit: Unit, texts: Mapping[str, bytes], attempts: list[_Attempt]) -> Module | None:
+    """Compiles the trials, and replaces each one that causes an error with the next."""
     for _ in range(_MOST_COMPILES):
         if not (live := [(each, number) for each in attempts for number in each.live]):
             break
@@ -180,7 +183,10 @@ def _with_attempts(unit: Unit, texts: Mapping[str, bytes], live: list[tuple[_Att
 
 
 def _blamed(unit: Unit, error: CompileError, live: list[tuple[_Attempt, int]]) -> list[int]:
-    """clang gives the chain of instantiations only with the first error in each."""
+    """The indexes in `live` of the trials that caused an error.
+
+    clang gives the instantiation stack only with the first error of each instance.
+    """
     asked = [place.line - 1 for place in error.places if place.path == _TRIALS_FILE and place.line <= len(live)]
     lines = [place.line for place in error.places if place.path == unit.path]
     plain = ((at, each.definition) for at, (each, _) in enumerate(live) if not each.definition.is_template)

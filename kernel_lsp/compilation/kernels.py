@@ -21,7 +21,7 @@ class DeclaredKernel(NamedTuple):
     name: str
     span: Span
     start: int
-    """Bytes of the file, from its head to its closing brace."""
+    """Byte offsets in the file: `start` and `end` enclose the whole definition."""
     name_start: int
     end: int
     is_empty: bool
@@ -59,7 +59,7 @@ def uses_in(unit: Unit) -> Uses:
 
 
 @stage
-def prolific_templates(unit: Unit) -> frozenset[Declaration]:
+def heavily_instantiated(unit: Unit) -> frozenset[Declaration]:
     """The kernels with so many instances that compiling all would take minutes, and show no more than a few do."""
     index = declaration_index(unit)
     kernels = [index.at_offset(each.name_start)[1] for each in declared_kernels(unit)]

@@ -24,7 +24,9 @@ class NeededCode:
     def __init__(
         self, uses: Uses, own: Index, everything: list[Declaration], prolific: Collection[Declaration]
     ) -> None:
-        """The launchers of `prolific` kernels are left out, unless a manifest needs their instances."""
+        """The launchers of `prolific` kernels, which have very many instances, are left out unless a manifest needs
+        them.
+        """
         self._uses = uses
         self.annotated = {each for each in everything if not ANNOTATION_WORDS.isdisjoint(uses.words(each))}
         self.annotated.update(list(uses.definers(name for each in self.annotated for name in each.names)))
@@ -32,7 +34,7 @@ class NeededCode:
         self._prolific = () if self.annotated else prolific
         self.failed: dict[Declaration, str] = {}
         """Those that were dropped or cut for an error, with its message."""
-        self._gone: set[Declaration] = set()
+        self._dropped: set[Declaration] = set()
         self._cut: dict[Declaration, bytes] = {}
         """The classes that have lost members."""
         self._implicit = [each for each in everything if each.parts and uses.is_implicit(each)]
@@ -44,7 +46,7 @@ class NeededCode:
     def is_device_code(self, declaration: Declaration) -> bool:
         return not DEVICE_WORDS.isdisjoint(self._uses.words(declaration))
 
-    def may_go(self, declaration: Declaration) -> bool:
+    def may_drop(self, declaration: Declaration) -> bool:
         """An annotated function stays, for what its source shows."""
         return declaration not in self.annotated and not any(part.is_scope for part in declaration.parts)
 
@@ -67,10 +69,10 @@ class NeededCode:
         macros = self._uses.macros
         hidden = macros.texts_of(macros.expanded(declaration.head_words))
         is_by_a_macro = hidden.count(b"{") != hidden.count(b"}") or _USING.search(hidden)
-        return bool(is_by_a_macro) or not self.may_go(declaration) or b"namespace" in declaration.head_words
+        return bool(is_by_a_macro) or not self.may_drop(declaration) or b"namespace" in declaration.head_words
 
     def _deciding_users(self, declaration: Declaration) -> Iterable[Declaration]:
-        """Its users, if they launch it or make it exist."""
+        """The users that launch or instantiate a declaration."""
         uses = self._uses
         if declaration in self._prolific:
             return ()
@@ -80,9 +82,9 @@ class NeededCode:
         return uses.users_of(declaration) if is_template or is_on_demand or is_launched else ()
 
     def _needed(self) -> dict[Declaration, Depth]:
-        """No name leads to an operator, so it is taken once the types in its signature are."""
-        uses, wanted = self._uses, {each: depth for each, depth in self._wanted.items() if each not in self._gone}
-        waiting = [each for each in self._implicit if each not in self._gone and self._may_run_on_the_device(each)]
+        """Operators are used without their names, so one is kept once the types in its signature are."""
+        uses, wanted = self._uses, {each: depth for each, depth in self._wanted.items() if each not in self._dropped}
+        waiting = [each for each in self._implicit if each not in self._dropped and self._may_run_on_the_device(each)]
         while True:
             depths = with_needs(uses, wanted.items(), self.annotated.__contains__, self._may_need)
             if not (more := [each for each in waiting if each not in wanted and self._has_its_types(each, depths)]):
@@ -103,8 +105,11 @@ class NeededCode:
         return all(not depths.keys().isdisjoint(each) for each in types) if types else is_nearby
 
     def _may_need(self, user: Declaration, used: Declaration) -> bool:
-        """Not a host function or a stranger's namespace that only shares a word. `restore` mends a wrong no."""
-        if used in self._gone:
+        """False for a host function, or a member of an unrelated namespace, that only shares a name.
+
+        If that is wrong, the compile fails and `restore` brings the declaration back.
+        """
+        if used in self._dropped:
             return False
         if self.annotated:
             return True
@@ -127,7 +132,7 @@ class NeededCode:
         return self._cut.get(declaration, declaration.text)
 
     def code_of(self, declaration: Declaration) -> bytes:
-        """Of what is left of it."""
+        """What is left of the declaration, without comments and directives."""
         text = self.text_of(declaration)
         return (
             declaration.code if text is declaration.text else DIRECTIVE.sub(lambda each: blank(each[0]), code_of(text))
@@ -137,12 +142,14 @@ class NeededCode:
         """Brings back what declares a name, or may do so by a macro. False if there is no such declaration."""
         uses = self._uses
         candidates = list(uses.definers([name])) or [each for each in self._implicit if name in uses.words(each)]
-        found = [each for each in candidates if not (each in self.depths or each in self._gone or each in self._wanted)]
+        found = [
+            each for each in candidates if not (each in self.depths or each in self._dropped or each in self._wanted)
+        ]
         self._wanted |= {each: Depth.CALLEES if self.is_device_code(each) else Depth.SIGNATURE for each in found}
         return bool(found)
 
     def take_out(self, errors: Iterable[tuple[Declaration, int, str]]) -> None:
-        """Each error is a declaration, an offset in it and a message."""
+        """Drops the declarations with errors, and their users. An error is a declaration, an offset and a message."""
         waiting = []
         for declaration, offset, message in errors:
             self.failed.setdefault(declaration, message)
@@ -150,14 +157,14 @@ class NeededCode:
                 waiting.append(declaration)
         while waiting:
             if self.depths.pop(declaration := waiting.pop(), None) is not None:
-                self._gone.add(declaration)
+                self._dropped.add(declaration)
                 for user in list(self._left_without(declaration)):
                     self.failed.setdefault(user, self.failed[declaration])
                     waiting.append(user)
         self.depths = self._needed()
 
     def _left_without(self, gone: Declaration) -> Iterator[Declaration]:
-        """The users of a function or a type that is no more. Each would otherwise cost a compile to find."""
+        """The users of a dropped function or type. Finding each by its error would cost a compile."""
         macros = self._uses.macros
         is_variable = gone.kind is Kind.NAMED and not gone.is_class and b"typedef" not in gone.words
         for name in () if is_variable else gone.names:
@@ -165,7 +172,7 @@ class NeededCode:
                 continue
             use = re.compile(rb"(?<![\w.])(?<!->)%b\b(?!\s*[=\[.])" % re.escape(name))
             for user in self._uses.users([name]):
-                code = self.code_of(user) if user in self.depths and self.may_go(user) else b""
+                code = self.code_of(user) if user in self.depths and self.may_drop(user) else b""
                 if use.search(code + macros.texts_of(macros.expanded(frozenset(WORD.findall(code))))):
                     yield user
 

@@ -1,8 +1,8 @@
-"""Goes on without the headers that are nowhere, by compiling only what the checks need.
+"""Checks a file whose headers are missing, by compiling only what the checks need.
 
-Each missing header is read as a file with only standard headers in it, and the text is *reduced* to the needed code.
-Whatever of that does not compile is then dropped, until the rest does. Only device code or an annotated function that
-had to go is a skipped check: a kernel does not need the host's libraries.
+Each missing header is replaced by one that includes only standard headers, and the text is *reduced* to the needed
+code. Whatever still does not compile is dropped, until the rest does. Only dropped device code or annotated functions
+count as skipped checks: a kernel does not need the host's libraries.
 """
 
 import os
@@ -16,7 +16,7 @@ from kernel_lsp.compilation.kernels import (
     declaration_index,
     declared_kernels,
     header_indexes,
-    prolific_templates,
+    heavily_instantiated,
     uses_in,
 )
 from kernel_lsp.compilation.needed_code import NeededCode
@@ -41,20 +41,20 @@ _UNKNOWN_NAME = re.compile(
 )
 
 
-def lacks_a_header(unit: Unit) -> bool:
-    """Or needs to be reduced for another reason: too many instances, or host code that a stand-in does not cover."""
-    if (unit.language.is_gpu and prolific_templates(unit)) or _wants_an_absent_header(unit):
+def needs_reduction(unit: Unit) -> bool:
+    """Whether a header is missing, a kernel has too many instances, or a stand-in header is not enough."""
+    if (unit.language.is_gpu and heavily_instantiated(unit)) or _wants_an_absent_header(unit):
         return True
     return bool(unit.includes.partial and unit.as_written(unit.sides[-1]).errors)
 
 
 @stage
 def _wants_an_absent_header(unit: Unit) -> bool:
-    """The text tells which headers are nowhere, and the compiler whether one of them is wanted."""
+    """Whether the preprocessor reaches an `#include` of a missing header."""
     if unit.context.absent and not unit.context.reduced:
         return True  # It is known from an earlier text with the same directives.
     side = unit.sides[-1]
-    if (unit.includes.missing and not unit.state.in_editor) or (unit.language.is_gpu and prolific_templates(unit)):
+    if (unit.includes.missing and not unit.state.in_editor) or (unit.language.is_gpu and heavily_instantiated(unit)):
         # Far quicker than the compile that would fail. In an editor, a preamble makes the compile the quicker one.
         arguments = (*unit.invocation(side).driver, "-Xclang", "-Eonly")
         errors = compile_to_ir(unit.main, arguments, unit.texts, unit.state.cancelled).errors
@@ -73,7 +73,7 @@ def without_libraries(unit: Unit) -> Unit:
         reduced.begin_compiling(*reduction.sides)
         if not (errors := [error for side in reduction.sides for error in reduced.as_written(side).errors]):
             break
-        reduction.answer(errors)
+        reduction.handle_errors(errors)
         if (smaller := reduction.as_unit()).context.reduced == reduced.context.reduced:
             break
         reduced = smaller
@@ -85,7 +85,7 @@ class _Reduction:
         self._unit, self._uses = unit, uses_in(unit)
         self._indexes = {**header_indexes(unit), unit.path: declaration_index(unit)}
         self._everything = [each for index in self._indexes.values() for each in index.declarations]
-        prolific = prolific_templates(unit) if unit.language.is_gpu else ()
+        prolific = heavily_instantiated(unit) if unit.language.is_gpu else ()
         self.code = NeededCode(self._uses, declaration_index(unit), self._everything, prolific)
         self.sides = unit.sides if self.code.annotated else unit.sides[-1:]
         self._absent = {self._place_for(each): each for each in unit.includes.missing if not self._is_probed(each)}
@@ -110,7 +110,7 @@ class _Reduction:
         prefixed = re.compile(rb"(?<![\w.])(?<!->)(?i:%b)(?:_[A-Z]|[A-Z]|::)\w*" % encode("|".join(sorted(stems))))
         macros = self._uses.macros
         for declaration in self.code.depths if stems else ():
-            if not self.code.is_device_code(declaration) and self.code.may_go(declaration):
+            if not self.code.is_device_code(declaration) and self.code.may_drop(declaration):
                 for found in prefixed.finditer(self.code.code_of(declaration)):
                     meant = macros.expanded(frozenset([found[0]])) - macros.names
                     if any(prefixed.fullmatch(word) and not any(self._uses.definers([word])) for word in meant):
@@ -139,7 +139,8 @@ class _Reduction:
                     text = texts[path] = text[: each.start] + blank(text[each.start : each.end]) + text[each.end :]
         return encode('extern "C++" {\n' + "".join(f"#include <{name}>\n" for name in wanted) + "}\n")
 
-    def answer(self, errors: list[CompileError]) -> None:
+    def handle_errors(self, errors: list[CompileError]) -> None:
+        """Restores what the errors show to be needed, or else drops the code that has them."""
         names = {encode(found[1]) for error in errors if (found := _UNKNOWN_NAME.search(error.message))}
         headers = list(filter(None, (absent_header(error.message) for error in errors)))
         self._stand_ins.update(
@@ -150,7 +151,7 @@ class _Reduction:
         self.code.take_out(() if is_premature else filter(None, map(self._placed, errors)))
 
     def _placed(self, error: CompileError) -> tuple[Declaration, int, str] | None:
-        """An error in a library is charged to the code that asked for it."""
+        """The declaration with the error. An error in a library counts against the code that instantiated it."""
         for place in error.places:
             if (index := self._indexes.get(place.path)) and index.is_sound:
                 source = self._unit.files.text(place.path)
@@ -159,13 +160,13 @@ class _Reduction:
                 is_directive = source.line(place.line).lstrip().startswith("#")
                 return (
                     None
-                    if is_directive or not self.code.may_go(declaration)
+                    if is_directive or not self.code.may_drop(declaration)
                     else (declaration, offset - start, error.message)
                 )
         return None
 
     def concluded(self, reduced: Unit) -> Unit:
-        """Says in its context which headers it went without, and what that cost."""
+        """Records in the unit's context which headers were missing, and what was therefore not checked."""
         code, context = self.code, reduced.context
         outcomes = [reduced.as_written(side) for side in self.sides]
         read = {path for outcome in outcomes for path in outcome.includes}

@@ -109,7 +109,7 @@ class Translation:
         return self._own[path]
 
     def is_subject(self, path: str) -> bool:
-        """Whether results in a file belong to this one's report, and not to that of a file that is only context."""
+        """Whether results in `path` belong in this report. Those of an includer or a pasted file do not."""
         return path == self.path or not (self.context.includer or path in self.context.pasted)
 
     @cached_property
@@ -119,7 +119,7 @@ class Translation:
 
     @cached_property
     def written(self) -> Mapping[str, bytes]:
-        """`texts` with all of the user's code still in them."""
+        """Like `texts`, but before reduction."""
         main = {**self.context.generated, self.main: self.files.text(self.main).data}
         texts = {**self.snapshot.overlays, **main, self.path: self.snapshot.data, **self.context.texts}
         for path in (self.main, self.path, *self.includes.headers) if self.language.is_gpu else ():
@@ -146,7 +146,10 @@ class Translation:
     def _reparse(self, side: Side) -> Ast | None:
         from kernel_lsp.frontends.clang import ast as libclang
 
-        document, key = self.state.document(self.path), (self.main, self.invocation(side).libclang, self._is_alone)
+        document, key = (
+            self.state.document(self.path),
+            (self.main, self.invocation(side).libclang, self._has_no_own_headers),
+        )
         last = document.parses.pop(key, None)
         changed = [path for path, known in last.inputs.items() if self.files.state(path) != known] if last else []
         head = including_head(self.texts[self.main])
@@ -170,8 +173,8 @@ class Translation:
         return ast
 
     @property
-    def _is_alone(self) -> bool:
-        """Whether no declaration of the preamble is the project's, so that a walk of the tree can leave them out."""
+    def _has_no_own_headers(self) -> bool:
+        """Whether the preamble has no declaration of the project's, so that a walk of the tree can skip it."""
         includes = self.includes
         return self.language.is_c_family and includes.is_complete and not includes.headers and self.main == self.path
 
@@ -201,7 +204,7 @@ class Translation:
                 texts,
                 preamble=preamble,
                 macros=macros,
-                own_declarations=preamble and self._is_alone,
+                own_declarations=preamble and self._has_no_own_headers,
             )
         except libclang.Unparsable:
             return None

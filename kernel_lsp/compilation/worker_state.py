@@ -34,7 +34,7 @@ class DocumentState:
             del self.parses[oldest]
 
     def memory(self, kind: type[Memory]) -> Memory:
-        """The one object of a class from a layer above. It starts empty, and goes when the document is closed."""
+        """The document's one instance of `kind`, for the layers above. It is dropped when the document closes."""
         if kind not in self._memories:
             self._memories[kind] = kind()
         return cast(Memory, self._memories[kind])
@@ -55,7 +55,7 @@ class WorkerState:
     parses: "SharedParses | None" = None
     """Set by the first batch that parses. It is for one run only: system headers are taken not to change meanwhile."""
     last_unit: object = None
-    """The source file that was last configured, for the questions that follow. Inferring that can take compiles."""
+    """The last configured source file, kept for queries, since inferring a configuration can take compiles."""
     leftover: object = None
     """A graph so large that it is better freed after the result has been sent."""
 

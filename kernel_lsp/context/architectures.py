@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from kernel_lsp.compilation.kernels import DEVICE_WORDS, declaration_index, header_indexes, uses_in
-from kernel_lsp.compilation.reduction import lacks_a_header, without_libraries
+from kernel_lsp.compilation.reduction import needs_reduction, without_libraries
 from kernel_lsp.compilation.unit import Unit
 from kernel_lsp.context.barrier_words import BARRIER_IN_ASSEMBLY, may_synchronize
 from kernel_lsp.frontends.c.lexer import WORD, code_of
@@ -115,7 +115,7 @@ def _built_by(unit: Unit, command: Command, sites: tuple[Span, ...]) -> Unit:
     steps = (*unit.context.steps, f"some of it is only built for {_name(unit, command)}")
     context = replace(unit.context, steps=steps, is_for_kernels=True, sites=sites)
     other = Unit(replace(unit.snapshot, command=command), unit.state, context, origin=unit)
-    return without_libraries(other) if lacks_a_header(other) else other
+    return without_libraries(other) if needs_reduction(other) else other
 
 
 def _new_error(unit: Unit, other: Unit) -> str:

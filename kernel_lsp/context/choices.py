@@ -6,7 +6,7 @@ from dataclasses import replace
 from enum import Enum, auto
 from typing import NamedTuple
 
-from kernel_lsp.compilation.reduction import lacks_a_header, without_libraries
+from kernel_lsp.compilation.reduction import needs_reduction, without_libraries
 from kernel_lsp.compilation.unit import Unit, stage
 from kernel_lsp.context.needs import Need
 from kernel_lsp.context.neighbours import neighbours_of
@@ -66,7 +66,7 @@ def applied(unit: Unit, choices: Iterable[Choice]) -> Unit:
     key, made = tuple(dict.fromkeys(choices)), _made_from(unit)
     if key not in made:
         other = with_project_folders(_amended(unit, key) if key else unit)
-        made[key] = without_libraries(other) if other.language.is_c_family and lacks_a_header(other) else other
+        made[key] = without_libraries(other) if other.language.is_c_family and needs_reduction(other) else other
     return made[key]
 
 

@@ -53,7 +53,7 @@ def concluded(unit: Unit, chosen: Choices) -> Unit:
     return _Conclusion(unit, chosen).drawn()
 
 
-def with_unlike_values(unit: Unit, focus: frozenset[Span | None]) -> Iterator[Unit | None]:
+def with_other_values(unit: Unit, focus: frozenset[Span | None]) -> Iterator[Unit | None]:
     """The file with other values for its guesses. None stands for values with which it does not compile as well."""
     for ways in zip_longest(*(each.unlike for each in unit.context.stand_ins), fillvalue=((),)):
         overrides = (sum(each, ()) for each in zip_longest(*ways, fillvalue=()))

@@ -24,7 +24,7 @@ _QUOTED = re.compile(r"'[^']*'")
 
 
 def analyze(snapshot: Snapshot, state: WorkerState) -> Iterator[Report]:
-    """Yields the final report. In an editor, one from the source alone comes first if it says anything."""
+    """Yields the final report. In an editor, a source-only report comes first, unless it is empty."""
     opened, history = Unit(snapshot, state), None
     state.last_unit = None
     if snapshot.language is Language.PYTHON:
@@ -32,7 +32,7 @@ def analyze(snapshot: Snapshot, state: WorkerState) -> Iterator[Report]:
 
         yield report_of(opened, python_results(opened))
         return
-    if report := _of_binary(opened):
+    if report := _binary_report(opened):
         yield report
         return
     if state.interactive and snapshot.language.is_source:
@@ -64,13 +64,13 @@ def analyze(snapshot: Snapshot, state: WorkerState) -> Iterator[Report]:
     yield report
 
 
-def _of_binary(opened: Unit) -> Report | None:
-    """The report on bitcode, or on the text form of a binary. None where the usual way gives it."""
+def _binary_report(opened: Unit) -> Report | None:
+    """The report on bitcode, or on the text form of a binary. None if the file takes the usual path."""
     if opened.snapshot.text_form_of:
-        from kernel_lsp.engine.text_forms import Shown
+        from kernel_lsp.engine.text_forms import OpenTextForm
 
-        shown = Shown(opened, *opened.snapshot.text_form_of)
-        if (outdated := shown.outdated()) or shown.stands_alone:
+        shown = OpenTextForm(opened, *opened.snapshot.text_form_of)
+        if (outdated := shown.outdated()) or shown.is_checkable:
             return outdated
         *_, report = analyze(shown.binary, replace(opened.state, interactive=False))
         return shown.placed(report)
@@ -85,7 +85,7 @@ def _of_binary(opened: Unit) -> Report | None:
 def query(snapshot: Snapshot, question: Query, state: WorkerState) -> Answer:
     opened, last = Unit(snapshot, state), state.last_unit
     state.last_unit = None
-    unit = last if isinstance(last, Unit) and _is_of_the_same(last, opened) else _configured(opened)
+    unit = last if isinstance(last, Unit) and _can_reuse(last, opened) else _configured(opened)
     state.last_unit = unit if snapshot.language.is_source else None
     answers = [area.answer(unit, question) for area in areas_for(unit)]
     if snapshot.language is Language.PYTHON:
@@ -95,8 +95,8 @@ def query(snapshot: Snapshot, question: Query, state: WorkerState) -> Answer:
     return Answer._make(sum(parts, ()) for parts in zip(Answer(), *answers, strict=True))
 
 
-def _is_of_the_same(unit: Unit, opened: Unit) -> bool:
-    """What the check at idle does more makes no difference to a question."""
+def _can_reuse(unit: Unit, opened: Unit) -> bool:
+    """Whether the kept unit is still current. The settings that only the idle check uses do not matter."""
     then, now = (unit.origin or unit).snapshot, opened.snapshot
     settings = replace(then.settings, preview_advice=now.settings.preview_advice)
     is_same = replace(then, settings=settings, postpones_runs=now.postpones_runs) == now
@@ -121,7 +121,7 @@ def _remember(history: "History", unit: Unit, results: tuple[Results, ...]) -> N
 
 
 def _from_checkpoints(opened: Unit, history: "History") -> Generator[Report, None, bool]:
-    """Checks only the slice that the edit can affect. False if that does not do."""
+    """Checks only the slice that the edit can affect. Returns False if the whole file must be checked."""
     tried: dict[object, tuple[Unit, tuple[Results, ...]]] = {}
     for checkpoint in [each for each in history.checkpoints if each.holds_for(opened)]:
         if (plan := checkpoint.plan(opened.snapshot)) is None:
@@ -130,11 +130,11 @@ def _from_checkpoints(opened: Unit, history: "History") -> Generator[Report, Non
             kept = [merging.unaffected(each, plan.roles, opened.path) for each in checkpoint.results]
             if (key := (plan.slice.text, checkpoint.context.flags)) not in tried:
                 unit = _sliced(opened, checkpoint, plan)
-                if not tried and (early := _early(opened, unit, kept[0], plan)):
+                if not tried and (early := _early_report(opened, unit, kept[0], plan)):
                     yield early
                 tried[key] = unit, all_results(unit)
             unit, fresh = tried[key]
-            if len(fresh) != len(kept) or not _stands_for_the_file(unit, plan):
+            if len(fresh) != len(kept) or not _is_representative(unit, plan):
                 continue
             results = tuple(merging.merged(*pair, plan.roles) for pair in zip(kept, fresh, strict=True))
             opened.files.inputs |= checkpoint.inputs | unit.files.inputs
@@ -157,25 +157,30 @@ def _sliced(opened: Unit, checkpoint: "Checkpoint", plan: "Plan") -> Unit:
     return _configured(Unit(snapshot, opened.state, checkpoint.context.unreduced()))
 
 
-def _early(opened: Unit, unit: Unit, kept: Results, plan: "Plan") -> Report | None:
+def _early_report(opened: Unit, unit: Unit, kept: Results, plan: "Plan") -> Report | None:
+    """The source-only report on the slice, with the kept findings. None if it adds nothing or may be wrong."""
     early = merging.affected(results_of(unit, final=False), plan.roles)
-    is_news = early.findings or early.tables
-    if not is_news or (unit.language.is_opencl and _misses_a_name(unit, plan)):
+    adds_something = early.findings or early.tables
+    if not adds_something or (unit.language.is_opencl and _needs_dropped_declaration(unit, plan)):
         return None
     both = kept._replace(findings=kept.findings + early.findings, kernels=(), tables=early.tables)
     return report_of(opened, [both], final=False)
 
 
-def _stands_for_the_file(unit: Unit, plan: "Plan") -> bool:
+def _is_representative(unit: Unit, plan: "Plan") -> bool:
+    """Whether the whole file would give the slice's results. With compile errors it may not."""
     sides = unit.compiled.values()
     if not any(each.errors for each in sides):
         return True
     is_recovered = all(each.module and each.types_intact and not each.is_restructured for each in sides)
-    return is_recovered and not unit.context.follows_from_code and not _misses_a_name(unit, plan)
+    return is_recovered and not unit.context.follows_from_code and not _needs_dropped_declaration(unit, plan)
 
 
-def _misses_a_name(unit: Unit, plan: "Plan") -> bool:
-    """An error may be the slice's own: a library or a pasting macro can ask for what no text names."""
+def _needs_dropped_declaration(unit: Unit, plan: "Plan") -> bool:
+    """Whether an error names a declaration that slicing dropped.
+
+    Slicing follows the names in the text, so it misses uses from a library or through token pasting.
+    """
     errors = [error for side in unit.compiled or unit.sides for error in unit.as_written(side).errors]
     quoted = (word for error in errors for each in _QUOTED.findall(error.message) for word in re.findall(r"\w+", each))
     return bool(errors) and not plan.dropped_names().isdisjoint(map(encode, quoted))

@@ -34,7 +34,7 @@ def report_of(unit: Unit, results: Sequence[Results], *, final: bool = True) -> 
 
 
 def _findings(results: Sequence[Results]) -> list[Finding]:
-    """A further configuration adds only what stands at a new place."""
+    """Later configurations add only the findings that earlier ones did not report."""
     findings: list[Finding] = []
     for each in results:
         known = {(finding.code, finding.span) for finding in findings}
@@ -44,7 +44,10 @@ def _findings(results: Sequence[Results]) -> list[Finding]:
 
 
 def _coverage(results: Sequence[Results], skipped: list[Cause]) -> tuple[Coverage, ...]:
-    """A kernel is as well checked as its worst instance in its best configuration. Adds the notes that are missing."""
+    """Each kernel's coverage: that of its worst instance, in its best configuration.
+
+    Appends a cause to `skipped` for each unchecked kernel that has none.
+    """
     best: dict[object, Coverage] = {}
     for each in results:
         for place, kernel in _worst_instances(each.kernels).items():

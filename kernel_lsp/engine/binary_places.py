@@ -1,7 +1,7 @@
-"""Tells in words where a finding stands in bitcode or in a SPIR-V module, which have no lines.
+"""Describes in words where a finding is in bitcode or in a SPIR-V module, which have no lines.
 
-Bitcode is checked as the text that LLVM prints for it, and the report is then moved to the start of the file, since an
-instruction has no byte of its own there. SPIR-V keeps its offsets.
+Bitcode is checked as the text that LLVM prints for it. The findings then move to the start of the file, since an
+instruction has no byte offset in bitcode. SPIR-V keeps its offsets.
 """
 
 import re
@@ -115,7 +115,7 @@ def _place(function: str, instruction: str, location: Location | None) -> Binary
 
 
 def _line_in_words(module: Module, line: re.Match[str]) -> str:
-    """A message names a line of a text that the user never sees."""
+    """Replaces a message's "line N", which refers to printed IR that the user never sees."""
     place = _in_ir(module, module.source.span_of_line(int(line["number"])))
     if place.source:
         name, _, number = place.source.rpartition(":")

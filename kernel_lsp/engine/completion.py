@@ -28,7 +28,7 @@ from kernel_lsp.project.snapshot import Snapshot
 def complete(
     snapshot: Snapshot, at: Span, earlier: tuple[SourceText, Report] | None = None, *, is_triggered: bool = False
 ) -> list[Completion]:
-    """`is_triggered`: by a sign that was typed, and not by a word or by the user's wish."""
+    """`is_triggered` is set if a trigger character, such as `.`, started the completion."""
     if snapshot.language is Language.PYTHON:
         return _in_a_string(Unit(snapshot, WorkerState()), at, is_triggered)
     text, report = earlier or (SourceText(snapshot.path, b""), Report(snapshot.path))
@@ -74,5 +74,5 @@ def _headers(unit: Unit) -> tuple[bytes, ...]:
 
 
 def _plain(data: bytes) -> bytes:
-    """A kernel file may be one C++ string. Each byte keeps its offset."""
+    """Unwraps a kernel file that is one C++ string literal. Each byte keeps its offset."""
     return unwrapped(data) or data

@@ -64,20 +64,20 @@ class Checkpoint:
             return None
         removed, added = difference
         self._follow(index)
-        if self.context.follows_from_code and self._loses_a_word(removed):
-            return None  # Something of the configuration may not be needed any more.
+        if self.context.follows_from_code and self._removes_last_use(removed):
+            return None  # An inferred macro or header may not be needed any more.
         moved_line = _line_map(old, index, removed)
         pins = (span for each in self.results for span in (*each.pins, *_places_of_notes(each)))
         pinned = {each for span in pins if (each := self._owner(old, span))}.difference(removed)
-        stale = set(self._showing_lines()).difference(removed) if moved_line else set()
+        stale = set(self._line_dependent()).difference(removed) if moved_line else set()
         found = self._slicer.slice(removed, added, stale, pinned)
         if found is None or found.text == snapshot.data:
             return None
         gone = found.affected.union(removed)
         roles = Roles(
-            self._test(old, gone),
-            self._test(index, found.affected),
-            self._test(index, found.complete, outside=True),
+            self._membership_test(old, gone),
+            self._membership_test(index, found.affected),
+            self._membership_test(index, found.complete, outside=True),
             moved_line,
         )
         dropped = (each for each in index.declarations if each not in found.present)
@@ -87,15 +87,17 @@ class Checkpoint:
         self._index, self.results, self.inputs = plan.declarations, results, inputs
 
     def _follow(self, index: Index) -> None:
-        """A check may have been cancelled, so the graph can be ahead of the results."""
+        """Updates the use graph. It can be ahead of the results, since a check may have been cancelled."""
         before, after = _unshared(self._followed.declarations, index.declarations)
         self._slicer.follow(index, before, after)
         self._followed = index
 
-    def _loses_a_word(self, removed: list[Declaration]) -> bool:
+    def _removes_last_use(self, removed: list[Declaration]) -> bool:
+        """Whether the edit removed the last use of some identifier."""
         return any(not any(self._uses.users([word])) for each in removed for word in self._uses.words(each))
 
-    def _showing_lines(self) -> Iterator[Declaration]:
+    def _line_dependent(self) -> Iterator[Declaration]:
+        """The declarations whose results contain line numbers, and so go stale when lines move."""
         owners = (span for each in self.results for span in merging.naming_lines(each))
         yield from filter(None, (self._owner(self._index, span) for span in owners))
         readers = closure(self._uses.users([b"__LINE__", b"__builtin_LINE"]), self._uses.users_of)
@@ -105,8 +107,8 @@ class Checkpoint:
         holder = index if span.path == self.opened.path else self._headers.get(span.path)
         return holder.at_line(span.line) if holder else None
 
-    def _test(self, index: Index, members: frozenset[Declaration], *, outside: bool = False) -> merging.Test:
-        """`outside` is the answer for a place in no declaration, as in a library."""
+    def _membership_test(self, index: Index, members: frozenset[Declaration], *, outside: bool = False) -> merging.Test:
+        """A test of whether a span is in one of `members`. It gives `outside` for a span in a library."""
         main = self.opened.path
         extents = zip(index.declarations, index.first_lines, strict=False)
         lines = {line for each, first in extents if each in members for line in _lines_of(each, first, index)}
@@ -131,7 +133,7 @@ class History:
 
 
 def can_be_sliced(whole: Unit) -> bool:
-    """Not where a result can rest on text that no name leads to."""
+    """False if a result may depend on text that the use graph does not lead to."""
     context = whole.context
     if whole.unreadable or not whole.language.is_source or whole.other_builds or whole.settings.builtins_libraries:
         return False
@@ -161,23 +163,23 @@ def _lines_of(declaration: Declaration, first: int, index: Index) -> range:
     return range(first, first + declaration.line_count + (declaration is index.declarations[-1]))
 
 
-def _middles(old: list[Declaration], new: list[Declaration]) -> tuple[int, list[Declaration], list[Declaration]]:
-    """How many they share at the start, and each without what they share at either end."""
+def _without_common_ends(old: list[Declaration], new: list[Declaration]) -> tuple[list[Declaration], list[Declaration]]:
+    """Both lists without their common prefix and suffix."""
     most = min(len(old), len(new))
     start = next((at for at in range(most) if old[at] is not new[at]), most)
     end = next((at for at in range(most - start) if old[-1 - at] is not new[-1 - at]), most - start)
-    return start, old[start : len(old) - end], new[start : len(new) - end]
+    return old[start : len(old) - end], new[start : len(new) - end]
 
 
 def _unshared(old: list[Declaration], new: list[Declaration]) -> tuple[list[Declaration], list[Declaration]]:
-    _, before, after = _middles(old, new)
+    before, after = _without_common_ends(old, new)
     shared = set(before).intersection(after)
     return [each for each in before if each not in shared], [each for each in after if each not in shared]
 
 
 def _difference(old: Index, new: Index) -> tuple[list[Declaration], list[Declaration]] | None:
-    """The removed and the added declarations. None if the directives changed, or others changed places around them."""
-    _, before, after = _middles(old.declarations, new.declarations)
+    """The removed and the added declarations. None if a directive changed, or the order of the others did."""
+    before, after = _without_common_ends(old.declarations, new.declarations)
     removed, added = _unshared(before, after)
     changed = {*removed, *added}
 

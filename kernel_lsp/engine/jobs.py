@@ -62,7 +62,7 @@ def query(snapshot: Snapshot, question: Query) -> Answer:
 
 
 def after_reply() -> None:
-    """What nobody should wait for: freeing memory, and starting a compiler for the next edit."""
+    """Work that should not delay the reply: freeing memory, and starting a compiler for the next edit."""
     STATE.leftover = None
     STATE.compiler.finish(expects_edit=STATE.interactive)
 

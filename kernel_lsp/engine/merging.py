@@ -19,7 +19,7 @@ from kernel_lsp.model.unchecked import Cause
 Row = TypeVar("Row")
 Test = Callable[[Span], bool]
 Rows = Callable[[Iterable[Any], Callable[[Any], Span]], tuple[Any, ...]]
-"""Takes rows and the way to their owners, and gives other rows."""
+"""Filters, sorts or moves rows. Its second argument gives a row's owner."""
 _NAMES_A_LINE = re.compile(r"\blines? \d")
 _SPAN = attrgetter("span")
 
@@ -32,7 +32,7 @@ class Roles(NamedTuple):
     """What an edit means for each owner."""
 
     was_affected: Test
-    """In the lines before the edit."""
+    """Takes a span of the text before the edit."""
     is_affected: Test
     is_complete: Test
     """The slice has the function with all that it reaches, so its findings must come out as they were."""
@@ -45,7 +45,7 @@ def owner_of(item: Finding | Cause) -> Span:
 
 
 def in_order(results: Results) -> Results:
-    """By their owners, so that the order does not tell which functions were checked last."""
+    """Sorts by owner, so that the order does not depend on which functions were checked last."""
     return results._replace(
         findings=_sorted(results.findings, owner_of),
         skipped=(*(each for each in results.skipped if not each.owner), *_sorted(_owned(results.skipped), owner_of)),
@@ -61,7 +61,7 @@ def naming_lines(results: Results) -> Iterable[Span]:
 
 
 def unaffected(kept: Results, roles: Roles, path: str) -> Results:
-    """At their new lines, and without the tables."""
+    """The results that the edit leaves valid, moved to their new lines. Tables are left out."""
     return _with_items(kept, _keeper(roles, path))._replace(tables=())
 
 
@@ -74,7 +74,7 @@ def affected(fresh: Results, roles: Roles) -> Results:
 
 def merged(kept: Results, fresh: Results, roles: Roles) -> Results:
     """Without the tables. `kept` has only what is unaffected. Raises Mismatch."""
-    if kept.configuration != fresh.configuration or _checks(kept, roles) != _checks(fresh, roles):
+    if kept.configuration != fresh.configuration or _overlap(kept, roles) != _overlap(fresh, roles):
         raise Mismatch
     new = affected(fresh, roles)
     both = new._replace(
@@ -108,8 +108,8 @@ def _with_items(results: Results, rows: Rows) -> Results:
     )
 
 
-def _checks(results: Results, roles: Roles) -> set[object]:
-    """What both the whole file and the slice show, of functions that should not have changed."""
+def _overlap(results: Results, roles: Roles) -> set[object]:
+    """The results of unaffected functions that the slice has in full. The slice must reproduce the kept ones."""
     items: tuple[Finding | Cause, ...] = (*results.findings, *results.skipped)
     shown = (
         each for each in items if roles.is_complete(owner_of(each)) or (isinstance(each, Cause) and not each.owner)

@@ -1,4 +1,4 @@
-"""Moves results from a program's own lines to the strings, or the SPIR-V instructions, that it is made from."""
+"""Maps results from an embedded program back to the Python strings or SPIR-V instructions that it was made from."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -35,14 +35,14 @@ class Placing:
         return placed
 
     def extents(self) -> Iterator[Span]:
-        """The stretches of the file that the program is written in."""
+        """The spans of the host file that hold the program's text."""
         runs: list[tuple[int, int]] = []
         for start, end, _ in sorted({origin for origin in self._origins if origin.quote}):
             runs.append((runs.pop()[0] if runs and runs[-1][1] >= start else start, end))
         return (self._host_span(*run) for run in runs)
 
     def in_the_program(self, cursor: Span) -> Span | None:
-        """None for a place outside it."""
+        """Maps a cursor in the host file into the program. None if it is outside."""
         offset = self._host.offset(cursor.start)
         before = (at for at, origin in enumerate(self._origins) if origin.quote and origin.start <= offset < origin.end)
         after = (at + 1 for at, origin in enumerate(self._origins) if origin.quote and origin.end == offset)
@@ -51,7 +51,7 @@ class Placing:
         return None if at is None else self._program.span(at, at)
 
     def placed(self, value: Any) -> Any:
-        """Results are tuples all the way down."""
+        """Maps every place in nested tuples to the host file. Drops the fixes that cannot be applied there."""
         if isinstance(value, str):
             is_naming = "line " in value
             return _NAMES_A_LINE.sub(self._in_words, value) if is_naming else value
@@ -78,12 +78,12 @@ class Placing:
         if start >= len(self._origins):
             return self._host_span(self._origins[-1].end, self._origins[-1].end)
         first, last = self._origins[start], self._origins[max(end - 1, start)]
-        if span == Span.at(span.path, Position(1, 1)):  # About all of it: the first line is mostly the opening quote's.
+        if span == Span.at(span.path, Position(1, 1)):  # A finding on the whole program marks its first character.
             return self._host_span(first.start, first.start)
         return self._host_span(first.start, first.start if start == end else max(first.end, last.end))
 
     def _can_be_written(self, edit: Edit) -> bool:
-        """Where the text stands as it reads, and the new text needs no escape."""
+        """Whether an edit can be applied inside the string: neither the old nor the new text needs an escape."""
         if edit.span.path != self._host.path:
             return True
         start, end = self._program.offset(edit.span.start), self._program.offset(edit.span.end)

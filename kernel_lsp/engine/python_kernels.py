@@ -24,7 +24,7 @@ from kernel_lsp.model.mapped_text import MappedText
 from kernel_lsp.model.span import Span
 from kernel_lsp.model.text import encode
 
-# Our headers are not the SDK's, so of CUDA's errors only those count that no header could mend.
+# We compile with stand-ins for the SDK's headers, so only errors that no header could fix are reported.
 _SURE_ERROR = re.compile(r"expected |extraneous |use of undeclared identifier '(?!__|cu|nv|make_|atomic)[a-z]\w*'")
 
 
@@ -33,19 +33,19 @@ class _Checked(NamedTuple):
 
     results: tuple[Results, ...]
     kernels: tuple[Kernel, ...] | None
-    """None unless they are certain."""
+    """None if the compile may differ from the real one."""
     inputs: dict[str, str | None]
 
 
 class _LastPrograms:
-    """Those of the file's last text, so that an edit costs only the program that it changes."""
+    """The programs of the file's last check, so that an edit recompiles only the one that it changes."""
 
     def __init__(self) -> None:
         self.checked: dict[object, _Checked] = {}
 
 
 def python_results(host: Unit) -> list[Results]:
-    """The file's own first."""
+    """The results for the host code, followed by those of each program."""
     own, file = results_of(host), python_file(host)
     if file is None:
         return [own]
@@ -96,7 +96,7 @@ def _check(unit: Unit, program: Program) -> _Checked:
 
 
 def _with_sure_errors(unit: Unit, results: tuple[Results, ...]) -> tuple[Results, ...]:
-    """No other tool reports them inside a string."""
+    """Adds CUDA's compile errors as findings, since no other tool reports them inside a string."""
     context = unit.context
     if not unit.language.is_gpu or context.guess or context.reduced or context.skipped or context.absent:
         return results
@@ -113,9 +113,9 @@ def _with_sure_errors(unit: Unit, results: tuple[Results, ...]) -> tuple[Results
 
 
 def _is_called(unit: Unit, name: Span) -> bool:
-    return unit.source.slice(name).isidentifier() and unit.source.line(name.line)[name.end_column - 1 :].lstrip()[
-        :1
-    ] in ("(", "<", ":")
+    """Whether the name is followed by `(`, `<` or `::`, so that an SDK header may declare it."""
+    following = unit.source.line(name.line)[name.end_column - 1 :].lstrip()
+    return unit.source.slice(name).isidentifier() and following.startswith(("(", "<", ":"))
 
 
 def python_answers(host: Unit, question: Query) -> Iterator[Answer]:

@@ -38,7 +38,7 @@ class Results(NamedTuple):
     kernels: tuple[Coverage, ...]
     tables: tuple[Table, ...]
     pins: tuple[Span, ...]
-    """The code that makes the configuration what it is: errors, and what it was switched on for."""
+    """Code that every slice must keep, since the configuration depends on it: errors, and inferred macros' uses."""
 
 
 def areas_for(unit: Unit) -> list[Area[Any]]:
@@ -86,19 +86,20 @@ def results_of(unit: Unit, *, final: bool = True) -> Results:
 
 
 def _holds_with_other_values(unit: Unit, finding: Finding, findings: list[Finding]) -> bool:
+    """Whether a finding is still reported when the guessed macros get other values."""
     area = next((each for each in areas_for(unit) if finding.code.startswith(f"{each.name}-")), None)
     owners = frozenset(each.owner for each in findings)
     return area is not None and all(
         other is not None and (finding.code, finding.span) in _places_found(other, area)
-        for other in _with_unlike_values(unit, owners)
+        for other in _variants(unit, owners)
     )
 
 
-def _with_unlike_values(unit: Unit, owners: frozenset[Span | None]) -> list[Unit | None]:
-    from kernel_lsp.context.conclusion import with_unlike_values
+def _variants(unit: Unit, owners: frozenset[Span | None]) -> list[Unit | None]:
+    from kernel_lsp.context.conclusion import with_other_values
 
     if owners not in unit.stages:
-        unit.stages[owners] = list(with_unlike_values(unit, owners))
+        unit.stages[owners] = list(with_other_values(unit, owners))
     return cast(list[Unit | None], unit.stages[owners])
 
 
@@ -126,7 +127,7 @@ def _analyses(unit: Unit, *, final: bool) -> Iterator[tuple[Area[Any], Analysis[
 
 
 def all_results(unit: Unit) -> tuple[Results, ...]:
-    """Those of `unit`, and then those of its switched-off code and of its kernels in strings."""
+    """The results of `unit`, then of its disabled `#if` branches and of its kernels in strings."""
     own = results_of(unit)
     if unit.unreadable or not unit.language.is_source:
         return (own,)

@@ -9,7 +9,7 @@ from kernel_lsp.model.span import Span
 from kernel_lsp.project.context import Context
 from kernel_lsp.project.selection import closeness, is_selected
 
-_GRAVITY = {severity: rank for rank, severity in enumerate(Severity)}
+_SEVERITY_RANK = {severity: rank for rank, severity in enumerate(Severity)}
 _GUESS = "on a guess, with "
 _SUPPRESSION = re.compile(r"(?://|/\*|[;#]).*?\bkernel-lsp:\s*ignore\[([^\]]*)\]")
 
@@ -18,7 +18,7 @@ def shown_findings(findings: Iterable[Finding], unit: Unit) -> tuple[Finding, ..
     # Instantiations, and the host and device sides, repeat each other's findings.
     distinct: dict[object, Finding] = {}
     for finding in sorted(
-        findings, key=lambda each: (_GRAVITY[each.severity], each.span.path != unit.path, each.span[:3])
+        findings, key=lambda each: (_SEVERITY_RANK[each.severity], each.span.path != unit.path, each.span[:3])
     ):
         distinct.setdefault(finding.fault or (finding.code, finding.span, finding.message), finding)
     shown = (
@@ -35,7 +35,7 @@ def shown_findings(findings: Iterable[Finding], unit: Unit) -> tuple[Finding, ..
 def in_context(
     findings: Iterable[Finding], unit: Unit, holds_with_other_values: Callable[[Finding], bool]
 ) -> Iterator[Finding]:
-    """Leaves an includer's findings to the includer, and lets no guess accuse."""
+    """Drops the findings that belong to the includer, and lowers those that depend on a guess to notes."""
     context = unit.context
     for finding in findings:
         spans = (finding.span, *(related.span for related in finding.related))
@@ -52,10 +52,10 @@ def in_context(
 
 
 def _guess_behind(finding: Finding, spans: Sequence[Span], context: Context, holds: Callable[[Finding], bool]) -> str:
-    """Empty if the finding depends on none: only types were guessed, or it holds for each of several unlike values."""
+    """The guess that a finding depends on. Empty if only types were guessed, or it holds with other values."""
     if context.doubted is None:
         return context.guess
-    # The compiler's errors have been sorted already, and no value makes a name known.
+    # Compile errors were already filtered, and an unknown name is unknown for any value.
     if finding.code in ("syntax-error", "builtin-unresolved"):
         return ""
     for each in context.stand_ins:

@@ -26,7 +26,7 @@ class Slice(NamedTuple):
     text: bytes
     affected: frozenset[Declaration]
     complete: frozenset[Declaration]
-    """Those that are there with all that they reach."""
+    """The declarations that are in the slice with all that they reach."""
     present: frozenset[Declaration]
 
 
@@ -37,7 +37,7 @@ class Slicer:
         self._implicit: dict[Declaration, bool] = {}
 
     def follow(self, index: Index, removed: Iterable[Declaration], added: Iterable[Declaration]) -> None:
-        """Goes on to another text of the file, with the same directives."""
+        """Updates the use graph for a new text of the file, which has the same directives."""
         self._index = index
         for declaration in removed:
             self._uses.remove(declaration)
@@ -48,7 +48,7 @@ class Slicer:
     def slice(
         self, removed: list[Declaration], added: list[Declaration], stale: set[Declaration], pinned: set[Declaration]
     ) -> Slice | None:
-        """`stale` ones are affected whatever changed. `pinned` ones must be there, since the whole file shows them."""
+        """`stale` declarations count as affected even if unchanged. `pinned` ones are always kept."""
         affected = self._affected(removed, added)
         if affected is None:
             return None
@@ -84,7 +84,7 @@ class Slicer:
         return affected.difference(removed)
 
     def _recompiled_with(self, reshaped: set[Declaration], declaration: Declaration) -> Iterable[Declaration]:
-        """A function's users see no more of it than its signature."""
+        """The users whose code changes with a declaration. Those of a plain function see only its signature."""
         uses = self._uses
         is_seen = declaration in reshaped or uses.shows_its_body(declaration)
         is_seen = is_seen or any(each is not declaration for each in uses.definers(uses.signature_words(declaration)))
@@ -99,7 +99,7 @@ class Slicer:
     def _decided_by(
         self, removed: list[Declaration], added: list[Declaration], users: list[Declaration]
     ) -> Iterator[Declaration]:
-        """What has other instances or launches now, or has gained its first use or lost its last."""
+        """The declarations whose instances or launches may have changed, or that gained or lost their only use."""
         uses = self._uses
 
         def onward(each: Declaration) -> Iterable[Declaration]:

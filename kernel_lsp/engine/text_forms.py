@@ -20,7 +20,7 @@ from kernel_lsp.project.snapshot import Snapshot
 class TextForm(NamedTuple):
     text: str
     lines: dict[int, int] | None = None
-    """The line for each offset in the file, where the text cannot be checked in the file's stead."""
+    """Maps byte offsets in the file to lines of the text. None if the text itself can be checked."""
 
 
 def text_of(snapshot: Snapshot) -> str:
@@ -53,7 +53,7 @@ def _read(binary: Unit) -> TextForm:
     return TextForm(binary.module.text)
 
 
-class Shown:
+class OpenTextForm:
     """The binary behind an open text form."""
 
     def __init__(self, opened: Unit, path: str, language: Language) -> None:
@@ -63,19 +63,19 @@ class Shown:
         self._form = _text_form(Unit(self.binary, replace(opened.state, interactive=False)))
 
     @property
-    def stands_alone(self) -> bool:
-        """Whether a check of the text is one of the file."""
+    def is_checkable(self) -> bool:
+        """Whether checking the text is the same as checking the binary."""
         return self._form.lines is None
 
     def outdated(self) -> Report | None:
-        """The report on a text that is not the file's."""
+        """A "not checked" report if the binary has changed since the text was made, and otherwise None."""
         if _lines(self._opened.source.text)[-len(own := _lines(self._form.text)) :] == own:
             return None
         report = unchecked_report(self._opened.path, "the file has changed since this text was made. Open it again")
         return replace(report, inputs=dict(self._opened.files.inputs))
 
     def placed(self, report: Report) -> Report:
-        """`report` is on the binary. Comments may stand above its text."""
+        """Moves the binary's report onto the text, which may start with comment lines."""
         source, lines = self._opened.source, self._form.lines or {}
         above = len(_lines(source.text)) - len(_lines(self._form.text))
 

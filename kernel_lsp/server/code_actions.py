@@ -55,12 +55,12 @@ async def _actions(session: Session, params: types.CodeActionParams) -> list[typ
     locator = Locator(session)
     at = locator.ruler(document.path).span(params.range)
     actions = list(_quick_fixes(snapshot, report, at, locator)) if wanted(_QUICK_FIX) else []
-    # Unasked, it would light the bulb on every line of the file.
+    # Offered unconditionally, it would show a light bulb on every line.
     if wanted(_FIX_ALL) and (only or any(action.is_preferred for action in actions)):
         fixes = safe_fixes([report], {report.path: snapshot.data}).get(report.path, ())
         edits = [edit for fix in fixes for edit in fix]
         fix_all = types.CodeAction("Apply all safe kernel-lsp fixes", kind=_FIX_ALL, edit=locator.edit(edits))
-        # Editors ask for it by name when they save, and then apply it unseen.
+        # Editors request this kind on save and apply it without showing it, so it is verified first.
         if edits and (not only or await _does_no_harm(session, document, snapshot, report, edits)):
             actions.append(fix_all)
     if wanted(_REFACTOR):

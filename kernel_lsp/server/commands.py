@@ -33,14 +33,14 @@ _TEXT_FORMS = {
 
 
 class Context:
-    """One for each session."""
+    """What the commands of one session work on."""
 
     def __init__(self, session: Session, workspace: Workspace) -> None:
         self.session = session
         self.workspace = workspace
 
     def document(self, name: str) -> Document | None:
-        """By its URI, or by its path, which is all that a lens knows."""
+        """Finds an open document by its URI, or by its path, which is all that a lens knows."""
         documents = self.session.documents
         path = uris.path_of(name) or name
         return documents.get(name) or next((each for each in documents.values() if each.path == path), None)
@@ -137,7 +137,7 @@ async def explain(_context: Context, code: str | None = None) -> View:
 
 
 async def apply_edit(context: Context, uri: str, version: int, edit: dict) -> View:  # type: ignore[type-arg]
-    """A code action, for a client that takes them only as commands."""
+    """Applies a code action, for a client that supports only commands."""
     document = context.document(uri)
     if document is None or document.version != version:
         raise UserError("the document has changed since this action was offered")

@@ -40,7 +40,7 @@ async def complete(session: Session, params: types.CompletionParams) -> list[typ
 
 
 async def _completions(session: Session, document: Document, at: Span, is_triggered: bool) -> list[Completion]:
-    """Editors narrow the list to what has been typed since, so the next key does not void it."""
+    """Typing does not cancel the request, since editors filter the list by what was typed meanwhile."""
     text = document.text
     await session.configuration.until_known()
     try:

@@ -14,7 +14,7 @@ _WORDS = {State.CHECKED: "checked", State.GUESSED: "checked on a guess", State.N
 
 
 def awaits_run(document: Document, at: Span) -> bool:
-    """Whether the hover at a place still lacks the size that its kernel is run with."""
+    """Whether the hover at `at` must wait for the memory check, which gives the kernel's group size."""
     report = document.final
     is_due = report is not None and lacks_runs(report) and report is not document.unadvised
     return is_due and any(each.span.touches(at) for each in _kernels(document))
@@ -32,7 +32,7 @@ async def hovers(session: Session, document: Document, at: Span) -> list[Hover]:
 
 
 def lenses(document: Document, others: Iterable[Lens]) -> Iterator[Lens]:
-    """One that has a lens already gets another only if something is amiss."""
+    """A kernel that has a lens already gets a second only if it was not fully checked."""
     lines = {each.span.line for each in others}
     for kernel in _kernels(document):
         if kernel.span.line not in lines or kernel.state is not State.CHECKED:

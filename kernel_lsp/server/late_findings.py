@@ -1,4 +1,4 @@
-"""The memory check's findings come after the others. Its last ones stay up meanwhile, so that none flickers."""
+"""Keeps the memory check's findings on screen while it runs again after an edit, so that they do not flicker."""
 
 from dataclasses import dataclass
 
@@ -23,7 +23,10 @@ class LateFindings:
     _text: SourceText | None = None
 
     def renew(self, final: Report, text: SourceText) -> bool:
-        """Whether findings that were kept may have gone. Those of a kernel that does not compile just now stay."""
+        """Takes a final report's findings, and keeps the old ones of kernels that do not compile just now.
+
+        Returns whether any old finding may have been removed.
+        """
         if lacks_runs(final):
             return False
         kept = self.beside(final, text)
@@ -42,7 +45,7 @@ class LateFindings:
 
 
 def _is_in_broken_code(finding: Finding, report: Report) -> bool:
-    """By the kernel that starts last before it, or before a call that leads to it."""
+    """Whether the finding, or a call that leads to it, is in a kernel that was not checked."""
     spans = (finding.span, *(each.span for each in finding.related)) if finding.code.startswith(_OF_KERNELS) else ()
     for span in spans:
         earlier = [each for each in report.coverage if each.span.path == span.path and each.span.line <= span.line]
@@ -52,7 +55,7 @@ def _is_in_broken_code(finding: Finding, report: Report) -> bool:
 
 
 class _Shift:
-    """Follows places through an edit, which is all between the lines that two texts start and end with."""
+    """Maps spans across an edit. All lines between the texts' common prefix and suffix count as changed."""
 
     def __init__(self, old: SourceText, new: SourceText) -> None:
         before, after = old.data.splitlines(), new.data.splitlines()

@@ -123,13 +123,13 @@ class _Server(LanguageServer):
     def _files_changed(self, params: types.DidChangeWatchedFilesParams) -> None:
         for change in params.changes:
             if change.type == types.FileChangeType.Deleted and (path := uris.path_of(change.uri)):
-                self._manifests.moved.went(path)
+                self._manifests.moved.report_gone(path)
         self._look_again()
 
     def _files_renamed(self, params: types.RenameFilesParams) -> None:
         for file in params.files:
             if path := uris.path_of(file.old_uri):
-                self._manifests.moved.went(path, uris.path_of(file.new_uri))
+                self._manifests.moved.report_gone(path, uris.path_of(file.new_uri))
         self._look_again()
 
     def _look_again(self) -> None:

@@ -81,6 +81,7 @@ class Manifests:
 
 
 def _first_obstacle(report: Report) -> str:
+    """Points to the first finding that kept the manifest from being written."""
     errors = [each for each in report.findings if each.severity is Severity.ERROR]
     obstacles = errors or [each for each in report.findings if each.code == NOT_CHECKED]
     return f" (see line {shown_at(obstacles[0], report.path).line})" if obstacles else ""

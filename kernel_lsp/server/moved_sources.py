@@ -1,8 +1,8 @@
-"""Has a manifest follow its source when that is renamed, and go when that is deleted.
+"""Moves a manifest when its source is renamed, and deletes it when its source is deleted.
 
-Many moves reach no editor, so the sources that have a manifest are compared with the disk, and the client's events only
-make that happen sooner. A manifest is touched only if its source went during this session: one that was never there
-may belong to another branch or a sparse checkout.
+The editor does not see every move, so the sources that have a manifest are polled, and the client's events only bring
+the next poll forward. A manifest is touched only if its source disappeared during this session: a source that was never
+there may belong to another branch or a sparse checkout.
 """
 
 import asyncio
@@ -33,14 +33,14 @@ class MovedSources:
         self._due = asyncio.Event()
         self._seen: dict[str, _Identity | None] = {}
         """The sources with a manifest that were there in this session."""
-        self._told: dict[str, str | None] = {}
+        self._reported_gone: dict[str, str | None] = {}
         """The files and folders that the client says are gone, each with its new path if it gave one."""
 
     def note(self, source: str) -> None:
         self._seen[source] = _identity(source)
 
-    def went(self, path: str, new_path: str | None = None) -> None:
-        self._told[path] = new_path or self._told.get(path)
+    def report_gone(self, path: str, new_path: str | None = None) -> None:
+        self._reported_gone[path] = new_path or self._reported_gone.get(path)
         self._due.set()
 
     async def run(self) -> None:
@@ -53,7 +53,7 @@ class MovedSources:
 
     async def _look(self) -> None:
         configuration = self._session.configuration
-        told, self._told = self._told, {}
+        told, self._reported_gone = self._reported_gone, {}
         for top in configuration.folders:
             project = configuration.new_project(top)
             samples = [os.path.join(top, "*"), *(each.path for each in self._session.documents.values()), *self._seen]
@@ -64,7 +64,7 @@ class MovedSources:
                     self._follow(old, new)
 
     def _gone(self, project: Project, samples: list[str], told: dict[str, str | None]) -> Iterator[Snapshot]:
-        """An empty stand-in for each source that went."""
+        """An empty snapshot for each source that has disappeared."""
         one_a_folder = {os.path.dirname(each): each for each in samples}.values()
         for root, settings in {(project.root(each), project.settings(each).settings) for each in one_a_folder}:
             for source in manifest.recorded_sources(root, settings) if settings.manifest_on_save else ():
@@ -76,7 +76,7 @@ class MovedSources:
     def _new_places(
         self, top: str, project: Project, gone: list[Snapshot], told: dict[str, str | None]
     ) -> list[tuple[Snapshot, Snapshot | None]]:
-        """A file that is moved keeps its inode and its time."""
+        """Pairs each source with its new snapshot, if any. A moved file keeps its inode, size and mtime."""
         by_identity = {_identity(path): path for path in files_under(top, project)}
         moves = []
         for old in gone:

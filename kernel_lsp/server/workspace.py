@@ -33,7 +33,7 @@ from kernel_lsp.server.views import View
 _STALE = "kernel-lsp/stale"
 _MOST_FILES = 500
 _FRESH_SECONDS = 5.0
-"""A search for symbols comes with each key, and reuses a scan that is this young."""
+"""Editors search for symbols on every keystroke, so a scan is reused for this long."""
 _PATIENCE_SECONDS = 3.0
 """How long that search waits for a scan before it answers with what is known."""
 
