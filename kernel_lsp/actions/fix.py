@@ -84,9 +84,9 @@ def regression(before: Report, after: Report) -> str | None:
     if after.transient:
         return "the result could not be checked"
     if (before.buildable and not after.buildable) or len(_errors(after)) > len(_errors(before)):
-        return _with_the_news("the result has a new error", _errors(before), _errors(after))
+        return _with_first_new("the result has a new error", _errors(before), _errors(after))
     if (before.complete and not after.complete) or _unchecked_places(after) > _unchecked_places(before):
-        return _with_the_news("less of the result compiles", _notes(before), _notes(after))
+        return _with_first_new("less of the result compiles", _notes(before), _notes(after))
     return None
 
 
@@ -102,7 +102,7 @@ def _unchecked_places(report: Report) -> int:
     return sum(1 + len(note.related) for note in _notes(report))
 
 
-def _with_the_news(reason: str, before: list[Finding], after: list[Finding]) -> str:
+def _with_first_new(reason: str, before: list[Finding], after: list[Finding]) -> str:
     known = {finding.message for finding in before}
     return next((f"{reason}: {finding.message}" for finding in after if finding.message not in known), reason)
 
@@ -146,6 +146,6 @@ def _save(snapshot: Snapshot, data: bytes) -> None:
 
 
 def _leads_out(snapshot: Snapshot, real: str) -> bool:
-    """By a link of its own, or by that of a folder in the project."""
+    """Whether a symbolic link, of the file or of a folder in the project, leads outside the project root."""
     may_be_linked = os.path.islink(snapshot.path) or is_within(snapshot.path, snapshot.root)
     return may_be_linked and not is_within(real, os.path.realpath(snapshot.root))

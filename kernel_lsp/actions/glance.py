@@ -1,4 +1,4 @@
-"""What the text of a C, C++, CUDA or HIP file tells of its kernels, where compiling each file would take too long."""
+"""Lists the kernels of a C, C++, CUDA or HIP file from its text, where compiling each file would take too long."""
 
 from kernel_lsp.compilation.kernels import declared_kernels, macro_words
 from kernel_lsp.compilation.unit import Unit

@@ -39,7 +39,7 @@ def declaration_index(unit: Unit) -> Index:
 
 def _other_texts(unit: Unit) -> dict[str, bytes]:
     paths = (path for path in (unit.main, *unit.includes.headers) if path != unit.path)
-    return {path: unit.written.get(path) or unit.files.text(path).data for path in paths}
+    return {path: unit.written_text(path) for path in paths}
 
 
 def header_indexes(unit: Unit) -> dict[str, Index]:

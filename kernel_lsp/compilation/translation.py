@@ -128,6 +128,9 @@ class Translation:
                 texts[path] = plain
         return texts
 
+    def written_text(self, path: str) -> bytes:
+        return self.written.get(path) or self.files.text(path).data
+
     @property
     def ast(self) -> Ast | None:
         """Of the text as written, seen from the host."""

@@ -1,8 +1,9 @@
-"""Device code that only another GPU has, or only nvcc: it is checked in as few further compiles as show all of it.
+"""Checks the device code that is built only for another GPU or only by nvcc, in as few extra compiles as possible.
 
-The *candidates* are the compile command's other GPUs or, if it names none, a GPU of each generation. The preprocessor
-tells which regions of the text each would add. A GPU that the build names is worth a compile for any device code or
-macro that it adds. One that we chose is worth it only for a kernel or for what may be a barrier.
+The *candidates* are the compile command's other GPUs or, if it names none, one GPU of each generation. The preprocessor
+tells which regions of the text each would add, and candidates are taken greedily. A GPU that the build names is worth a
+compile for any device code or macro that it adds. One that we chose is worth it only for a kernel or a possible
+barrier.
 """
 
 import re
@@ -26,15 +27,15 @@ from kernel_lsp.project.snapshot import SPIRV, Command
 MOST_ARCHITECTURES = 3
 # Among equals the first is chosen, so the most usual come first.
 _GENERATIONS = ("sm_80", "sm_90", "sm_86", "sm_89", "sm_75", "sm_70", "sm_100", "sm_120", "sm_90a", "sm_61", "sm_52")
-_TELLS_APART = re.compile(rb"__CUDA_ARCH_|__NVCC__|__(?:gfx|GFX)\d")
+_ARCHITECTURE_MACRO = re.compile(rb"__CUDA_ARCH_|__NVCC__|__(?:gfx|GFX)\d")
 
 
 def other_architectures(unit: Unit) -> Iterator[Unit | Cause]:
     """The file for each further GPU, and a cause for code that none of them could show."""
     candidates = _candidates(unit) if unit.language.is_gpu else []
     paths = (unit.main, unit.path, *unit.includes.headers) if candidates else ()
-    texts = {path: unit.written.get(path) or unit.files.text(path).data for path in paths}
-    if not any(map(_TELLS_APART.search, texts.values())):
+    texts = {path: unit.written_text(path) for path in paths}
+    if not any(map(_ARCHITECTURE_MACRO.search, texts.values())):
         return
     skeletons = Skeletons(unit.main, texts)
     shown = skeletons.live(_flags(unit, unit.snapshot.command))

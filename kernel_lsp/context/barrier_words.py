@@ -1,4 +1,4 @@
-"""Chooses which other configurations are worth a compile. In each, the IR decides what is a barrier."""
+"""A quick test for possible barriers, which picks the configurations that are worth a compile. The IR then decides."""
 
 import re
 from collections.abc import Iterable

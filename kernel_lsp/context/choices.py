@@ -22,7 +22,7 @@ _MOST_ROUNDS = 6
 
 
 class Doubt(Enum):
-    """What a choice guesses, or goes without."""
+    """Why a choice is uncertain: the kind of thing that it guesses, or does without."""
 
     NUMBER = auto()
     RUN_TIME_NUMBER = auto()
@@ -32,17 +32,20 @@ class Doubt(Enum):
     STATEMENT = auto()
     SWITCH = auto()
     HEADER = auto()
-    """One that may have been meant to come first."""
+    """A sibling header that may have been meant to be included first."""
     UNDEFINED = auto()
-    """The name is no mistake, but nothing can stand in for it."""
+    """The name is not a typo, but no stand-in value is possible."""
     VENDOR = auto()
+
+
+NUMBERS = (Doubt.NUMBER, Doubt.RUN_TIME_NUMBER)
 
 
 class Choice(NamedTuple):
     """One way to meet a need."""
 
     step: str = ""
-    """For `doctor`. At `{}` stand the flags of all choices that say the same."""
+    """The explanation for `doctor`. `{}` is replaced by the flags of all choices with the same text."""
     flags: tuple[str, ...] = ()
     declaration: str = ""
     pasted: tuple[str, ...] = ()
@@ -52,17 +55,17 @@ class Choice(NamedTuple):
     includer: str | None = None
     language: Language | None = None
     left_out: tuple[str, str] | None = None
-    """An OpenCL header that is nowhere, and the file that includes it."""
+    """A missing OpenCL header, and the file that includes it."""
     doubt: Doubt | None = None
-    rival: str = ""
-    """The flag that the host passes in its place for other devices, if only this one is a barrier."""
+    alternative: str = ""
+    """The flag that the host passes instead on other devices, if this one defines a barrier and that does not."""
 
 
 Choices = Mapping[Need, Choice]
 
 
 def applied(unit: Unit, choices: Iterable[Choice]) -> Unit:
-    """`unit` with these choices, in their order. What is still nowhere is left out, as the last resort."""
+    """`unit` with these choices, in their order. If headers are still missing, it is reduced."""
     key, made = tuple(dict.fromkeys(choices)), _made_from(unit)
     if key not in made:
         other = with_project_folders(_amended(unit, key) if key else unit)
@@ -88,7 +91,7 @@ def _amended(unit: Unit, choices: tuple[Choice, ...]) -> Unit:
         generated[path], pasted = declarations, (path, *pasted)
     lost = [each.left_out for each in choices if each.left_out]
     for name, path in lost:
-        texts[path] = _without_include(texts.get(path) or unit.written.get(path) or unit.files.text(path).data, name)
+        texts[path] = _without_include(texts.get(path) or unit.written_text(path), name)
     flags = [flag for each in choices for flag in each.flags]
     unit = amended(
         unit,
@@ -114,7 +117,7 @@ def _without_include(data: bytes, name: str) -> bytes:
 
 
 def with_project_folders(unit: Unit) -> Unit:
-    """With the folders of the project's headers that its text includes. That costs no compile."""
+    """Adds the include folders in which the project has the missing headers. That costs no compile."""
     near = neighbours_of(unit)
     for _ in range(_MOST_ROUNDS):
         wanted = (*unit.includes.missing, *unit.includes.partial)

@@ -22,18 +22,18 @@ _NAME = rf"(?P<name>[\w{HOLES}]+)(?P<parameters>\([\w, .]*\))?"
 _OPTION = re.compile(rf"""(?<![\w-])-D ?{_NAME}(?:=(?P<value>"[^"]*"|[^\s"'\\;]*))?""")
 _DIRECTIVE = re.compile(rf"#define[ \t]+{_NAME}[ \t]*(?P<value>.*)")
 _CMAKE = re.compile(r"(?:compile_definitions|COMPILE_DEFINITIONS)\s*\(?([^()]{0,2000})\)")
-_REMARK = re.compile(r"(?:^|\s)#[^\r\n]*")
+_BUILD_FILE_COMMENT = re.compile(r"(?:^|\s)#[^\r\n]*")
 _TABLES_OF_MACROS = ("defin", "macro", "replace", "subst")
 
 
 class Definition(NamedTuple):
     name: str
     value: str
-    """It has holes for what only a run can tell."""
+    """It contains holes for the parts that are known only at run time."""
     path: str
     parameters: str = ""
     declaration: str = ""
-    """All of it, if it is no macro."""
+    """The whole declaration, if this is not a macro."""
     is_explicit: bool = True
     """False for an entry of a table that may hold anything."""
 
@@ -79,12 +79,12 @@ class Definer:
 
     @cached_property
     def _has_a_helper(self) -> bool:
-        """Such as `Define(NAME, value)`, which quotes the name itself."""
+        """Whether the host has a helper such as `Define(NAME, value)`, which quotes the name itself."""
         words = map(str.lower, words_of(code_of(self._data)) - {"define", "defined"})
         return any("define" in word or "macro" in word for word in words)
 
     def definitions(self, name: str) -> list[Definition]:
-        """The likeliest first. Of the branches that fill one table or print one type, that is the last."""
+        """The most likely first. Where several branches fill one table or print one type, that is the last one."""
         if is_build_file(self.path):
             return [each for each in self._of_the_build if each.name == name]
         word = re.compile(rf"(?:\b|-D){re.escape(name)}\b")
@@ -100,7 +100,7 @@ class Definer:
         return [*macros, *reversed(later)]
 
     def may_spell(self, name: str, start: str) -> bool:
-        """Whether it defines a macro whose name is `start` and what a run adds, as in `-D DEPTH_%d`."""
+        """Whether it builds a macro's name at run time that starts with `start` and may be `name`: `-D DEPTH_%d`."""
         strings = (text for word in (f"D{start}", f" {start}") for text in self.host.strings_with(word))
         names = (each.name for text in strings for each in self._macros_in(text) if has_holes(each.name))
         patterns = (re.sub(f"[{HOLES[1:]}]", ".+", each).replace(Unknown.INTEGER.value, r"\d+") for each in names)
@@ -130,7 +130,7 @@ class Definer:
 
     @cached_property
     def _of_the_build(self) -> list[Definition]:
-        text = _REMARK.sub("", decode(self._data))
+        text = _BUILD_FILE_COMMENT.sub("", decode(self._data))
         items = (item.strip('"').removeprefix("-D") for each in _CMAKE.findall(text) for item in each.split())
         found = _OPTION.finditer(" -D".join((text, *items)))
         values = ((each["name"], (each["value"] or "1").rstrip(")")) for each in found)
@@ -157,7 +157,7 @@ class Definer:
         return Macros((), self._texts)
 
     def _macro(self, name: str) -> str | None:
-        """As it is with no flags."""
+        """The value of a host macro when no flags are given, if there is only one."""
         values = {
             value
             for conditionals in (conditionals_of(text) for text in self._texts if encode(name) in text)

@@ -71,7 +71,7 @@ class Dependence:
         return tuple(piece.span for piece in self._pieces if piece.span and piece.uses & reached)
 
     def on_the_value(self, numbers: Iterable[str]) -> tuple[Span, ...]:
-        """Those whose barriers or whose group's size may change with the value of these numbers."""
+        """The declarations whose barriers or group size may change with the value of these macros."""
         macros = {name for piece in self._pieces if piece.span is None for name in piece.defines}
         reached, pasting = self._reached(numbers), self._reached(self._pasting) & macros
         users = [piece for piece in self._pieces if piece.uses & reached]
@@ -98,9 +98,12 @@ class Dependence:
         return tuple(spans)
 
     def _is_a_call(self, line: str) -> bool:
-        """Of one of the file's functions, which may do anything with its arguments."""
-        name = line.partition("(")[0].rpartition("=")[2].strip()
-        return any(name in piece.defines and piece.text.endswith(b"}") for piece in self._pieces if piece.span)
+        """Whether the line calls one of the file's functions, which may do anything with its arguments."""
+        return line.partition("(")[0].rpartition("=")[2].strip() in self._functions
+
+    @cached_property
+    def _functions(self) -> set[str]:
+        return {name for piece in self._pieces if piece.span and piece.text.endswith(b"}") for name in piece.defines}
 
 
 def _words(texts: Iterable[str]) -> set[str]:

@@ -26,14 +26,14 @@ from kernel_lsp.project.flags import read_flags, split_command
 
 _SOURCE = "_source.cl"
 _MOST_DUMPS = 2000
-_OPTIONS = re.compile(r"_\d+_[\dA-Fa-f]+_(?:compile_)?options\.txt")
+_OPTIONS = re.compile(r"(.+)_\d+_[\dA-Fa-f]+_(?:compile_)?options\.txt")
 
 
 class Dump(NamedTuple):
     path: str
     data: bytes
     options: str | None
-    """The path of its first build's, unless it was built with none."""
+    """The path of its first build's options, or None if it had none."""
 
 
 class _Damaged(Exception):
@@ -57,7 +57,7 @@ def with_its_dump(unit: Unit) -> Unit:
             problems.insert(0, f"{dump.path} is damaged: {error}")
     reason = problems[0] if problems else f"no program in {folder} defines this file's kernels or includes it"
     unit = amended(unit, f"no dump was used: {reason}")
-    # A file that no run built is no fault of the folder's, and may well compile as it is.
+    # A file that no run built needs no note if it compiles by itself.
     if problems or unit.as_written().errors or not any(_is_of_the_project(unit, each) for each in dumps):
         return noted(unit, Cause(unit.start, f"the file was checked without `opencl.dumps`: {reason}"))
     return unit
@@ -65,10 +65,11 @@ def with_its_dump(unit: Unit) -> Unit:
 
 def _dumps(unit: Unit, folder: str) -> Iterator[Dump]:
     names = unit.files.listing(folder)
+    builds = filter(None, map(_OPTIONS.fullmatch, reversed(names)))
+    options = {found[1]: os.path.join(folder, found[0]) for found in builds}
     for name in [each for each in names if each.startswith("CLI_") and each.endswith(_SOURCE)][:_MOST_DUMPS]:
         start, path = name.removesuffix(_SOURCE), os.path.join(folder, name)
-        options = (each for each in names if each.startswith(start) and _OPTIONS.fullmatch(each, len(start)))
-        yield Dump(path, unit.files.text(path).data, next((os.path.join(folder, each) for each in options), None))
+        yield Dump(path, unit.files.text(path).data, options.get(start))
 
 
 def _why_unreadable(unit: Unit, dump: Dump) -> str | None:
@@ -92,7 +93,7 @@ def _includes(unit: Unit, dump: Dump) -> bool:
 
 
 def _fit(unit: Unit, dump: Dump) -> float:
-    """0 if the file is no part of it. Two files may have kernels of one name, so the lines in common decide."""
+    """How well the dump matches the file, or 0. Two files may have kernels of one name, so shared lines decide."""
     if _includes(unit, dump):
         return 1
     text = unit.written[unit.path]
@@ -125,7 +126,7 @@ def _inside(unit: Unit, dump: Dump) -> Unit:
         generated[path] = text
     step = f"it is checked inside {near.shown(dump.path)}" + f", with {listed(flags)}" * bool(flags)
     step += f", and without {listed(dropped)}" * bool(dropped)
-    own = unit.snapshot.command.flags  # They come again, since the settings have the last word.
+    own = unit.snapshot.command.flags  # Repeated last, so that the settings override the dump's options.
     return amended(unit, step, (*flags, *own), includer=path, generated=generated)
 
 
@@ -144,7 +145,7 @@ def _options(unit: Unit, dump: Dump) -> tuple[list[str], list[str]]:
 
 
 def _with_the_file(program: bytes, text: bytes, name: str) -> bytes:
-    """The conditionals of the old copy stay, empty, so that those around it keep their partners."""
+    """Replaces the dump's copy of the file with an `#include`. Its conditionals stay, to keep `#if`s paired."""
     names, declared = definitions_in(text).keys(), declarations_in(program)
     copies = [each for each in declared if each.names & names or (each.names and each.code in code_of(text))]
     if not copies:

@@ -1,4 +1,4 @@
-"""OpenCL kernels that stand as strings in a C or C++ file."""
+"""Finds and checks the OpenCL kernels in the string literals of a C or C++ file."""
 
 import re
 from collections.abc import Iterator
@@ -58,7 +58,7 @@ def embedded_units(host: Unit) -> Iterator[Unit | Cause]:
 
 
 def opencl_strings(data: bytes, headers: list[bytes]) -> Iterator[Program]:
-    """Those that hold declarations."""
+    """The strings that hold declarations."""
     wrapped, text = sorted([*raw_strings(data), *stringified(data, headers)]), bytearray(data)
     for start, end, *_ in (each for each in wrapped if each.is_stringified):
         text[start:end] = blank(data[start:end])
@@ -78,7 +78,7 @@ def opencl_strings(data: bytes, headers: list[bytes]) -> Iterator[Program]:
 
 
 def _unread(host: Unit, near: Neighbours, read: list[Piece]) -> Iterator[Cause]:
-    """Of kernels that the program puts together, that stand in a macro of its own, or that are no strings at all."""
+    """A cause for each kernel that is assembled at run time, is inside a macro, or is not in a string at all."""
     text, code = uncommented(host.snapshot.data), code_of(host.snapshot.data)
     rest = bytearray(text)
     for start, end, *_ in read:
@@ -105,7 +105,7 @@ def _start(host: Unit, group: list[Piece]) -> Span:
 
 
 def kernel_unit(host: Unit, text: bytes, step: str) -> Unit:
-    """Checks `text` as OpenCL. It is as long as the host file, and has each byte of the kernel where that has it."""
+    """Checks `text` as OpenCL. It is the host file with all but the kernel blanked, so offsets hold."""
     # The build's flags are the host compiler's; only those of the settings can be meant for the kernel.
     flags = tuple(flag for flag in host.settings.compile_flags if flag.startswith(("-D", "-cl-")))
     snapshot = replace(host.snapshot, language=Language.OPENCL, command=Command(flags), other_builds=())
@@ -123,7 +123,9 @@ def _configured(host: Unit, program: Program, helpers: list[Piece]) -> Unit:
     errors = unit.as_written().errors
     if errors and (doubt := _why_errors_may_be_meant(host, data, program)):
         reason = f"this OpenCL text does not compile, and was not checked. {doubt}: {errors[0].message}"
-        unit.context = replace(unit.context, excused=frozenset(errors), skipped=(Cause(_start(host, group), reason),))
+        unit.context = replace(
+            unit.context, ignored_errors=frozenset(errors), skipped=(Cause(_start(host, group), reason),)
+        )
     return unit
 
 

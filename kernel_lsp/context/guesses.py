@@ -1,4 +1,4 @@
-"""Tells the names that a kernel expects from its host from those that are mistakes, and gives them stand-in values."""
+"""Tells the unknown names that a host program is meant to define from typos, and gives them stand-in values."""
 
 import re
 from collections.abc import Iterator
@@ -23,7 +23,7 @@ _WIDTH = re.compile(r"(?<=[A-Za-z_]{3})(?:[2348]|16)$")
 
 
 def is_built_at_run_time(unit: Unit) -> bool:
-    """By a host that can hand it any text: OpenCL, and device code with no includes, as NVRTC takes it."""
+    """Whether a host program can add any text: OpenCL, and device code with no includes, as for NVRTC."""
     if unit.language.is_opencl:
         return True
     is_bare = unit.language.is_gpu and not (unit.context.includer or includes_of(unit.snapshot.data))
@@ -31,24 +31,27 @@ def is_built_at_run_time(unit: Unit) -> bool:
 
 
 def move(unit: Unit, needs: list[Need], *, lacks_more: bool) -> dict[Need, list[Choice]]:
-    """With `lacks_more`, the file is known not to be whole, and less of a sign will do."""
+    """Stand-ins for the names that look intended.
+
+    With `lacks_more` the file is known to be incomplete, and weaker signs count.
+    """
     usage, unknown = usage_in(unit), names_needed(unit)
-    options = {need: [Choice(doubt=Doubt.VENDOR)] for need in needs if usage.is_a_vendors(need.name)}
+    options = {need: [Choice(doubt=Doubt.VENDOR)] for need in needs if usage.is_vendor_name(need.name)}
     needs = [need for need in needs if need not in options and need.name != OPERATOR]
-    slips = {need for need in needs if usage.is_a_slip(need.name, unknown)}
-    sure = {need for need in needs if _is_expected(unit, need.name, need in slips)}
+    typos = {need for need in needs if usage.is_a_typo(need.name, unknown)}
+    sure = {need for need in needs if _is_expected(unit, need.name, need in typos)}
     for need in needs if sure or lacks_more else ():
         is_meant = usage.counts[need.name] > 2 or usage.role_of(need.name) is Role.TYPE
-        if need in sure or (is_meant and need not in slips and not usage.is_a_variable(need.name)):
+        if need in sure or (is_meant and need not in typos and not usage.is_a_variable(need.name)):
             options[need] = list(dict.fromkeys(_stand_ins(unit, need.name)))
     # Types come first: while one is unknown, so are the variables that are declared with it.
     return {need: choices for need, choices in options.items() if choices[0].doubt is Doubt.TYPE} or options
 
 
-def _is_expected(unit: Unit, name: str, is_a_slip: bool) -> bool:
+def _is_expected(unit: Unit, name: str, is_a_typo: bool) -> bool:
     providers, usage = providers_of(unit), usage_in(unit)
     near = providers.near
-    if providers.close(name) or (name.isupper() and not is_a_slip and unit.language.is_opencl):
+    if providers.close(name) or (name.isupper() and not is_a_typo and unit.language.is_opencl):
         return True
     if usage.is_a_variable(name):
         return False
@@ -57,9 +60,9 @@ def _is_expected(unit: Unit, name: str, is_a_slip: bool) -> bool:
     if not unit.language.is_opencl:
         return False
     role, hosts = usage.role_of(name), near.mentioning(name, providers.hosts)
-    if role is Role.TYPE and not is_a_slip and any(name in words_of(uncommented(near.data(each))) for each in hosts):
+    if role is Role.TYPE and not is_a_typo and any(name in words_of(uncommented(near.data(each))) for each in hosts):
         return True
-    if role is not Role.NUMBER and not is_a_slip and any(order.absent for order in providers.orders()):
+    if role is not Role.NUMBER and not is_a_typo and any(order.absent for order in providers.orders()):
         return True
     others = (path for path in (*near.shared_headers, *near.kernel_files) if path not in own_codes(unit))
     return any(providers.in_headers(name)) or bool(providers.files_that_define([name], others))
@@ -96,7 +99,7 @@ def _stand_ins(unit: Unit, name: str) -> Iterator[Choice]:
 
 
 def values_named(unit: Unit, name: str) -> list[str]:
-    """Those that an `#if` compares it with."""
+    """The values that an `#if` compares the macro with."""
     return compared_values((test for code in own_codes(unit).values() for test in conditionals_of(code).tests), name)
 
 

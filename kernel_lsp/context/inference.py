@@ -20,10 +20,10 @@ _MOST_KEPT = 8
 
 
 class _Kept(NamedTuple):
-    question: object
+    key: object
     inputs: dict[str, str | None]
     chosen: Choices
-    witnesses: frozenset[bytes]
+    trigger_lines: frozenset[bytes]
     errors: Counter[str]
 
 
@@ -46,15 +46,15 @@ def inferred(base: Unit) -> Unit:
     search = Search(base, start)
     search.run()
     if base.state.interactive:
-        inputs, witnesses = dict(base.files.inputs), frozenset(search.witnesses)
-        kept = _Kept(_question(base), inputs, search.chosen, witnesses, _messages(search.unit))
+        inputs, trigger_lines = dict(base.files.inputs), frozenset(search.trigger_lines)
+        kept = _Kept(_search_key(base), inputs, search.chosen, trigger_lines, _messages(search.unit))
         memory.kept = [kept, *memory.kept][:_MOST_KEPT]
     return concluded(search.unit, search.chosen)
 
 
 def _replayed(base: Unit, kept: _Kept) -> Unit | None:
     text = base.snapshot.data
-    if kept.question != _question(base) or not all(line in text for line in kept.witnesses):
+    if kept.key != _search_key(base) or not all(line in text for line in kept.trigger_lines):
         return None
     unit = applied(base, kept.chosen.values())
     if _messages(unit) != kept.errors or any(base.files.state(path) != old for path, old in kept.inputs.items()):
@@ -63,7 +63,7 @@ def _replayed(base: Unit, kept: _Kept) -> Unit | None:
     return unit
 
 
-def _question(base: Unit) -> object:
+def _search_key(base: Unit) -> object:
     text, context = base.written[base.path], base.context
     directives = [found[0].strip() for found in DIRECTIVE.finditer(uncommented(text))]
     snapshot = replace(base.snapshot, data=b"", overlays={})

@@ -41,7 +41,7 @@ def _defines_device_words(data: bytes) -> bool:
 
 
 def _live_includes(texts: list[bytes], flags: tuple[str, ...]) -> Iterator[str]:
-    """Not those that wait for a macro, be it the project's or that of HIP's own compiler."""
+    """The includes that are active with these flags, and not only under hipcc."""
     macros = Macros(flags, texts)
     for text in texts:
         conditionals = conditionals_of(text)
@@ -79,7 +79,7 @@ def _needs_a_device(unit: Unit) -> bool:
 
 
 def _hip_includer(unit: Unit, near: Neighbours) -> str | None:
-    """One of the sources that include it, if they are all HIP."""
+    """A source that includes the header, if all that do are HIP."""
     if not any(near.language(path) is Language.HIP for path in near.paths):
         return None
     sources = [(path, near.language(path)) for path, _ in near.includers(unit.path) if not is_header(path)]
@@ -88,9 +88,9 @@ def _hip_includer(unit: Unit, near: Neighbours) -> str | None:
 
 
 def in_its_dialect(unit: Unit, near: Neighbours) -> Unit:
-    """For a file whose kernels start with a macro that some file of the project defines as `kernel` or `__global__`.
+    """Detects a file whose kernels start with a macro that the project defines as `kernel` or `__global__`.
 
-    Its host pastes it, so it includes no system header. Of a dialect for several languages, OpenCL is taken.
+    Such a file is pasted by its host, so it includes no system header. If the macro has both meanings, OpenCL wins.
     """
     data = unit.snapshot.data
     if unit.language.is_gpu or unit.snapshot.command.states_language:

@@ -47,14 +47,14 @@ def moves(unit: Unit, chosen: Choices) -> Iterator[Options]:
 
 
 def _headers(unit: Unit, needs: list[Need]) -> Iterator[Options]:
-    """Those that the text does not show, such as one that a macro names, and those that are nowhere."""
+    """Moves for the headers that the include walk missed, such as computed ones, and for those that do not exist."""
     near = providers_of(unit).near
     for need in needs:
         includer = needs_of(unit)[need].places[0].path
         if folder := near.folder_for(need.name, includer):
             yield {need: [Choice(f"`{need.name}` was found in {near.shown(folder)}", folder_flags(unit, folder))]}
         if unit.language.is_opencl:
-            step = f"`{need.name}` is nowhere in the project"
+            step = f"`{need.name}` was not found in the project"
             yield {Need(Kind.HEADER, f"{includer}: {need.name}"): [Choice(step, left_out=(need.name, includer))]}
 
 
@@ -111,13 +111,13 @@ def _including(unit: Unit) -> Iterator[Choice]:
 
 
 def _undefined(unit: Unit) -> set[str]:
-    """A function whose own declaration does not compile is unknown too, but no other file should define it."""
+    """The needed names, less the file's own functions, which are unknown only because they did not compile."""
     functions = (each for code in own_codes(unit).values() for each in declarations_in(code) if each.code[-1:] == b"}")
     return set(names_needed(unit)) - {name for each in functions for name in each.names if name != OPERATOR}
 
 
 def _pasted(unit: Unit, step: str, files: tuple[str, ...], flags: tuple[str, ...] = ()) -> Iterator[Options]:
-    """Before the files that are pasted already if it defines what one of them needs, and otherwise after them."""
+    """Both orders of pasting. `files` go first if they define what an already pasted file needs."""
     needs = [need.name for need, error in needs_of(unit).items() if error.places[0].path in unit.context.pasted]
     is_first = bool(providers_of(unit).files_that_define(needs, files))
     for first in (is_first, not is_first) if unit.context.pasted else (True,):
@@ -125,7 +125,7 @@ def _pasted(unit: Unit, step: str, files: tuple[str, ...], flags: tuple[str, ...
 
 
 def _in_the_hosts_order(unit: Unit) -> Iterator[Options]:
-    """A host may list files that are programs of their own, so one of them must have a name that is needed."""
+    """Pastes the files that a host lists first. They may be separate programs, so one must define a needed name."""
     providers = providers_of(unit)
     near = providers.near
     for host, files, flags, _ in providers.orders() if unit.language.is_opencl else ():
@@ -136,7 +136,7 @@ def _in_the_hosts_order(unit: Unit) -> Iterator[Options]:
 
 
 def _after_a_definer(unit: Unit) -> Iterator[Options]:
-    """A file with no kernel of its own is there to be pasted, and so is one that a host names first."""
+    """Pastes a file that defines a needed name, if it has no kernel or a host lists it first."""
     providers = providers_of(unit)
     near, folder, suffix = providers.near, os.path.dirname(unit.path), os.path.splitext(unit.path)[1]
     if unit.language.is_opencl:
@@ -150,15 +150,15 @@ def _after_a_definer(unit: Unit) -> Iterator[Options]:
     named = {path for order in providers.orders() for path in order.files}
     found = providers.files_that_define(_undefined(unit), dict.fromkeys(paths))[:_MOST_DEFINERS]
     found = [each for each in found if each not in own_codes(unit)]
-    found = [each for each in found if each in named or providers.is_there_to_be_pasted(each)]
+    found = [each for each in found if each in named or providers.has_only_helpers(each)]
     steps = {path: f"{near.shown(path)} is read first, since it defines names that the file uses" for path in found}
     for path in found:
-        rivals = providers.files_that_define(_undefined(unit) & definitions_in(near.unwrapped(path)).keys(), found)
+        definers = providers.files_that_define(_undefined(unit) & definitions_in(near.unwrapped(path)).keys(), found)
         for move in _pasted(unit, steps[path], (path,)):
             for choices in move.values():
-                first = choices[0]._replace(is_one_of_several=len(rivals) > 1)
+                first = choices[0]._replace(is_one_of_several=len(definers) > 1)
                 choices[:] = [
-                    first._replace(step=steps[each], pasted=(each,)) for each in dict.fromkeys((path, *rivals))
+                    first._replace(step=steps[each], pasted=(each,)) for each in dict.fromkeys((path, *definers))
                 ]
             yield move
 
@@ -187,8 +187,8 @@ def _of_definitions(unit: Unit, definitions: list[Definition]) -> Iterator[Choic
             yield Choice(f"{near.shown(each.path)} prints {{}}", declaration=each.declaration)
         elif each.is_known and each.flag.isascii() and each.flag.isprintable():
             others = (other for other in definitions if other.is_known and each.is_a_barrier > other.is_a_barrier)
-            rival = next((other.flag for other in others), "")
-            yield Choice(f"{near.shown(each.path)} passes {{}}", (each.flag,), rival=rival)
+            alternative = next((other.flag for other in others), "")
+            yield Choice(f"{near.shown(each.path)} passes {{}}", (each.flag,), alternative=alternative)
 
 
 def _after_a_sibling_header(unit: Unit) -> Iterator[Options]:

@@ -1,4 +1,4 @@
-"""Turns the compiler's errors into needs: what a configuration would have to provide for them to go."""
+"""Turns the compiler's errors into needs: what a configuration must provide to fix them."""
 
 import re
 from collections.abc import Iterator
@@ -41,12 +41,12 @@ class Kind(Enum):
 class Need(NamedTuple):
     kind: Kind
     name: str
-    """Of the header, the name or the standard; for a switch, the macros that may serve."""
+    """The header, the name or the standard. For a switch, the candidate macros, joined by spaces."""
 
 
 @stage
 def errors_of(unit: Unit) -> tuple[CompileError, ...]:
-    """From the compile or the parse that the checks will ask for in any case."""
+    """The unit's errors, from the compile or the parse that the checks need anyway."""
     if unit.language.is_opencl or (unit.language.is_gpu and not reaches(unit, WORDS)):
         return unit.as_written(unit.sides[-1]).errors
     errors = []
@@ -82,7 +82,7 @@ def needs_in(unit: Unit, error: CompileError) -> Iterator[Need]:
     elif name := unknown_name(error) or _misplaced_macro(unit, error):
         if not _is_half_typed(unit, name, error.places[0]):
             yield Need(Kind.NAME, name)
-    elif is_a_refusal(unit, error) and (switches := open_switches(unit, error.places[0])):
+    elif is_error_directive(unit, error) and (switches := open_switches(unit, error.places[0])):
         yield Need(Kind.SWITCH, " ".join(switches))
     elif unit.language.is_gpu and message.startswith(("invalid operands", "no viable overloaded")):
         yield Need(Kind.NAME, OPERATOR)
@@ -94,8 +94,7 @@ def needs_in(unit: Unit, error: CompileError) -> Iterator[Need]:
         yield Need(Kind.INCLUDER, "")
 
 
-def is_a_refusal(unit: Unit, error: CompileError) -> bool:
-    """An `#error` line."""
+def is_error_directive(unit: Unit, error: CompileError) -> bool:
     return any(
         unit.files.text(path).line(line).lstrip("# \t").split()[:1] == ["error"] for path, line, _ in error.places[:1]
     )
@@ -126,14 +125,14 @@ def _misplaced_macro(unit: Unit, error: CompileError) -> str | None:
 
 
 def _is_half_typed(unit: Unit, name: str, place: Location) -> bool:
-    """A name that ends its line while the next line starts anew, so that no definition could make it right."""
+    """Whether the name ends its line and the next line does not continue it, so that no macro could fix it."""
     source = unit.files.text(place.path)
     line, goes_on = source.line(place.line), source.line(place.line + 1).lstrip()[:1] in {*"+-*/%&|^?:,)<>=.[({"}
     return not name.isupper() and line.rstrip().endswith(name) and line[:1].isspace() and not goes_on
 
 
 def open_switches(unit: Unit, place: Location) -> dict[str, tuple[str, ...]]:
-    """The macros that a flag could set, in the innermost `#if` around a place that has any, with its conditions."""
+    """The macros that a flag could set, each with its conditions, in the innermost `#if` that has any."""
     codes = own_codes(unit).values()
     macros, words = Macros(unit.snapshot.command.flags, codes), MacroWords(codes, ())
     offset = unit.files.text(place.path).byte_at(place.line, place.column)
@@ -148,17 +147,17 @@ def open_switches(unit: Unit, place: Location) -> dict[str, tuple[str, ...]]:
 
 
 def own_code(unit: Unit, path: str) -> bytes:
-    return code_of(unit.written.get(path) or unit.files.text(path).data)
+    return code_of(unit.written_text(path))
 
 
 @stage
 def own_codes(unit: Unit) -> dict[str, bytes]:
-    """Of the file, and of the project's files that are compiled with it."""
+    """The code of the file and of the project's files that are compiled with it, without comments and literals."""
     included = unit.as_written().includes if unit.language.is_opencl else unit.includes.headers
     return {path: own_code(unit, path) for path in (unit.path, unit.main, *filter(unit.is_own, included))}
 
 
 @stage
 def defined_names(unit: Unit) -> frozenset[str]:
-    """Under any condition."""
+    """The names that those files define, in any `#if` branch."""
     return frozenset(name for code in own_codes(unit).values() for name in definitions_in(code))

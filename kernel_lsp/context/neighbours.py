@@ -90,7 +90,7 @@ class Neighbours:
 
     @cached_property
     def shared_headers(self) -> list[str]:
-        """Those that test for OpenCL, and that no kernel file includes: only the host can hand them to a kernel."""
+        """Headers that test for OpenCL, and that no kernel file includes: only the host can paste them."""
         headers = self.mentioning("__OPENCL_", filter(is_header, self.paths))
         return [path for path in headers if not any(self.is_kernel_file(each) for each, _ in self.includers(path))]
 
@@ -123,7 +123,7 @@ class Neighbours:
         return list(filter(is_build_file, beside))
 
     def _ask(self, question: Question, word: str = "") -> Iterator[str]:
-        """Of the whole project. If that is too large to index, the folders nearer to the file are asked too."""
+        """Asks the index of the whole project. If that was cut short, the folders nearer to the file are asked too."""
         batch = self._snapshot.batch
         trees = self._files.trees if batch is None else _trees_of(batch)
         for tree in map(trees.under, reversed(self.upward)):

@@ -93,7 +93,7 @@ def _as_device_code(unit: Unit) -> Iterator[Unit]:
 
 
 def further_units(unit: Unit) -> Iterator[Unit | Cause]:
-    """What `unit` does not show: switched-off code and kernels in strings. A cause stands for what cannot be shown."""
+    """The file's other configurations, and a cause for each piece of code that none of them can check."""
     yield from switched_on(unit)
     if unit.language.is_c_family:
         yield from other_architectures(unit)

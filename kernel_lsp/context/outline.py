@@ -17,7 +17,7 @@ _OUTSIDE_FUNCTIONS = frozenset(
 
 
 class Declared(NamedTuple):
-    """One declaration."""
+    """One top-level declaration."""
 
     names: frozenset[str]
     start: int
@@ -31,7 +31,7 @@ class Declared(NamedTuple):
 
     @property
     def is_a_statement(self) -> bool:
-        """It can only stand in a function's body."""
+        """Whether it is valid only in a function's body."""
         head, is_set, _ = self.code.partition(b"{")[0].partition(b"=")
         words = WORD.findall(head)
         is_a_variable = is_set and b"(" not in head and _OUTSIDE_FUNCTIONS.isdisjoint(words)

@@ -83,14 +83,14 @@ class Providers:
         return next(self._in(self.near.build_files, name), [])
 
     def _close(self, name: str) -> list[Definition]:
-        """Those of the first file that has any."""
+        """The definitions in the first close file that has any."""
         for found in self._in(self._close_paths, name):
             if meant := [each for each in found if each.is_explicit or each.path in self.hosts]:
                 return meant
         return []
 
     def _far(self, name: str, anchor: str) -> list[Definition]:
-        """Those of the file nearest to `anchor` that has any. Only a macro or a type can be meant for every kernel."""
+        """The definitions in the far file nearest to `anchor`. Only a macro or a type can be meant for every kernel."""
         pattern = re.compile(_DEFINED_IN_A_STRING.replace(b"NAME", re.escape(encode(name))))
         paths = (path for path in self._far_from(anchor) if pattern.search(self.near.data(path)))
         for found in self._in(islice(paths, _MOST_FAR), name):
@@ -150,8 +150,8 @@ class Providers:
             name for text in texts for each in declarations_in(text) if b"barrier" in each.code for name in each.names
         }
 
-    def is_there_to_be_pasted(self, path: str) -> bool:
-        """It has no kernel of its own, and is no piece of a function's body."""
+    def has_only_helpers(self, path: str) -> bool:
+        """Whether the file has only helpers: no kernel, and no bare statements."""
         data = self.near.unwrapped(path)
         has_kernels = _KERNEL_WORDS & words_of(DIRECTIVE.sub(b"", code_of(data)))
         return not (has_kernels or any(each.is_a_statement for each in declarations_in(data)))
@@ -189,7 +189,7 @@ class Providers:
         return None
 
     def _as_included(self, host: str) -> Iterator[Order]:
-        """A script's string may include the file, after macros and other files on the lines right above."""
+        """Orders from a script's string that includes the file, after macros and other includes."""
         near = self.near
         for text in () if not host.endswith(".py") else map(encode, self._definer(host).literals):
             for include in includes_of(text):

@@ -1,4 +1,4 @@
-"""The units for the programs that stand in a Python file's strings."""
+"""Makes a unit of each kernel program in a Python file's strings."""
 
 import os
 import re
@@ -56,7 +56,7 @@ def unit_for(host: Unit, program: Program) -> Unit:
         )
         place = next((place for place in errors[0].places if place.path == unit.path), None)
         cause = Cause(unit.span_at(place) if place else unit.start, f"{message}: {errors[0].message}")
-        unit.context = replace(unit.context, excused=frozenset(errors), skipped=(cause,))
+        unit.context = replace(unit.context, ignored_errors=frozenset(errors), skipped=(cause,))
     return unit
 
 
@@ -70,7 +70,7 @@ def _flags(host: Unit, program: Program) -> tuple[str, ...]:
 
 
 def unread_kernels(host: Unit) -> Iterator[Cause]:
-    """Kernels in strings that lead to no program, where the file makes one from a text that cannot be followed."""
+    """A cause for each kernel string that is in no known program, if some program's text is unknown."""
     file = python_file(host)
     if file is None or all(each.source for each in file.programs):
         return

@@ -80,7 +80,7 @@ def _texts(unit: Unit, includes: Includes) -> list[bytes]:
 
 
 def _has_a_manifest(unit: Unit) -> bool:
-    """Then it had annotations, and only a parse without errors shows that they are gone."""
+    """A saved manifest shows that the file had annotations. Only a clean parse shows that they are gone."""
     saved = manifests.location(unit.snapshot)
     return saved is not None and unit.files.note(saved)
 
@@ -96,7 +96,7 @@ def _is_suspect(unit: Unit, name: str, includer: str) -> bool:
 
 
 def _uses_an_unknown_annotation(unit: Unit, includes: Includes) -> bool:
-    """Before a function, a macro with indexes or a telling name, which only a missing header can define."""
+    """Whether an undefined macro that looks like an annotation precedes a function."""
     if not includes.missing:
         return False
     texts = _texts(unit, includes)

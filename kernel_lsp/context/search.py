@@ -1,15 +1,15 @@
-"""The one search for a file's configuration.
+"""Searches for a configuration in which a file compiles.
 
-It climbs: compile, read the needs off the errors, and take the first move that helps. A move helps if a need goes and
-nothing is defined twice. When no move is left, the choices that the remaining errors point to are *revised*: another of
-their options is taken if it leaves fewer errors. Every compile is paid from one budget, and the best so far is the
-result.
+The search is greedy: compile, read the needs from the errors, and take the first move that helps. A move helps if it
+removes a need and defines nothing twice. When no move is left, the choices that the remaining errors point to are
+*revised*: another of their options is taken if it leaves fewer errors. All compiles share one budget, and the best
+configuration so far is the result.
 """
 
 from collections.abc import Iterator
 
 from kernel_lsp.compilation.unit import Unit
-from kernel_lsp.context.choices import Choice, Doubt, applied
+from kernel_lsp.context.choices import NUMBERS, Choice, Doubt, applied
 from kernel_lsp.context.moves import Options, moves
 from kernel_lsp.context.needs import Kind, Need, errors_of, needs_of, own_codes, unknown_name
 from kernel_lsp.frontends.c.lexer import WORD
@@ -21,7 +21,6 @@ _BUDGET = 40
 # In compiles of OpenCL, which has no headers to read.
 _COST_OF_CXX = 3
 _COST_OF_A_REDUCTION = 10
-_NUMBERS = (Doubt.NUMBER, Doubt.RUN_TIME_NUMBER)
 _CLASHES = ("redefinition", "typedef redefinition", "conflicting types")
 
 
@@ -30,7 +29,7 @@ class Search:
         """`start` is `base` with no choices applied."""
         self._base, self.unit = base, start
         self.chosen: dict[Need, Choice] = {}
-        self.witnesses: set[bytes] = set()
+        self.trigger_lines: set[bytes] = set()
         """The lines of the file whose errors led to the choices."""
         self._options: Options = {}
         self._tried: set[object] = set()
@@ -57,7 +56,7 @@ class Search:
 
     def _take(self, trial: Unit, chosen: dict[Need, Choice], causes: list[CompileError]) -> bool:
         places = (place for error in causes for place in error.places if place.path == trial.path)
-        self.witnesses.update(encode(trial.source.line(place.line).strip()) for place in places)
+        self.trigger_lines.update(encode(trial.source.line(place.line).strip()) for place in places)
         self.unit, self.chosen = trial, chosen
         return True
 
@@ -84,7 +83,7 @@ class Search:
         types = [need for need, choice in self.chosen.items() if choice.doubt is Doubt.TYPE] if errors else []
         named = [need for need in self._options if encode(need.name) in words]
         given = [need for need in self._options if self.chosen[need].doubt in (None, Doubt.SWITCH)] if errors else []
-        suspects = sorted((*named, *types, *given), key=lambda need: self.chosen[need].doubt in _NUMBERS)
+        suspects = sorted((*named, *types, *given), key=lambda need: self.chosen[need].doubt in NUMBERS)
         others = {need: [each for each in self._options[need] if each != self.chosen[need]] for need in suspects}
         if len(types) > 1:
             yield {need: others[need] for need in types if others[need]}
@@ -93,7 +92,7 @@ class Search:
 
 
 def _may_be_revised(unit: Unit, error: CompileError) -> bool:
-    """An unknown name stays unknown with any other value, unless a value spells it."""
+    """Another value cannot fix an unknown name, unless the name came from a macro's value."""
     name = unknown_name(error)
     return not name or len(error.places) > 1 or any(name in flag for flag in unit.context.flags)
 
@@ -105,7 +104,7 @@ def _words_at(unit: Unit, errors: list[CompileError]) -> frozenset[bytes]:
 
 
 def _badness(unit: Unit) -> tuple[int, int]:
-    """In C and C++, errors elsewhere are the includer's own affair."""
+    """Lower is better. In C and C++, the includer's own errors do not count."""
     errors = errors_of(unit)
     if unit.context.includer and unit.language.is_c_family:
         errors = tuple(each for each in errors if any(place.path == unit.path for place in each.places))
@@ -114,7 +113,7 @@ def _badness(unit: Unit) -> tuple[int, int]:
 
 
 def _helps(unit: Unit, trial: Unit, options: Options) -> bool:
-    """clang stops after a hundred errors, so one name that is found may bring several more to light."""
+    """Needs are compared, and not error counts: clang stops at 100 errors, so one fix may bring more to light."""
     need, (choice, *_) = next(iter(options.items()))
     if choice.left_out:
         return errors_of(trial) != errors_of(unit)
@@ -140,7 +139,7 @@ def _helps(unit: Unit, trial: Unit, options: Options) -> bool:
 
 
 def reads_the_file(trial: Unit) -> bool:
-    """Whether the includer gets to it. It may stop at a header that is yet to be found."""
+    """Whether the includer reaches the file, or may do so once its own missing headers are found."""
     if trial.language.is_c_family and not trial.language.is_gpu:
         return trial.ast is not None and trial.path in trial.ast.includes
     is_cut_short = any(need.kind is Kind.HEADER for need in needs_of(trial)) or len(errors_of(trial)) >= 100

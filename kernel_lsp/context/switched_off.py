@@ -39,11 +39,11 @@ class Hidden(NamedTuple):
 
 def own_texts(unit: Unit, included: Iterable[str]) -> dict[str, bytes]:
     paths = (unit.path, unit.main, *filter(unit.is_own, included))
-    return {path: unit.written.get(path) or unit.files.text(path).data for path in paths}
+    return {path: unit.written_text(path) for path in paths}
 
 
 def hidden_annotations(unit: Unit, texts: dict[str, bytes]) -> list[Hidden]:
-    """Those of Proteus's own headers are not the user's."""
+    """The annotations in disabled `#if` branches, other than those in Proteus's own headers."""
     marked = {path: data for path, data in texts.items() if (b"jit" in data or b"register_l" in data)}
     sites = [
         (path, found.start(), found.start() + len(re.split(rb"\W", found[0])[0]), "this annotation")
@@ -68,9 +68,9 @@ def _hidden(unit: Unit, texts: dict[str, bytes], sites: list[tuple[str, int, int
 
 
 def _hidden_device_code(unit: Unit) -> list[Hidden]:
-    if not (unit.language.is_opencl or unit.language.is_gpu) or not _CONDITIONAL.search(
-        data := unit.written[unit.path]
-    ):
+    if not (unit.language.is_opencl or unit.language.is_gpu):
+        return []
+    if not _CONDITIONAL.search(data := unit.written[unit.path]):
         return []
     texts = own_texts(unit, unit.as_written(unit.sides[-1]).includes)
     macros, kernels = Macros(unit.snapshot.command.flags, texts.values()), declared_kernels(unit)
@@ -87,10 +87,8 @@ def _hidden_device_code(unit: Unit) -> list[Hidden]:
 
 def _synchronizing(unit: Unit, start: int, end: int, in_assembly: bool) -> Iterator[tuple[Span, str]]:
     """The words in a stretch of device code that may lead to a barrier."""
-    index, code = (
-        declaration_index(unit),
-        DIRECTIVE.sub(lambda found: blank(found[0]), code_of(unit.written[unit.path])[start:end]),
-    )
+    index = declaration_index(unit)
+    code = DIRECTIVE.sub(lambda found: blank(found[0]), code_of(unit.written[unit.path])[start:end])
     # A file of helpers may call a function of its includer's.
     is_a_part = unit.language.is_opencl and not declared_kernels(unit)
     wrappers = providers_of(unit).barrier_wrappers if is_a_part else set()
@@ -114,7 +112,7 @@ def is_waiting_for_a_macro(unit: Unit) -> bool:
 
 
 def with_named_guards(unit: Unit) -> Unit:
-    """With no compile command, the configuration that the build files name for Proteus is the file's own."""
+    """Without a compile command, defines the macros that guard annotations, if a build file names them."""
     if unit.snapshot.command.plugin is not Plugin.UNKNOWN:
         return unit
     providers, given = providers_of(unit), Macros(unit.snapshot.command.flags, ()).given
@@ -152,7 +150,7 @@ def switched_on(unit: Unit) -> Iterator[Unit | Cause]:
                 unit, members, f"with {listed(flags)} the file does not compile: {error.message}", flags, error
             )
             # What the compiler says of a kernel is worth showing, at the severity that the configuration allows.
-            if unit.language.is_opencl and other.context.doubted is not None and _has_own_errors_only(other):
+            if unit.language.is_opencl and other.context.guessed_code is not None and _has_own_errors_only(other):
                 yield other
         else:
             yield other
@@ -169,15 +167,15 @@ def _configured(unit: Unit, flags: tuple[str, ...], members: list[Hidden]) -> Un
     elif changes["is_for_kernels"] and all(map(providers.is_built_with, flags)):
         other = amended(unit, f"{step}, and a build file names that", flags, None, **changes)
     else:
-        changes |= {"certainty": Certainty.GUESSED, "guess": listed(flags), "doubted": None}
+        changes |= {"certainty": Certainty.GUESSED, "guess": listed(flags), "guessed_code": None}
         other = amended(unit, f"{step}: a guess", flags, None, **changes)
     with_extensions(other, [flag[2:] for flag in flags if flag[1] == "D" and VENDORS_EXTENSION.fullmatch(flag[2:])])
     return inferred(other) if is_built_at_run_time(other) else applied(other, ())
 
 
 def _has_own_errors_only(unit: Unit) -> bool:
-    """A file of helpers may have others, for want of its includer."""
-    return bool(declared_kernels(unit)) or unit.context.excused.issuperset(unit.as_written().errors)
+    """False for a file of helpers with errors that its missing includer may cause."""
+    return bool(declared_kernels(unit)) or unit.context.ignored_errors.issuperset(unit.as_written().errors)
 
 
 def _new_error(unit: Unit, other: Unit) -> CompileError | None:

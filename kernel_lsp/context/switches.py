@@ -1,4 +1,4 @@
-"""The switches under which a file defines what it lacks, or does not refuse to compile."""
+"""Finds the macros that enable a missing definition, or that avoid an `#error`."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -15,16 +15,16 @@ from kernel_lsp.project.proteus import Plugin
 
 _MOST_TRIALS = 4
 _MOST_OPTIONS = 12
-_REFUSAL = re.compile(rb"#[ \t]*error\b")
+_ERROR_DIRECTIVE = re.compile(rb"#[ \t]*error\b")
 _COMPARISON = re.compile(r"(\w+)\s*[=!]=\s*(\d{1,9})\b")
 
 Flags = tuple[str, ...]
 
 
 def moves(unit: Unit, needs: list[Need]) -> Iterator[dict[Need, list[Choice]]]:
-    """None for another error, which a switch would only hide."""
+    """Moves only for those two needs. For any other error, a switch would merely hide the code."""
     for need in sorted(needs, key=lambda each: each.kind is not Kind.SWITCH):
-        ways = _past_a_refusal(unit, need) if need.kind is Kind.SWITCH else _to_a_definition(unit, need)
+        ways = _past_an_error_directive(unit, need) if need.kind is Kind.SWITCH else _to_a_definition(unit, need)
         choices = [_choice(unit, flags) for flags in islice(dict.fromkeys(ways), _MOST_OPTIONS)]
         choices.sort(key=lambda each: each.doubt is not None)
         yield from ({need: choices[at:]} for at in range(min(len(choices), _MOST_TRIALS)))
@@ -36,11 +36,11 @@ def with_demanded_macros(unit: Unit) -> Unit:
     The text shows these. A search would pay a compile for each includer that it tried first.
     """
     codes = own_codes(unit).values() if unit.snapshot.command.plugin is Plugin.UNKNOWN else ()
-    refusals = [conditionals_of(code).at(found.start()) for code in codes for found in _REFUSAL.finditer(code)]
-    if not refusals:
+    guards = [conditionals_of(code).at(found.start()) for code in codes for found in _ERROR_DIRECTIVE.finditer(code)]
+    if not guards:
         return unit
     macros, providers = Macros(unit.snapshot.command.flags, codes), providers_of(unit)
-    for name in dict.fromkeys(name for each in refusals for name in macros.missed_by(each)):
+    for name in dict.fromkeys(name for each in guards for name in macros.missed_by(each)):
         if given := next((each for each in providers.of_the_build(name) if each.is_known), None):
             unit = amended(unit, f"{providers.near.shown(given.path)} passes `{given.flag}`", [given.flag])
     return unit
@@ -50,7 +50,7 @@ def compared_values(tests: Iterable[str], name: str) -> list[str]:
     return list(dict.fromkeys(value for test in tests for each, value in _COMPARISON.findall(test) if each == name))
 
 
-def _past_a_refusal(unit: Unit, need: Need) -> Iterator[Flags]:
+def _past_an_error_directive(unit: Unit, need: Need) -> Iterator[Flags]:
     switches = open_switches(unit, needs_of(unit)[need].places[0])
     compared = [[f"-D{name}={value}" for value in compared_values(tests, name)] for name, tests in switches.items()]
     yield from (tuple(filter(None, flags)) for flags in zip_longest(*compared))
@@ -58,7 +58,7 @@ def _past_a_refusal(unit: Unit, need: Need) -> Iterator[Flags]:
 
 
 def _to_a_definition(unit: Unit, need: Need) -> Iterator[Flags]:
-    """Not those that only switch off the code with the need."""
+    """The flags that enable a definition of the name, and do not just disable its use."""
     codes, given = own_codes(unit), unit.snapshot.command.flags
     sites = [conditionals_of(code).at(at) for code in codes.values() for at in definitions_in(code).get(need.name, ())]
     if not sites:

@@ -1,4 +1,4 @@
-"""One way to compile a file, to be tried, and the setting that would make it the rule."""
+"""Derives a trial configuration from a unit, and writes the setting that would make it permanent."""
 
 import os
 import re
@@ -30,7 +30,7 @@ def amended(unit: Unit, step: str, flags: Sequence[str] = (), language: Language
 
 
 def noted(unit: Unit, *causes: Cause) -> Unit:
-    """Adds to its configuration what is still missing. Nothing that was compiled depends on that."""
+    """Adds skipped checks to the unit's context, in place. No compile depends on them."""
     unit.context = replace(unit.context, skipped=(*unit.context.skipped, *causes))
     return unit
 

@@ -1,4 +1,4 @@
-"""What the code around an unknown name says about it: the role that it plays, and whether it is a slip of the pen."""
+"""What the code around an unknown name says about it: the role that it plays, and whether it is a typo."""
 
 import os
 import re
@@ -58,7 +58,7 @@ class Usage:
     def counts(self) -> Counter[str]:
         return Counter({decode(word): count for word, count in Counter(WORD.findall(self._code)).items()})
 
-    def _stands(self, pattern: bytes, name: str, code: bytes) -> bool:
+    def _occurs_as(self, pattern: bytes, name: str, code: bytes) -> bool:
         """Looks only around the name's first uses, since the patterns are slow."""
         word = re.escape(encode(name))
         uses = [found.start() for found in re.finditer(rb"%b\b(?<!\w%b)" % (word, word), code)][:40]
@@ -66,31 +66,31 @@ class Usage:
         return any(compiled.search(code, max(at - 160, 0), at + 160) for at in uses)
 
     def role_of(self, name: str) -> Role:
-        if self._stands(_AS_A_STATEMENT, name, self._bare):
+        if self._occurs_as(_AS_A_STATEMENT, name, self._bare):
             return Role.STATEMENT
         messages = {error.message for error in errors_of(self._unit)}
-        if f"unknown type name '{name}'" in messages or self._stands(_AS_A_TYPE, name, self._bare):
+        if f"unknown type name '{name}'" in messages or self._occurs_as(_AS_A_TYPE, name, self._bare):
             return Role.TYPE
-        if self._stands(rb"\bNAME\s*\(", name, self._code):
+        if self._occurs_as(rb"\bNAME\s*\(", name, self._code):
             return Role.FUNCTION
-        if self._stands(rb"\bNAME[ \t]*\*[ \t]*\)|sizeof\s*\(\s*NAME\s*\)", name, self._code):
+        if self._occurs_as(rb"\bNAME[ \t]*\*[ \t]*\)|sizeof\s*\(\s*NAME\s*\)", name, self._code):
             return Role.TYPE
         return Role.NUMBER if any(f"'{name}'" in each for each in messages) else Role.STATEMENT
 
     def is_a_variable(self, name: str) -> bool:
-        """It is declared as one, and so is out of scope, or has a type that is unknown itself."""
-        return self._stands(_AS_A_VARIABLE, name, self._bare)
+        """Whether the name is declared as a variable, and so is only out of scope or of an unknown type."""
+        return self._occurs_as(_AS_A_VARIABLE, name, self._bare)
 
-    def is_a_vendors(self, name: str) -> bool:
+    def is_vendor_name(self, name: str) -> bool:
         """A built-in or a type of an extension that we do not know."""
         if not (found := _VENDORS_NAME.fullmatch(name)):
             return False
         if found["function"]:
-            return self.role_of(name) is Role.FUNCTION and not self.is_a_slip(name, [name])
+            return self.role_of(name) is Role.FUNCTION and not self.is_a_typo(name, [name])
         return bool(found["constant"] or _VENDORS_PRAGMA.search(self._code))
 
-    def is_a_slip(self, name: str, unknown: list[str]) -> bool:
-        """A name that is used often is meant. `TILE_M` beside `TILE_N`, or `n` beside `N`, is another name."""
+    def is_a_typo(self, name: str, unknown: list[str]) -> bool:
+        """Whether the name is rare and close to a known one. `TILE_M` beside `TILE_N`, or `n` beside `N`, is not."""
         if name.startswith(_RESERVED):
             return True
         if len(name) < 4 or self.counts[name] > 2:

@@ -137,7 +137,7 @@ def can_be_sliced(whole: Unit) -> bool:
     context = whole.context
     if whole.unreadable or not whole.language.is_source or whole.other_builds or whole.settings.builtins_libraries:
         return False
-    if context.includer or context.guess or context.stand_ins or context.excused:
+    if context.includer or context.guess or context.stand_ins or context.ignored_errors:
         return False
     if whole.path in context.texts or whole.includes.computed or handles_kernels(whole.snapshot.data):
         return False

@@ -7,7 +7,7 @@ from kernel_lsp.compilation.preamble_store import PreambleStore
 from kernel_lsp.compilation.worker_state import WorkerState
 from kernel_lsp.model.features import Answer, Query
 from kernel_lsp.model.report import Report
-from kernel_lsp.project.fingerprint import one_look_at_each_file
+from kernel_lsp.project.fingerprint import cached_stats
 from kernel_lsp.project.snapshot import Snapshot
 
 _COMMON_MODULES = (
@@ -45,7 +45,7 @@ def analyze(snapshot: Snapshot, interactive: bool, use_cache: bool) -> Iterator[
     STATE.interactive = STATE.in_editor = interactive
     STATE.compiler.store = _PREAMBLES if use_cache else None
     try:
-        with one_look_at_each_file():
+        with cached_stats():
             yield from analyze(snapshot, STATE)
     finally:
         if interactive:

@@ -70,10 +70,10 @@ def results_of(unit: Unit, *, final: bool = True) -> Results:
             context.flags,
             (
                 *context.steps,
-                *(f"`{name}` is nowhere, so only what the checks need is compiled" for name, _ in context.absent),
+                *(f"`{name}` was not found, so only what the checks need is compiled" for name, _ in context.absent),
             ),
             context.guess,
-            context.doubted is None,
+            context.guessed_code is None,
             bool(compile_errors),
             context.surroundings,
         ),

@@ -53,7 +53,7 @@ def in_context(
 
 def _guess_behind(finding: Finding, spans: Sequence[Span], context: Context, holds: Callable[[Finding], bool]) -> str:
     """The guess that a finding depends on. Empty if only types were guessed, or it holds with other values."""
-    if context.doubted is None:
+    if context.guessed_code is None:
         return context.guess
     # Compile errors were already filtered, and an unknown name is unknown for any value.
     if finding.code in ("syntax-error", "builtin-unresolved"):

@@ -20,7 +20,7 @@ class State(StrEnum):
 
 
 class Origin(StrEnum):
-    """Of a group's size."""
+    """Where a group size comes from."""
 
     ATTRIBUTE = "attribute"
     LAUNCH = "launch"

@@ -7,7 +7,7 @@ from kernel_lsp.model.span import Span
 
 
 class Launch(NamedTuple):
-    """A part that is not constant is None, or left out."""
+    """A field that is not a constant is None, or is left out of its mapping."""
 
     kernel: str
     block: tuple[int, ...] | None
@@ -22,7 +22,7 @@ class Launch(NamedTuple):
 
 
 def whole(extents: tuple[int | None, ...] | None) -> tuple[int, ...] | None:
-    """Along three axes, if each that is given is known."""
+    """The extents padded to three axes, or None unless all are known and positive."""
     return (*filter(None, extents), 1, 1)[:3] if extents and all(each and each > 0 for each in extents) else None
 
 

@@ -1,4 +1,7 @@
-"""A text that is made from a file, such as a string's value, and knows where each of its characters comes from."""
+"""A text that is derived from a file, such as a string's value, with the origin of each character.
+
+A *blank* is a part that is filled in at run time, such as a format field.
+"""
 
 from collections.abc import Iterable
 from typing import NamedTuple

@@ -1,4 +1,4 @@
-"""What stood in the way of an analysis."""
+"""The reasons why something was not checked."""
 
 from typing import NamedTuple
 

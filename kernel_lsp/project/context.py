@@ -22,13 +22,13 @@ class StandIns(NamedTuple):
     reach: tuple[Span, ...]
     """The code that uses them."""
     tied: tuple[Span, ...]
-    """The lines that spell such a value, or that it selects. What is found there depends on it."""
-    unlike: tuple[tuple[tuple[str, ...], ...], ...]
-    """For each other configuration that a finding must hold in, the ways to it: flags that override the values."""
+    """The lines that spell such a value, or that it selects. A finding there always depends on the guess."""
+    variants: tuple[tuple[tuple[str, ...], ...], ...]
+    """The configurations in which a finding must also hold. Each lists sets of flags to try, until one compiles."""
 
 
 class Surroundings(NamedTuple):
-    """The texts that a file is compiled with, beside those that it includes. As in `Context`."""
+    """The texts that a file is compiled with, besides its includes. The fields are those of `Context`."""
 
     includer: str | None = None
     pasted: tuple[str, ...] = ()
@@ -51,17 +51,17 @@ class Context:
     pasted: tuple[str, ...] = ()
     """The kernel files that are read first. Their kernels and their errors are reported on them, not here."""
     certainty: Certainty = Certainty.EXACT
-    """The most that a result can have."""
+    """The highest certainty that a result can have."""
     guess: str = ""
     """What was assumed, to follow "with" in a message."""
-    doubted: tuple[Span, ...] | None = ()
+    guessed_code: tuple[Span, ...] | None = ()
     """The code that is checked only on the guess; None for all of it."""
     stand_ins: tuple[StandIns, ...] = ()
     """Those of the configuration that this one was made from, and then its own."""
     elsewhere: Certainty | None = None
     """The certainty outside the doubted code, if it differs."""
-    excused: frozenset[object] = frozenset()
-    """The compiler's errors that come of missing context, and so are not the file's."""
+    ignored_errors: frozenset[object] = frozenset()
+    """The compile errors that missing context causes, which are not reported."""
     skipped: tuple[Cause, ...] = ()
     """What is still missing."""
     unreadable: Cause | None = None
@@ -71,7 +71,7 @@ class Context:
     sites: tuple[Span, ...] = ()
     """The switched-off code that it was chosen for."""
     focus: frozenset[Span | None] = frozenset({None})
-    """The only roots to check, by the places of their names, where findings are tried again. None stands for all."""
+    """The only functions to check when findings are retried with other values. None means all."""
     steps: tuple[str, ...] = ()
     """How it was found, for `doctor`."""
     flags: tuple[str, ...] = ()
@@ -83,7 +83,7 @@ class Context:
 
     @property
     def follows_from_code(self) -> bool:
-        """Whether it was chosen for names in the code. Folders and absent headers follow from directives alone."""
+        """Whether identifiers in the code led to it. Folders and missing headers depend only on directives."""
         return bool(self.pasted) or any(
             flag.startswith(("-D", "-U", "-std", "-cl-", "-include")) for flag in self.flags
         )
@@ -92,6 +92,6 @@ class Context:
         return not self.focus.isdisjoint((None, root))
 
     def unreduced(self) -> "Context":
-        """For another text of the same file, which needs other code."""
+        """The context for another text of the same file, which must be reduced anew."""
         certainty = Certainty.EXACT if self.may_have_other_types and not self.guess else self.certainty
         return replace(self, reduced={}, may_have_other_types=False, certainty=certainty, skipped=(), sites=())

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from kernel_lsp.project.languages import Language
 
 INCLUDE_VARIABLES = ("CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH")
-"""They reach clang as flags, and only so: then the cache and the search for headers know the same folders as clang."""
+"""They reach clang only as flags, so that the cache and the header search see the same folders as clang."""
 
 
 def include_flags(language: Language) -> Iterator[tuple[str, list[str]]]:

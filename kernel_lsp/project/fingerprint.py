@@ -49,8 +49,8 @@ def contents(path: str) -> tuple[str | None, bytes | None]:
 
 
 @contextmanager
-def one_look_at_each_file() -> Iterator[None]:
-    """For one check, in which preambles, parses and kept results all ask about the same headers.
+def cached_stats() -> Iterator[None]:
+    """Caches `stat` for one check, in which preambles, parses and kept results ask about the same headers.
 
     A file that changes meanwhile is recorded as it was, so the next check notices.
     """

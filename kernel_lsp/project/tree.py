@@ -1,7 +1,7 @@
-"""An index of the source files under a folder, so that many files can ask about their project at the cost of one.
+"""An index of the source files under a folder, which all files of a batch share.
 
-A *question* is one thing to know of a whole tree: which files have some name, or which mention some word. It is spelt
-like a path, and stands among a report's inputs in the place of the thousands of files that were read to answer it.
+A *question* is one query over a tree: which files have some name, or mention some word. It is encoded like a path, so
+that it is one input of a report, instead of the thousands of files that were read to answer it.
 """
 
 import os
@@ -36,7 +36,7 @@ class Answer(NamedTuple):
 
 
 class Tree:
-    """As it is at the first question. Past the limits, the deepest files are left out."""
+    """The files under `top`, listed once and breadth first. Past the limits, the deepest are left out."""
 
     def __init__(self, top: str) -> None:
         self.top = top
@@ -70,7 +70,7 @@ class Tree:
 
 
 class Trees:
-    """Those of one moment: each is read once."""
+    """A cache of trees for one check or one batch."""
 
     def __init__(self) -> None:
         self.under = cache(Tree)

@@ -18,7 +18,7 @@ def cache_folder(part: str) -> str:
 
 
 def tools_digest() -> str:
-    """Belongs in every key."""
+    """A digest of this package and the toolchain. Every cache key includes it."""
     variables = [os.environ.get(name) for name in _READ_BY_CLANG]
     return digest(ascii((kernel_lsp.__version__, _package_digest(), toolchain.identity(), variables)).encode())
 

@@ -41,7 +41,7 @@ def rejected_calls(unit: Unit) -> dict[CompileError, Rejected]:
 def _is_from_missing_context(unit: Unit, error: CompileError) -> bool:
     """An undeclared name in this file is still looked at, since it may be a misspelt built-in."""
     is_named_here = _UNDECLARED.match(error.message) and error.places[0].path == unit.path
-    return error in unit.context.excused and not is_named_here
+    return error in unit.context.ignored_errors and not is_named_here
 
 
 def where_written(unit: Unit, error: CompileError) -> Span | None:

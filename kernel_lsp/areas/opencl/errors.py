@@ -21,7 +21,7 @@ _MISSING_SEMICOLON = re.compile(r"expected ';' (after|at end of) (?!top level)")
 def compile_errors(unit: Unit) -> Analysis[tuple[Problem, ...]]:
     errors = unit.as_written().errors if unit.reports_compile_errors else ()
     crashes = [error for error in errors if error.message.startswith("clang crashed")]
-    told = {*crashes, *rejected_calls(unit), *unit.context.excused}
+    told = {*crashes, *rejected_calls(unit), *unit.context.ignored_errors}
     return Analysis(
         None,
         skipped=tuple(Cause(unit.start, f"nothing was checked: {error.message}") for error in crashes),

@@ -93,7 +93,7 @@ def _coverage(unit: Unit, kernel: Coverage, cause: Cause | None, trial: str) -> 
 
 
 def _is_doubted(unit: Unit, span: Span) -> bool:
-    return unit.context.doubted is None or any(each.touches(span) for each in unit.context.doubted)
+    return unit.context.guessed_code is None or any(each.touches(span) for each in unit.context.guessed_code)
 
 
 def _certainty(unit: Unit) -> Certainty:
