@@ -11,7 +11,7 @@ from operator import itemgetter
 from kernel_lsp.compilation.kernels import DEVICE_WORDS
 from kernel_lsp.frontends.c.declarations import Declaration, Index
 from kernel_lsp.frontends.c.heads import Kind
-from kernel_lsp.frontends.c.lexer import ANNOTATION_WORDS, DIRECTIVE, WORD, blank, code_of
+from kernel_lsp.frontends.c.lexer import ANNOTATION_WORDS, WORD, code_of, without_directives
 from kernel_lsp.frontends.c.needs import Depth, is_hollow, with_needs
 from kernel_lsp.frontends.c.template_uses import written_instances
 from kernel_lsp.frontends.c.uses import Uses, closure
@@ -134,9 +134,7 @@ class NeededCode:
     def code_of(self, declaration: Declaration) -> bytes:
         """What is left of the declaration, without comments and directives."""
         text = self.text_of(declaration)
-        return (
-            declaration.code if text is declaration.text else DIRECTIVE.sub(lambda each: blank(each[0]), code_of(text))
-        )
+        return declaration.code if text is declaration.text else without_directives(code_of(text))
 
     def restore(self, name: bytes) -> bool:
         """Brings back what declares a name, or may do so by a macro. False if there is no such declaration."""

@@ -15,7 +15,7 @@ from kernel_lsp.compilation.includes import Includes, IncludeWalker
 from kernel_lsp.compilation.worker_state import KeptParse, WorkerState
 from kernel_lsp.frontends.clang.arguments import Invocation, Side, invocation
 from kernel_lsp.frontends.clang.driver import Outcome
-from kernel_lsp.frontends.clang.nvcc_dialect import answers_to, as_clang_spells_it
+from kernel_lsp.frontends.clang.nvcc_dialect import as_clang_spells_it, workarounds_for
 from kernel_lsp.frontends.clang.opencl_arguments import opencl_invocation, vendor_extensions
 from kernel_lsp.frontends.clang.preamble import including_head
 from kernel_lsp.frontends.llvm_ir.model import Location
@@ -232,7 +232,7 @@ class Translation:
         """One run of the driver, or two if it refuses what nvcc takes."""
         invocation = self.invocation(side)
         outcome = self._run(Request(self.main, invocation, texts), side)
-        flags, changed = answers_to(
+        flags, changed = workarounds_for(
             outcome.errors if self.language.is_gpu else (),
             lambda path: SourceText(path, texts[path]) if path in texts else self.files.text(path),
         )

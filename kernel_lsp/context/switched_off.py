@@ -16,7 +16,7 @@ from kernel_lsp.context.providers import providers_of
 from kernel_lsp.context.reach import WORDS, reaches
 from kernel_lsp.context.trial import VENDORS_EXTENSION, amended, listed, setting_fix, with_extensions
 from kernel_lsp.frontends.c.conditions import Macros, conditionals_of, macro_of
-from kernel_lsp.frontends.c.lexer import ANNOTATION, DIRECTIVE, WORD, blank, code_of, uncommented
+from kernel_lsp.frontends.c.lexer import ANNOTATION, WORD, code_of, uncommented, without_directives
 from kernel_lsp.frontends.c.uses import closure
 from kernel_lsp.frontends.clang.driver import CompileError
 from kernel_lsp.model.finding import Related
@@ -88,7 +88,7 @@ def _hidden_device_code(unit: Unit) -> list[Hidden]:
 def _synchronizing(unit: Unit, start: int, end: int, in_assembly: bool) -> Iterator[tuple[Span, str]]:
     """The words in a stretch of device code that may lead to a barrier."""
     index = declaration_index(unit)
-    code = DIRECTIVE.sub(lambda found: blank(found[0]), code_of(unit.written[unit.path])[start:end])
+    code = without_directives(code_of(unit.written[unit.path])[start:end])
     # A file of helpers may call a function of its includer's.
     is_a_part = unit.language.is_opencl and not declared_kernels(unit)
     wrappers = providers_of(unit).barrier_wrappers if is_a_part else set()

@@ -22,7 +22,7 @@ class Atom(NamedTuple):
     low: float = -inf
     high: float = inf
     sizes: frozenset[str] = _NONE
-    """If there are any, it is an id: at least 0, and less than their product."""
+    """If not empty, the atom is an id: at least 0, and less than the product of these sizes."""
     stride: frozenset[str] = _NONE
     """The sizes that it is a multiple of, while it is only the upper part of a linear id."""
 
@@ -115,7 +115,7 @@ def _with_linear_id(terms: Terms) -> Terms:
 
 
 def _times_size(value: Affine, size: Affine) -> Affine | None:
-    """Of an id or a size along other axes."""
+    """The product of a symbolic size with an id or a size along other axes."""
     if value.capacity and value.sizes.isdisjoint(size.sizes):
         return size._replace(sizes=value.sizes | size.sizes)
     if value.modulus or value.residue or len(value.terms) != 1:
@@ -155,7 +155,7 @@ def multiply(one: Affine, other: Affine) -> Affine | None:
 
 
 def join(one: Affine, other: Affine) -> Affine | None:
-    """What holds if all threads have the one, or all have the other. The lower bound widens, so that loops settle."""
+    """The least upper bound: all threads have `one`, or all have `other`. The lower bound widens, so loops converge."""
     if one.terms != other.terms:
         return None
     if one == other:
@@ -168,7 +168,7 @@ def join(one: Affine, other: Affine) -> Affine | None:
 
 
 def run_of(value: Affine, width: int) -> int | None:
-    """Which run of `width` numbers all threads lie in, for `k` = 0."""
+    """The index of the aligned block of `width` numbers that holds all threads' values for `k` = 0, if one does."""
     low, high = _bounds_of(value.terms)
     if high - low >= width:
         return None
@@ -177,7 +177,7 @@ def run_of(value: Affine, width: int) -> int | None:
 
 
 def period_of(value: Affine) -> Affine | None:
-    """The least multiple of a symbolic size such that all threads lie in one run of it, as the global id's do."""
+    """The least multiple of a symbolic size whose aligned blocks hold all threads' values, as for the global id."""
     if len(value.terms) != 1:
         return None
     ((atom, factor),) = value.terms
@@ -191,7 +191,7 @@ def floored(bound: float, by: int) -> float:
 
 
 def quotient(value: Affine, by: int, name: str) -> Affine:
-    """Rounded down, for a positive divisor. `name` is for a new atom, here and below."""
+    """Rounded down, for a positive divisor. `name` names the new atom, if one is needed."""
     if by == 1:
         return value
     low, high = (floored(bound, by) for bound in value.bounds)

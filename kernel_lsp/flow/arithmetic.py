@@ -1,10 +1,10 @@
 """LLVM's integer operations on affine expressions, with C's rules.
 
-An expression stands for a value modulo 2^bits, so sums, products and truncation need no care. Division, right shifts,
+An expression denotes a value modulo 2^bits, so sums, products and truncation need no care. Division, right shifts,
 extension and comparison first read it as a signed or an unsigned number, which is where it can wrap around.
 
-That is exact for narrow types, for ids with bounds, and for a number that is known to fall below zero. An unknown
-value of 32 bits or more, such as an argument or a global id, is taken not to overflow.
+That is exact for narrow types, for ids with bounds, and for a number that is known to fall below zero. An unknown value
+of 32 bits or more, such as an argument or a global id, is assumed not to overflow.
 """
 
 from math import gcd, inf
@@ -16,7 +16,7 @@ _WIDE = 32
 
 
 def read_as(value: Affine, bits: int, is_signed: bool, name: str) -> Affine:
-    """The number that the bits mean. `name` is for a new atom, here and below."""
+    """The value as a signed or unsigned number of `bits` bits. `name` names the new atom, if one is needed."""
     count = 1 << bits
     first = -count // 2 if is_signed else 0
     low, high = value.bounds

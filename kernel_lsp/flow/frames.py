@@ -44,7 +44,10 @@ class DebugInfo:
             reference = fields.get("inlinedAt", "")
 
     def variables(self, function: Function) -> dict[str, str]:
-        """The node of each value's variable. An inlined callee's parameter comes after the argument's, and loses."""
+        """The debug node of each value's variable.
+
+        The first record wins: the caller's name, not the inlined callee's.
+        """
         records = _RECORD.findall(self.module.text, function.start, function.end)
         return {unquoted(value): reference for value, reference in reversed(records)}
 

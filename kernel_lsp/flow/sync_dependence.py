@@ -55,7 +55,7 @@ class Arrival(NamedTuple):
     target: str
     mark: Hashable
     is_leap: bool = False
-    """From anywhere in the subtree of `source`, and not from that block itself."""
+    """The edge starts anywhere in the subtree of `source`, and not just at that block."""
 
 
 @dataclass
@@ -73,7 +73,7 @@ class SyncDependence:
         return any(holds(root, label) for root in self.roots) or any(label in loop.blocks for loop in self.loops)
 
     def arrives(self, source: str, join: str) -> bool:
-        """Whether threads that the branch has parted take the edge from `source` to a join."""
+        """Whether threads that the branch has split take the edge from `source` to `join`."""
         return any(
             self.subtrees.holds(each.source, source) if each.is_leap else each.source == source
             for each in self.joins[join]

@@ -1,4 +1,4 @@
-"""Runs the conditions of a function for each thread of a block, as far as they rest on ids and constants alone.
+"""Runs the conditions of a function for each thread of a block, as far as they depend on ids and constants alone.
 
 Uniformity shows only that threads may differ. This shows which ones do: that a test splits a warp, or that the threads
 which skip one `if` cannot enter the next. A set of threads is a bit mask, by linear id.

@@ -28,7 +28,7 @@ def varies(state: State | None) -> bool:
 
 
 def settled(state: State | None, name: str) -> State:
-    """What varies in no known way gets an atom of its own, so that it still cancels against itself."""
+    """Gives a value that varies in no known way an atom of its own, so that it still cancels against itself."""
     if isinstance(state, dict):
         return {at: affine.varying(f"{name} {at}") if each is _JUST_VARIES else each for at, each in state.items()}
     return affine.varying(name) if state is None else state

@@ -31,7 +31,7 @@ class Uniformity:
     def __init__(self, graph: Graph, memory: Memory, oracle: Oracle) -> None:
         self.graph = graph
         self.divergent: dict[str, SyncDependence] = {}
-        """For each block whose branch can part the threads."""
+        """For each block whose branch can split the threads."""
         self._writes = [write.instruction for writes in memory.writes.values() for write in writes]
         self._memory = memory
         self._oracle = oracle
@@ -42,7 +42,7 @@ class Uniformity:
         self._causes: dict[Instruction, Instruction | None] = {}
         """What first made each instruction vary."""
         self._forced: dict[Instruction, Instruction] = {}
-        """Phis, reads and writes that vary whatever their operands, each with the branch or write that is why."""
+        """Phis, reads and writes that vary whatever their operands, each with the branch or write that causes it."""
         self._queue = list(range(len(graph.instructions)))
         self._queued = set(self._queue)
         while self._queue:
@@ -104,7 +104,7 @@ class Uniformity:
             self._revisit(self.graph.function.users.get(name, ()))
 
     def _incoming(self, phi: Instruction) -> list[Value]:
-        """Those that are known so far: what comes round a loop is first hoped to agree with them."""
+        """The operands that are known so far. Those on back edges are optimistically assumed to agree with them."""
         return [
             operand
             for operand, label in zip(phi.operands, phi.labels, strict=True)
@@ -114,7 +114,7 @@ class Uniformity:
         ]
 
     def _evaluate(self, instruction: Instruction, states: list[State]) -> tuple[State | None, bool]:
-        """The state, None for one that just varies; and whether the instruction varies of itself."""
+        """The state, or None if it varies in no known way, and whether the instruction is a source of divergence."""
         opcode = instruction.opcode
         if instruction in self._mere_loads:
             return transfer.evaluate(instruction, states), False

@@ -13,12 +13,12 @@ class Action(Enum):
     WRITE = auto()
     ATOMIC = auto()
     RETRIED = auto()
-    """An atomic that is commonly tried after a plain look at the cell: a compare-and-swap, a minimum or a maximum."""
+    """An atomic that commonly follows a plain read of the cell: a compare-and-swap, a minimum or a maximum."""
 
 
 @dataclass(eq=False, slots=True)
 class Access:
-    """By the likely lanes of one step. The arrays have an entry for each of those."""
+    """One step's access to memory. The arrays have an entry for each likely lane."""
 
     site: Instruction
     time: int
@@ -33,9 +33,9 @@ class Access:
     sure: Mask | None = None
     """None if all are."""
     paths: Bits | None = None
-    """Then the lanes' weights, which are equal where the same tests on data brought them here."""
+    """The lanes' weights, if not all are sure. They are equal for lanes that took the same tests on data."""
     values: Bits | None = None
-    """Those written. None where unequal numbers would not show unequal values."""
+    """The values written. None where different numbers would not prove different values."""
     changes: Mask | None = None
     """Whether a write changed its cell; None if that is not known."""
     spread: Spread | None = None
@@ -58,6 +58,7 @@ class Kind(Enum):
     """More writers than the cells that their unknown addresses can be."""
     OVERRUN = auto()
     WIDE_MASK = auto()
+    """A mask or a remainder lets an index exceed the array."""
     UNWRITTEN = auto()
     NOT_IN_MASK = auto()
     ABSENT = auto()
@@ -66,7 +67,6 @@ class Kind(Enum):
     """The value that a shuffle took from a lane that did not take part is used."""
     UNEQUAL = auto()
     """Lanes pass different arguments where all must pass the same."""
-    MISALIGNED = auto()
 
 
 class Touch(NamedTuple):
@@ -92,7 +92,7 @@ class Fault(NamedTuple):
     fence: Instruction | None = None
     """A barrier between the two accesses that does not order this memory."""
     is_update: bool = False
-    """The lanes store to one cell in one step: unequal values, or values that they made of what it held."""
+    """The lanes store to one cell in one step: different values, or values computed from its old one."""
     is_unsure: bool = False
     """The two lanes stand under different conditions on data."""
 
@@ -103,6 +103,8 @@ class Fault(NamedTuple):
 
 
 class Unseen(StrEnum):
+    """What a run could not check, in words for the user."""
+
     ADDRESS = "addresses that come from data"
     BRANCH = "code under conditions on data"
     LOOP = "the later turns of a long loop"
@@ -114,7 +116,7 @@ class Unseen(StrEnum):
 
 
 class Stop(Exception):
-    """The run cannot go on, and says what it thus does not see."""
+    """Ends a run. Its argument is the `Unseen` that says why."""
 
 
 class Turn(NamedTuple):
@@ -133,6 +135,8 @@ class Epoch(NamedTuple):
 
 @dataclass
 class Record:
+    """The result of one run."""
+
     faults: dict[object, Fault] = field(default_factory=dict)
     unseen: set[Unseen] = field(default_factory=set)
     epochs: list[Epoch] = field(default_factory=list)
@@ -140,11 +144,11 @@ class Record:
     misfits: bool = False
     """The kernel cannot be meant for this size: an index left its array, garbage was used, or it trapped."""
     strays: bool = False
-    """An index went past its row, as some kernels mean to, or past all the shared memory that a GPU has."""
+    """An index left its row, which some kernels intend, or exceeded the shared memory of any GPU."""
     has_read_garbage: bool = False
-    rests_on_choices: bool = False
+    depends_on_choices: bool = False
     """Other arguments may take another path, or reach other addresses."""
-    rests_on_decisions: bool = False
+    depends_on_decisions: bool = False
     steps: int = 0
 
     def add(self, fault: Fault) -> None:

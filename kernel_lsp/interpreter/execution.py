@@ -1,4 +1,4 @@
-"""The front door: a function that is decoded once, and run in any number of scenarios."""
+"""The entry point: a function that is decoded once, and run in any number of scenarios."""
 
 from collections.abc import Callable
 from functools import cache
@@ -25,7 +25,7 @@ class Executable:
         self.program = program
         self._special = special
         self._block = cache(self._decoded)
-        # A run forgets and doubts regions by name, so it must know of those that it has not come to yet.
+        # A run invalidates regions by name, so all must exist before it first reaches them.
         for name in program.module.variable_names:
             program.variable(f"@{name}")
         for parameter in program.graph.function.signature.parameters:

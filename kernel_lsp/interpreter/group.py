@@ -15,7 +15,11 @@ _OPEN_TEST = Spread(0, 1, 2, True)
 
 
 def _is_open(predicate: str, *operands: Val) -> bool:
-    """Data can be in any order. A test of a lane's id against data, or of two data for equality, may elect a lane."""
+    """Whether some input gives the test any outcome in any lane.
+
+    That holds for an order between data. It does not for a lane's id against data, or for equality, which may pick one
+    lane.
+    """
     varying = [each for each in operands if type(each.bits) is not int]
     if predicate[-2:] not in ("eq", "ne"):
         return all(each.unknown is not False for each in varying)
@@ -38,7 +42,7 @@ class Group:
         self.clock = 0
         """The present block's start, less the index of its first instruction."""
         self.decisions = Decisions(is_contrary=scenario.is_contrary)
-        self._salt = self._excused = 0
+        self._salt = self._dropped_garbage = 0
         self._garbage: list[tuple[Fault, Bits]] = []
 
     def new_salt(self) -> int:
@@ -56,14 +60,17 @@ class Group:
         return Touch(site, lane, self.time_of(site), action)
 
     def garbage(self, fault: Fault, numbers: Bits) -> Bits:
-        """What to put into a value's `undefined`. It becomes the fault, with a lane and its number, once it is used."""
+        """Registers a read of uninitialized memory, and returns the tags for the value's `undefined`.
+
+        `fault` is reported, with the lane and its entry of `numbers`, once the value is used.
+        """
         self.record.has_read_garbage = True
         self._garbage.append((fault._replace(control=self.control), numbers))
         return len(self._garbage) * len(self.numbers) + self.numbers
 
-    def excuse_unwritten(self) -> None:
-        """The lanes ran in an order that they may never take, so a read may only seem to come before the write."""
-        self._excused = len(self._garbage)
+    def drop_unwritten_faults(self) -> None:
+        """Drops the uninitialized reads so far, since the lanes ran in an order that a GPU may never take."""
+        self._dropped_garbage = len(self._garbage)
         self.record.faults = {key: each for key, each in self.record.faults.items() if each.kind is not Kind.UNWRITTEN}
 
     def use(self, site: Instruction, value: Val) -> None:
@@ -71,7 +78,7 @@ class Group:
             return
         user = int((used != 0).argmax())
         index, lane = divmod(int(used[user]), len(self.numbers))
-        if index <= self._excused:
+        if index <= self._dropped_garbage:
             return
         fault, numbers = self._garbage[index - 1]
         self.record.misfits = True
@@ -85,7 +92,7 @@ class Group:
         )
 
     def compare(self, predicate: str, left: Val, right: Val, *, is_float: bool = False) -> Val:
-        """A test on data that is the same in all lanes is decided here."""
+        """Compares two values. A test on unknown data that all lanes share gets its outcome from the scenario."""
         for each in (left, right):
             if each.spread and each.spread.masking:
                 each.spread.masking.is_tested = True

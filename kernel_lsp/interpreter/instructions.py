@@ -1,4 +1,4 @@
-"""Turns each instruction into a function of the machine, once for all runs."""
+"""Decodes each instruction into a closure over the machine, once for all runs."""
 
 from collections.abc import Callable
 

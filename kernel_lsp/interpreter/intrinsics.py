@@ -46,7 +46,7 @@ def extreme(program: Program, site: Instruction, name: str, is_signed: bool | No
     predicate = ("s" if is_signed else "u") + ("lt" if name == "min" else "gt")
 
     def operate(machine: Machine, first: Val, second: Val) -> Operand:
-        """Data that is held against a fixed bound gets a number, as it would in a written test."""
+        """Unknown data that is clamped to a fixed bound gets a number, as it would in an explicit comparison."""
         is_bounded = is_signed is not None and (first.unknown is False) != (second.unknown is False)
         if is_bounded and type(first.bits) is type(second.bits) is int:
             test = machine.group.compare(predicate, first, second)

@@ -1,7 +1,7 @@
-"""The lanes that stand at one place.
+"""The set of lanes that are active at one place.
 
 A lane that branches on unknown data goes down both arms, and its *weight* of 1 is split between them. Weights add up
-where arms join, so the lane is sure again just where all of its paths have met. They wrap around, and lose nothing.
+where arms join, so the lane is sure again exactly where all of its paths have met. The sums are modulo 2^64, and exact.
 """
 
 from functools import cached_property
@@ -44,7 +44,7 @@ class Lanes:
         return Lanes(self.mask & condition, self.weights * condition, self.likely)
 
     def split(self, holds: Mask, unknown: Mask, hashes: Bits, *, is_open: bool) -> tuple["Lanes", "Lanes"]:
-        """Lanes with equal conditions get equal weights, which later stand for the path that they took."""
+        """Lanes with equal conditions get equal weights, so a weight identifies the path that a lane took."""
         weights = self._weights()
         taken = np.where(unknown & self.mask, hashed(3, hashes, weights), weights * holds)
         likely = self.likely if is_open else self.likely & ~unknown

@@ -1,8 +1,8 @@
 """Takes the lanes through a function's blocks.
 
-Blocks run in an order in which all of a loop comes before its exits. Lanes that part wait at the blocks that they go
-to, and the earliest block with waiting lanes runs next, so they rejoin as soon as they can. A value is computed for
-all lanes. That is sound because only a `phi` carries one out of a loop, and those are merged lane by lane.
+Blocks run in an order in which all of a loop comes before its exits. After a divergent branch, lanes wait at their
+target blocks, and the earliest block with waiting lanes runs next, so they reconverge as soon as they can. A value is
+computed for all lanes. That is sound because only a `phi` carries one out of a loop, and those are merged lane by lane.
 """
 
 from collections.abc import Callable
@@ -24,10 +24,10 @@ from kernel_lsp.interpreter.values import (
     ARGUMENT,
     CHOSEN,
     COUNTER,
+    DIVERGED,
     GRID,
     LIMITED,
     OPAQUE,
-    PARTED,
     POLLED,
     TIED,
     VARYING,
@@ -40,13 +40,13 @@ from kernel_lsp.interpreter.values import (
     tainted,
 )
 
-# A loop is cut after so many turns if data decides their number, and otherwise.
+# A loop is cut after this many turns: if unknown data controls it, and in any case.
 _UNSURE_TURNS, _MOST_TURNS = 3, 300
 _STEPS_OF_A_LOOP = 4_000
-_STEPS_OF_A_DULL_LOOP = 500
-"""One that touches only global memory, or that has been cut before."""
-_STEPS_BEFORE_HASTE = 12_000
-"""From then on, each loop has two turns."""
+_STEPS_OF_A_MINOR_LOOP = 500
+"""For a loop that touches only global memory, or that has been cut before."""
+_STEPS_WITH_FULL_LOOPS = 12_000
+"""After this many steps, each loop gets only two turns."""
 _MOST_STEPS = 40_000
 
 
@@ -120,14 +120,14 @@ class Machine:
         except Stop as stop:
             record.unseen.add(stop.args[0])
         self.ordering.end_epoch()
-        record.rests_on_decisions = group.decisions.were_made
+        record.depends_on_decisions = group.decisions.were_made
         return record
 
     def barrier(self, site: Instruction, *, fences_shared: bool = True) -> None:
-        """Lanes that are elsewhere must be on their way out."""
+        """Ends the run if some lanes are elsewhere, and can still reach a barrier or write to shared memory."""
         for each in self._waiting.values():
             if np.count_nonzero(each.lanes.sure) and each.label in self.program.before_sharing:
-                self.ordering.stop_judging(Unseen.DIVERGENCE)
+                self.ordering.stop_run(Unseen.DIVERGENCE)
         self.ordering.barrier(site, fences_shared=fences_shared)
 
     def may_meet_elsewhere(self, site: Instruction) -> bool:
@@ -171,8 +171,8 @@ class Machine:
         if progress.turns < 2:
             return False
         is_idle = header in self.program.idle_loops
-        most_steps = _STEPS_OF_A_DULL_LOOP if is_idle or header in self._cut_loops else _STEPS_OF_A_LOOP
-        is_long = steps - progress.began > most_steps or steps > _STEPS_BEFORE_HASTE
+        most_steps = _STEPS_OF_A_MINOR_LOOP if is_idle or header in self._cut_loops else _STEPS_OF_A_LOOP
+        is_long = steps - progress.began > most_steps or steps > _STEPS_WITH_FULL_LOOPS
         # The header runs once more than the body.
         return progress.turns > progress.most_turns or is_long or (is_idle and progress.is_chosen)
 
@@ -236,7 +236,7 @@ class Machine:
             if condition.unknown is not False or (condition.taint & CHOSEN and group.decisions.were_made):
                 return (None, lanes) if first in traps else (lanes, None)
         if left and condition.taint & POLLED and self.program.may_spin(left):
-            self.ordering.wait_by_hand(site, left.blocks, lanes.mask)
+            self.ordering.note_spin_wait(site, left.blocks, lanes.mask)
         if condition.unknown is not False:
             group.use(site, condition)
             if not condition.taint & TIED:
@@ -245,7 +245,7 @@ class Machine:
         arms: tuple[Lanes | None, Lanes | None]
         if not is_known_in(condition, lanes.mask):
             group.record.unseen.add(Unseen.BRANCH)
-            # What all lanes test alike elects none of them.
+            # A test that is the same in all lanes cannot single one out.
             is_alike = lanes.is_full and condition.unknown is True and lanes.common(condition.bits) is not None
             is_open = not left and (is_alike or not condition.taint & (TIED | OPAQUE))
             arms = lanes.split(condition.bits != 0, lanes.mask & condition.unknown, condition.bits, is_open=is_open)
@@ -266,9 +266,9 @@ class Machine:
 
     def _note_choice(self, site: Instruction, condition: Val, arms: dict[str, Lanes | None], left: Loop | None) -> None:
         group, program, taint = self.group, self.program, ARGUMENT
-        group.record.rests_on_choices = True
+        group.record.depends_on_choices = True
         if type(condition.bits) is not int:
-            taint |= VARYING | LIMITED * (not condition.taint & GRID) | PARTED * all(arms.values())
+            taint |= VARYING | LIMITED * (not condition.taint & GRID) | DIVERGED * all(arms.values())
         join = program.joins[site.block]
         self._scopes[join] = self._scopes.get(join, 0) | taint
         group.control |= taint

@@ -66,7 +66,7 @@ class Memory:
                 self.forget(region)
 
     def lose(self, region: Region) -> None:
-        """From now on it may be written unseen."""
+        """Marks a region as escaped: from now on it may be written through pointers that are not tracked."""
         if region.space is not Space.GLOBAL:
             (self.shared(region) if region.space is Space.SHARED else self.private[region]).is_lost = True
 
@@ -171,7 +171,10 @@ class Memory:
             cells.write(offset, size, new)
 
     def _offsets(self, site: Instruction, pointer: Val, size: int, action: Action) -> tuple[Bits | None, int]:
-        """Lanes that are switched off get that of an active one. None if any is unknown, or outside the region."""
+        """The lanes' offsets and the end of the highest access. None if one is unknown, or outside the region.
+
+        Inactive lanes get the offset of an active one.
+        """
         group, lanes, region = self.group, self.group.lanes, pointer.region
         assert region
         limit = group.scenario.lengths.get(region.name, region.size)
@@ -182,7 +185,7 @@ class Memory:
             if region.space is Space.SHARED:
                 group.record.unseen.add(Unseen.ADDRESS)
             return None, 0
-        group.record.rests_on_choices |= bool(pointer.taint & CHOSEN) and region.space is Space.SHARED
+        group.record.depends_on_choices |= bool(pointer.taint & CHOSEN) and region.space is Space.SHARED
         offsets = least = most = pointer.bits - region.base
         if type(offsets) is not int:
             offsets = offsets if lanes.is_full else np.where(lanes.mask, offsets, offsets[lanes.first])
@@ -213,7 +216,7 @@ class Memory:
     def _log_global(
         self, site: Instruction, pointer: Val, size: int, action: Action | None, value: Val | None = None
     ) -> None:
-        """Only what plainly collides: rows of a chosen width may overlap, and real ones would not."""
+        """Logs only addresses that depend on no choice: rows of a chosen width may overlap where real ones do not."""
         self.group.use(site, pointer)
         if action and pointer.region and (type(pointer.bits) is int or not pointer.taint & (CHOSEN | OPAQUE)):
             offsets = pointer.bits - pointer.region.base if pointer.unknown is False else None

@@ -18,7 +18,7 @@ _MOST_FAULTS = 100
 
 
 class Awaited(NamedTuple):
-    """A warp's operation whose mask names lanes that are elsewhere. They may yet exit, or come to its like."""
+    """A warp operation whose mask names lanes that are elsewhere. They may still exit, or reach a matching one."""
 
     fault: Fault
     absent: Mask
@@ -38,13 +38,16 @@ class Ordering:
         self._skipped: list[int] = []
         """The times at which a chosen branch may have passed over a barrier."""
         self._waiting_since: Bits | None = None
-        """When each lane's warp first waited by hand in this epoch."""
+        """When each lane's warp first spun in this epoch."""
         self._polled: set[Region] = set()
         self.are_warps_apart = False
         """A warp's lanes met at different instructions, so the order of their steps here is not a real one."""
 
-    def wait_by_hand(self, site: Instruction, blocks: Collection[str], lanes: Mask) -> None:
-        """Lanes spin in these blocks. What that orders is not followed, so their warps' later accesses do not count."""
+    def note_spin_wait(self, site: Instruction, blocks: Collection[str], lanes: Mask) -> None:
+        """Notes that lanes spin in these blocks.
+
+        What that orders is not modelled, so their warps' later races are dropped.
+        """
         warps = self._group.numbers // self._group.scenario.warp
         since = np.full(len(warps), _NEVER) if self._waiting_since is None else self._waiting_since
         if not np.count_nonzero(new := np.isin(warps, warps[lanes]) & (since == _NEVER)):
@@ -63,8 +66,8 @@ class Ordering:
         self._polled |= polled
         self._waiting_since = np.where(new, self._group.time_of(site), since)
 
-    def stop_judging(self, unseen: Unseen) -> None:
-        """From here on the order of our steps may be one that the lanes never take."""
+    def stop_run(self, unseen: Unseen) -> None:
+        """Reports the races so far and ends the run, since later steps may be in an order that a GPU never takes."""
         self._search(set(self._memory.log))
         self._waiting_since, self._polled = np.zeros_like(self._group.numbers), set(self._memory.log)
         raise Stop(unseen)
@@ -108,7 +111,7 @@ class Ordering:
         if self._waiting_since is not None:
             record.unseen.add(Unseen.HANDMADE)
         if self._waiting_since is not None or self.are_warps_apart:
-            self._group.excuse_unwritten()
+            self._group.drop_unwritten_faults()
         for region, accesses in self._memory.log.items():
             if region in regions and region not in self._polled and len(record.faults) < _MOST_FAULTS:
                 placed = [each for each in accesses if each.spread is None]
@@ -116,22 +119,22 @@ class Ordering:
                 if len(placed) < len(accesses):
                     found += scattered_races(region, [each for each in accesses if each.spread], placed, warps)
                 for fault in map(self._explained, found):
-                    if self._is_believed(fault):
+                    if self._is_reportable(fault):
                         record.add(fault)
 
-    def _is_believed(self, fault: Fault) -> bool:
+    def _is_reportable(self, fault: Fault) -> bool:
         assert fault.other
         if (since := self._waiting_since) is not None and any(
             since[each.lane] <= each.time for each in (fault.at, fault.other)
         ):
             return False
         if fault.is_unsure:
-            # A condition on data may elect one thread to store, but hardly one to count.
+            # A condition on data may pick one thread to store, but hardly one to update a counter.
             return fault.is_update and fault.at.time != fault.other.time
         return not (self.are_warps_apart and fault.kind is Kind.LOCKSTEP) and not self._polls(fault.at, fault.other)
 
     def _polls(self, *touches: Touch) -> bool:
-        """A loop with no barrier runs until a counter that it changes atomically has a value."""
+        """Whether the read is the exit test of a barrier-free loop that updates the same counter atomically."""
         program = self._group.program
         read, change = sorted(touches, key=lambda each: each.action is not Action.READ)
         loop = program.graph.loop_of.get(read.site.block)

@@ -15,7 +15,7 @@ from kernel_lsp.interpreter.arithmetic import signed
 from kernel_lsp.interpreter.values import OPAQUE, Operand, Region, Space, Val, salt_of, scalars, stirred
 
 DYNAMIC = "@"
-"""The name of the one region that all shared arrays of no stated size begin at."""
+"""The name of the one region where all dynamic shared arrays start."""
 _SHARED = "addrspace(3)"
 _MOST_SCALARS = 1024
 _DERIVES = frozenset({"getelementptr", "bitcast", "addrspacecast", "inttoptr", "ptrtoint", "freeze"})
@@ -67,7 +67,7 @@ class Program:
         return self.region(name, Space.GLOBAL)
 
     def key(self, operand: Value) -> str:
-        """Under which a run finds the operand's value."""
+        """The operand's key in a run's registers."""
         if operand.text.startswith("%"):
             return operand.text
         key = f"#{operand.start}" if operand.elements else f"{operand.type} {operand.text}"

@@ -1,8 +1,8 @@
 """Finds the races among the accesses of one epoch to one region.
 
 Most epochs have no cell that one lane writes and another touches, and one table of writers shows that. Otherwise each
-write is held against all accesses to such *contested* cells, less those that a warp's barrier orders, and those whose
-order makes no difference.
+write is compared with all accesses to such *contested* cells, except those that a warp's barrier orders, and those
+whose order makes no difference.
 """
 
 from collections import Counter
@@ -26,7 +26,7 @@ class Warps(NamedTuple):
 
 
 class Rows:
-    """One for each cell that a lane touches in an access. Cells are numbered from 0 up to `count`."""
+    """The accesses as a table, with a row for each cell that a lane touches. Cells are numbered up to `count`."""
 
     def __init__(self, accesses: Sequence[Access]) -> None:
         self.accesses = accesses
@@ -61,7 +61,7 @@ class Rows:
         return joined if self.sources is None else joined[self.sources]
 
     def contested(self) -> Bits:
-        """The numbers of the rows."""
+        """The indexes of the rows whose cell is contested."""
         writes = self.of_entries([each.action is not Action.READ for each in self.accesses])
         writers = np.full(self.count, -1)
         writers[self.cells[writes]] = self.lanes[writes]

@@ -22,7 +22,7 @@ class SharedCells:
         self._rest = NEVER_WRITTEN
         """The origin of the cells that have not been made yet."""
         self.is_doubted = False
-        """With other choices, more of it might have been written."""
+        """With other choices more of it might have been written, so an unwritten cell proves nothing."""
         self.is_lost = False
         """It may be written through pointers that we do not follow."""
         self.is_touched = False

@@ -1,4 +1,4 @@
-"""The races that an access at an unknown address has whatever the data is."""
+"""Finds the races that an access at an unknown address has for any data."""
 
 from collections.abc import Iterator, Sequence
 

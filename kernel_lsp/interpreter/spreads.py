@@ -1,4 +1,4 @@
-"""Which numbers an unknown value can be, through the operations that make an index of data."""
+"""Value ranges for unknown data: the numbers that it can be after the operations that make an index of it."""
 
 from math import gcd
 

@@ -15,22 +15,22 @@ Mask = Any
 
 # Taints are plain ints, since each step joins them.
 ARGUMENT = 1
-"""It rests on an argument or on data that we chose."""
+"""The value depends on an argument or on data that we chose."""
 COUNTER = 2
 """It changes in a loop whose number of turns we chose."""
 GRID = 4
-"""It follows from the group's place."""
+"""It depends on the group's id."""
 OPAQUE = 8
-"""Unequal hashes may stand for equal values."""
+"""Different hashes may belong to equal values."""
 POLLED = 16
 """It comes from an atomic or volatile read."""
 TIED = 32
-"""A test whose outcome may follow from facts that we do not know, as when it elects one lane."""
+"""A test whose outcome may be tied to facts that we do not know, as when it picks one lane."""
 # These describe the conditions that an instruction stands under.
 VARYING = 64
-"""A chosen condition that can part the lanes."""
-PARTED = 128
-"""A chosen condition that did part them."""
+"""A chosen condition that can split the lanes."""
+DIVERGED = 128
+"""A chosen condition that did split them."""
 LIMITED = 256
 """A chosen bound on a lane's own id, which real launches may keep lower."""
 CHOSEN = ARGUMENT | COUNTER
@@ -163,7 +163,10 @@ def tainted(value: Operand, taint: int) -> Operand:
 
 
 def blended(mask: Mask, chosen: Operand, other: Operand, lose: Callable[[Region], None]) -> Operand:
-    """`chosen` in the lanes of the mask. `lose` hears of each region that the result may point into unseen."""
+    """`chosen` in the lanes of the mask, else `other`.
+
+    `lose` is called for each region that the result loses track of.
+    """
     if chosen is other:
         return chosen
     if type(chosen) is tuple or type(other) is tuple:

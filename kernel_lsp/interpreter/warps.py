@@ -17,8 +17,8 @@ from kernel_lsp.interpreter.ordering import Awaited
 from kernel_lsp.interpreter.values import (
     ARGUMENT,
     CHOSEN,
+    DIVERGED,
     OPAQUE,
-    PARTED,
     TIED,
     Bits,
     Mask,
@@ -59,7 +59,7 @@ def meet(machine: Machine, site: Instruction, mask: Val | None, *, orders_writes
         ordering.awaited = []
         return named
     own = 1 << group.numbers % width
-    is_plain = not (mask.taint & CHOSEN or group.control & PARTED)
+    is_plain = not (mask.taint & CHOSEN or group.control & DIVERGED)
     if is_plain and np.count_nonzero(unnamed := (named & own == 0) & lanes.sure):
         lane = int(unnamed.argmax())
         number = in_lane(named, lane)
@@ -127,7 +127,7 @@ def shuffle(
     undefined = None if value.undefined is None else value.undefined[clamped] * ~absent
     if np.count_nonzero(absent):
         bits, unknown, taint = np.where(absent, group.fresh().bits, bits), either(unknown, absent), taint | OPAQUE
-        is_plain = not (by.taint & CHOSEN or group.control & PARTED or machine.ordering.are_warps_apart)
+        is_plain = not (by.taint & CHOSEN or group.control & DIVERGED or machine.ordering.are_warps_apart)
         if is_plain and lanes.is_sure and not machine.may_meet_elsewhere(site):
             numbers = group.garbage(Fault(Kind.ABSENT_SOURCE, group.touch(site, 0)), sources)
             undefined = np.where(absent, numbers, 0 if undefined is None else undefined)

@@ -12,8 +12,8 @@ from kernel_lsp.areas.jit.layout import Layout, agreed_indexes
 from kernel_lsp.areas.jit.long_form import KEYS
 from kernel_lsp.areas.jit.passing import passing_of
 from kernel_lsp.areas.jit.targets import Target
-from kernel_lsp.frontends.c.lexer import DIRECTIVE, closing, code_of, open_at_end
-from kernel_lsp.frontends.c.names import Names, bare
+from kernel_lsp.frontends.c.lexer import DIRECTIVE, closing, code_of, open_at_end, without_directives
+from kernel_lsp.frontends.c.names import Names
 from kernel_lsp.frontends.c.scopes import Declared, Role
 from kernel_lsp.model.features import Completion, SymbolKind
 from kernel_lsp.model.span import Span
@@ -29,6 +29,10 @@ _OPERATOR = re.compile(rb"\boperator\s*(?:\(\s*\)|[^\w\s(]+)")
 
 Earlier = tuple[SourceText, Sequence[Target]]
 """A text that was checked in full, and its annotated functions."""
+
+
+def _code(text: bytes) -> bytes:
+    return without_directives(code_of(text))
 
 
 def complete(
@@ -49,8 +53,8 @@ def complete(
         return ()
     end = cursor + len(re.split(r"\W", source.text[cursor : cursor + 100])[0])
     before = encode(source.text[: opening.start()])
-    rest = bare(encode(source.text[opening.end() : typed.start()] + source.text[end : end + _LONGEST_LIST]))
-    attribute = _OPEN_ATTRIBUTE.search(bare(before), max(len(before) - _LONGEST_LIST, 0))
+    rest = _code(encode(source.text[opening.end() : typed.start()] + source.text[end : end + _LONGEST_LIST]))
+    attribute = _OPEN_ATTRIBUTE.search(_code(before), max(len(before) - _LONGEST_LIST, 0))
     if attribute is None or (closed := _REST_OF_ATTRIBUTE.match(rest)) is None:
         return ()
     head = re.split(rb"[{;]", rest[closed.end() :])[0]
@@ -66,7 +70,7 @@ def complete(
 
 def _function(headers: tuple[bytes, ...], before: bytes, after: bytes) -> tuple[Declared, Names, bool] | None:
     """The one whose head the attribute stands in, the names around it, and whether it has a `this`."""
-    code = bare(before)
+    code = _code(before)
     start = max(map(code.rfind, (b";", b"{", b"}"))) + 1
     begun = _NO_PART_OF_A_HEAD.sub(b"", code[start:])
     *_, closure = None, *_LAMBDA.finditer(begun)
@@ -98,7 +102,7 @@ def _compiled_layouts(function: Declared, layout: Layout, earlier: Earlier) -> l
         and [parameter.name for parameter in each.declaration.parameters] == spelled
         and (each.declaration.is_lambda or each.declaration.name.rpartition("::")[2] == decode(function.name))
         and each.declaration.extent.path == text.path
-        and function.inner in bare(encode(text.slice(each.declaration.extent)))
+        and function.inner in _code(encode(text.slice(each.declaration.extent)))
     ]
 
 

@@ -1,15 +1,15 @@
-"""Races, overruns and warp faults, each with the threads that show it.
+"""Finds races, overruns and warp faults, each with the threads that show it.
 
 The check finds faults and proves nothing. It runs one group of each kernel in the `interpreter`, and reports only what
 a run witnessed. What a run could not see goes into the kernel's coverage and hover.
 
 Terms:
 - A *subject* is a kernel, flattened and ready to run (`subject`), with its language's built-ins (`builtins`).
-- A group's *size* is a fact if an attribute, a launch or a setting gives it. Otherwise it is a *trial*,
-  and *fits* if the kernel stays within its arrays and uses no garbage (`sizes`).
-- A fault that rests on a choice of ours is *refuted* by another choice under which it does not happen (`search`).
+- A group's *size* is known if an attribute, a launch or a setting gives it. Otherwise it is a *trial*, and *fits* if
+  the kernel stays within its arrays and uses no uninitialized value, which is called *garbage* (`sizes`).
+- A fault that depends on a value that we chose is *refuted* if it does not happen with another value (`search`).
 - A *witness* is a fault in the source's terms (`witnesses`). A *gap* is a place between two statements where a barrier
-  would end a race (`gaps`).
+  would fix a race (`gaps`, `repairs`).
 """
 
 from typing import TYPE_CHECKING

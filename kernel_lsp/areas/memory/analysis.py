@@ -15,7 +15,7 @@ from kernel_lsp.areas.memory.witnesses import Witnesses
 from kernel_lsp.areas.opencl.warnings import compiler_warnings
 from kernel_lsp.areas.workitem.body import body_of
 from kernel_lsp.areas.workitem.program import Program, program_of
-from kernel_lsp.compilation.instances import device_code
+from kernel_lsp.compilation.instances import device_code, spread
 from kernel_lsp.compilation.unit import Unit
 from kernel_lsp.flow.flatten import TooLarge
 from kernel_lsp.frontends.llvm_ir.native import InvalidModule
@@ -47,7 +47,7 @@ def analyze(unit: Unit, kernels: Mapping[Span, list[str]]) -> Analysis[Facts]:
     for span, symbols in kernels.items():
         trial = trials.get(span.line, "") if span.path == unit.path else ""
         names = sorted(symbols)
-        results = [_check(program, name, has_trial_arguments=bool(trial)) for name in _sample(names)]
+        results = [_check(program, name, has_trial_arguments=bool(trial)) for name in spread(names, _MOST_INSTANCES)]
         functions += [FunctionFacts(span, each.facts, trial) for each in results if each.facts]
         skipped += [Cause(span, each.failure, owner=span) for each in results if each.failure]
         more = ("some instances of the template",) * (len(names) > len(results))
@@ -59,14 +59,8 @@ def analyze(unit: Unit, kernels: Mapping[Span, list[str]]) -> Analysis[Facts]:
     return Analysis(None, MemoryTable(tuple(rows)), tuple(skipped), kernels=tuple(coverage), functions=tuple(functions))
 
 
-def _sample(names: list[str]) -> list[str]:
-    if len(names) <= _MOST_INSTANCES:
-        return names
-    return [names[index * (len(names) - 1) // (_MOST_INSTANCES - 1)] for index in range(_MOST_INSTANCES)]
-
-
 def _subject(program: Program, name: str) -> Subject | str:
-    """Or why it cannot be run."""
+    """The kernel, ready to run, or the reason why it cannot be run."""
     try:
         body = body_of(program, name)
     except TooLarge:
@@ -77,7 +71,7 @@ def _subject(program: Program, name: str) -> Subject | str:
 
 
 def _check(program: Program, name: str, *, has_trial_arguments: bool) -> _Result:
-    """IR has too many forms for a fault of the interpreter's to cost the file its other findings."""
+    """An exception in the interpreter costs only this kernel's check, and not the file's other findings."""
     try:
         return _run(program, name, has_trial_arguments=has_trial_arguments)
     except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError):
@@ -98,7 +92,7 @@ def _run(program: Program, name: str, *, has_trial_arguments: bool) -> _Result:
     for outcome in outcomes:
         # A template's parameters have preconditions too, and we know none of them.
         believed = [each for each in outcome.faults if not has_trial_arguments or _is_a_missing_barrier(each.fault)]
-        believed = [each for each in believed if not _rests_on_an_inferred_type(subject, each.fault)]
+        believed = [each for each in believed if not _depends_on_an_inferred_type(subject, each.fault)]
         Witnesses(subject, outcome._replace(faults=believed)).add_to(facts)
     _add_type_faults(subject, outcomes, facts)
     records = [record for each in outcomes for record in each.records]
@@ -116,8 +110,8 @@ def _is_a_missing_barrier(fault: Fault) -> bool:
     return fault.kind in RACES and has_read and not fault.is_update
 
 
-def _rests_on_an_inferred_type(subject: Subject, fault: Fault) -> bool:
-    """A buffer that is converted in place races if the two types differ in size, and its host may choose like ones."""
+def _depends_on_an_inferred_type(subject: Subject, fault: Fault) -> bool:
+    """An in-place conversion races if the two types differ in size, and the host may choose equal ones."""
     context, layout = subject.unit.context, subject.program.layout
     is_inferred = context.generated or any(flag.startswith("-D") for flag in context.flags)
     if not (is_inferred and fault.other and fault.region and fault.region.space is Space.GLOBAL):

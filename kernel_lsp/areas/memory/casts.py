@@ -1,4 +1,4 @@
-"""The faults that need no run, since they lie in a type: casts, widths and constant indexes."""
+"""The faults that show in types and need no run: misaligned casts, truncated ballots and late widenings."""
 
 import re
 from collections.abc import Iterator
@@ -22,7 +22,7 @@ _KEEPS_AN_INDEX = frozenset({"add", "sub", "mul", "shl", "zext", "sext", "trunc"
 
 
 def wide_accesses(subject: Subject, ran: set[str]) -> Iterator[WideAccess]:
-    """Of arrays that stay in memory. `ran` has the labels of the blocks that a run came to."""
+    """Accesses that need more alignment than their array has. `ran` has the blocks that a run reached."""
     program, text = subject.program, subject.body.flat.text
     arrays = [each for each in program.regions.values() if each.type[:1] == "[" and each.space is not Space.CONSTANT]
     for site in subject.body.graph.instructions if arrays else ():
@@ -40,9 +40,8 @@ def wide_accesses(subject: Subject, ran: set[str]) -> Iterator[WideAccess]:
 
 def _needs(subject: Subject, site: Instruction) -> Iterator[tuple[Value, int]]:
     """clang lowers the alignment that it states to what it knows of the array, so the type must tell."""
-    if site.opcode in ("load", "store") and ".sroa." not in "".join(each.text for each in site.operands) + (
-        site.result or ""
-    ):
+    names = (site.result or "", *(each.text for each in site.operands))
+    if site.opcode in ("load", "store") and not any(".sroa." in name for name in names):
         shape = subject.program.layout.shape(site.type)
         if shape.alignment > 1:
             yield site.operands[site.opcode == "store"], min(shape.alignment, _WIDEST)
@@ -92,7 +91,7 @@ def _is_in_memory(subject: Subject, region: Region) -> bool:
 
 
 def narrow_ballots(subject: Subject, ran: set[str], threads: int) -> Iterator[Span]:
-    """The upper half of a ballot of 64 lanes is used nowhere."""
+    """The 64-lane ballots whose upper half is never used."""
     users = subject.body.graph.function.users
     for site in subject.body.graph.instructions if subject.warp == 64 and threads > 32 else ():
         if site.type == "i64" and site.block in ran and BALLOT.fullmatch(name_of(site.callee_name or "")):
@@ -103,7 +102,7 @@ def narrow_ballots(subject: Subject, ran: set[str], threads: int) -> Iterator[Sp
 
 
 def late_widenings(subject: Subject) -> Iterator[Instruction]:
-    """The extensions to 64 bits of a product of the group's place, where the result is part of an address."""
+    """The extensions to 64 bits of a product of a group id, where the result is part of an address."""
     function = subject.body.graph.function
     definitions, queries = function.definitions, subject.builtins.queries
     places = {site for site, (query, _) in queries.items() if query in (Query.GROUP_ID, Query.GLOBAL_ID)}

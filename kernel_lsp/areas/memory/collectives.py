@@ -58,8 +58,8 @@ def synchronization(program: Program, site: Instruction, found: Synchronizer) ->
 
 
 def wait_unseen(machine: Machine) -> Operand:
-    """Some threads wait for others, in a way that is not followed."""
-    machine.ordering.stop_judging(Unseen.HANDMADE)
+    """For synchronization that the interpreter does not model. No race is reported across it."""
+    machine.ordering.stop_run(Unseen.HANDMADE)
     return machine.group.fresh()
 
 

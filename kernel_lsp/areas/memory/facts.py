@@ -26,7 +26,7 @@ class Witness(NamedTuple):
     thread: str
     """Such as `thread 3`."""
     is_certain: bool
-    """It rests on nothing that we chose."""
+    """It depends on no value that we chose."""
     related: tuple[Related, ...] = ()
 
     def where(self, other: Span) -> str:
@@ -118,7 +118,10 @@ class MaskFault(NamedTuple):
     function: str
     mask: int | None = None
     absent: str = ""
-    """The thread that the mask names in vain, or that a shuffle reads from. Empty if the mask lacks the caller."""
+    """The thread that the mask names and that never arrives, or that a shuffle reads from.
+
+    Empty if the mask lacks the caller.
+    """
     later: Span | None = None
     """The barrier that the absent thread waits at, or the use of the shuffled value."""
     is_missing: bool = False

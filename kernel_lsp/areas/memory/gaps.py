@@ -42,7 +42,7 @@ class Gaps:
         self._code: dict[str, SourceText] = {}
 
     def grouped(self, races: Sequence[Found], *, avoided: Sequence[Gap] = ()) -> list[Missing]:
-        """Each time, the gap that ends the most. Of equals, the one that is least nested, and then the earliest."""
+        """Groups races greedily by the gap that fixes the most. Ties go to the least nested gap, then the earliest."""
         left = [(each, {gap: rank for gap, rank in self._between(each) if gap not in avoided}) for each in races]
         groups = []
         while counts := Counter(gap for _, gaps in left for gap in gaps):
@@ -76,7 +76,7 @@ class Gaps:
                     yield gap, (len(lines) - 1, loops, time - start)
 
     def _lines(self, site: Instruction) -> list[tuple[str, int]]:
-        """From the kernel inward."""
+        """The instruction's line in each inlined function, from the kernel inward."""
         return [(each.span.path, each.span.line) for each in reversed(self._subject.body.sites(site))]
 
     def _code_of(self, path: str) -> SourceText:
@@ -91,7 +91,7 @@ class Gaps:
         return Gap(path, after, _indent(self._subject.unit.files.text(path).line(line)))
 
     def _line_before(self, path: str, line: int) -> int | None:
-        """The last with code on it, if that ends a statement. A `#pragma` stays with what follows it."""
+        """The last line of code before `line`, if it ends a statement. A `#pragma` stays with what follows it."""
         code, above, after = self._code_of(path), line - 1, line - 1
         while above > 0 and (earlier := code.line(above).strip())[:1] in ("", "#"):
             above -= 1

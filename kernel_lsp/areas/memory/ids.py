@@ -1,4 +1,4 @@
-"""The built-ins that ask about the launch, as a scenario answers them."""
+"""The values of the built-ins that ask for ids and sizes, in one scenario."""
 
 from math import prod
 

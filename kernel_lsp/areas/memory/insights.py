@@ -8,7 +8,7 @@ import numpy as np
 
 from kernel_lsp.areas.memory import naming
 from kernel_lsp.areas.memory.subject import Subject
-from kernel_lsp.areas.memory.table import BankUse, BarrierUse, Parted
+from kernel_lsp.areas.memory.table import BankUse, BarrierUse, OrderedPair
 from kernel_lsp.frontends.llvm_ir.model import Instruction
 from kernel_lsp.interpreter.events import Access, Action, Record
 from kernel_lsp.interpreter.races import Rows
@@ -18,7 +18,7 @@ from kernel_lsp.model.markdown import code
 _BANKS, _WORD = 32, 4
 _MOST_SITES = 64
 _MOST_SAMPLES = 3
-_MOST_PARTED = 6
+_MOST_PAIRS = 6
 
 
 def bank_uses(subject: Subject, records: Sequence[Record]) -> Iterator[BankUse]:
@@ -35,7 +35,7 @@ def bank_uses(subject: Subject, records: Sequence[Record]) -> Iterator[BankUse]:
         width = _width(subject, site, taken[0][1])
         counts = [_ways(access.lanes, access.offsets, width) for _, access in taken]
         ways = max(counts)
-        cure = _cure(subject, *taken[counts.index(ways)], width, ways) if ways > 1 else ""
+        cure = _padding_advice(subject, *taken[counts.index(ways)], width, ways) if ways > 1 else ""
         yield BankUse(naming.places(subject, site)[0], ways, cure)
 
 
@@ -46,7 +46,10 @@ def _width(subject: Subject, site: Instruction, access: Access) -> int:
 
 
 def _ways(lanes: Bits, offsets: Bits, width: int) -> int:
-    """Lanes that want one word share it. Wide accesses are served to a half or a quarter of a warp at a time."""
+    """The degree of the bank conflict.
+
+    Lanes that read one word share it. Wide accesses are served to half or a quarter of a warp at a time.
+    """
     unit = max(width, _WORD)
     slots = _BANKS * _WORD // unit
     if (np.diff(offsets) == width * np.diff(lanes)).all():
@@ -55,7 +58,7 @@ def _ways(lanes: Bits, offsets: Bits, width: int) -> int:
     return int(np.bincount((wanted >> 32) * slots + (wanted & slots - 1)).max())
 
 
-def _cure(subject: Subject, region: Region, access: Access, width: int, ways: int) -> str:
+def _padding_advice(subject: Subject, region: Region, access: Access, width: int, ways: int) -> str:
     (lengths, element), name = naming.dimensions(region.type), naming.array_name(subject, region)
     size = subject.program.layout.shape(element).size if lengths else width
     stride = int(access.offsets[1] - access.offsets[0])
@@ -76,7 +79,7 @@ def _cure(subject: Subject, region: Region, access: Access, width: int, ways: in
 
 
 def barrier_uses(subject: Subject, records: Sequence[Record]) -> Iterator[BarrierUse]:
-    found: dict[Instruction, dict[tuple[Instruction, Instruction], Parted]] = {}
+    found: dict[Instruction, dict[tuple[Instruction, Instruction], OrderedPair]] = {}
     for record in records:
         seen: Counter[object] = Counter()
         for before, after in pairwise(record.epochs):
@@ -84,16 +87,16 @@ def barrier_uses(subject: Subject, records: Sequence[Record]) -> Iterator[Barrie
             seen[key] += 1
             if before.barrier is None or seen[key] > 2:
                 continue
-            parted = found.setdefault(before.barrier, {})
+            pairs = found.setdefault(before.barrier, {})
             for region in (each for each in before.accesses if each in after.accesses):
                 for first, second in _conflicts(before.accesses[region], after.accesses[region]):
-                    if (first.site, second.site) not in parted and len(parted) < _MOST_PARTED:
+                    if (first.site, second.site) not in pairs and len(pairs) < _MOST_PAIRS:
                         sides = [(_noun(each), naming.place(subject, each.site)) for each in (first, second)]
-                        parted[first.site, second.site] = Parted(
+                        pairs[first.site, second.site] = OrderedPair(
                             naming.array_name(subject, region), *sides[0], *sides[1]
                         )
-    for site, parted in found.items():
-        yield BarrierUse(naming.places(subject, site)[0], tuple(parted.values()))
+    for site, pairs in found.items():
+        yield BarrierUse(naming.places(subject, site)[0], tuple(pairs.values()))
 
 
 def _noun(access: Access) -> str:
@@ -101,7 +104,7 @@ def _noun(access: Access) -> str:
 
 
 def _conflicts(before: Sequence[Access], after: Sequence[Access]) -> Iterator[tuple[Access, Access]]:
-    """Of each cell, only the last write before the barrier and the first after it are held against the other side."""
+    """The pairs that would race. For each cell, only the last write before and the first after are compared."""
     before, after = ([each for each in side if each.spread is None] for side in (before, after))
     if not (before and after) or all(each.action is Action.READ for each in (*before, *after)):
         return

@@ -1,4 +1,4 @@
-"""The source's words for the interpreter's things: arrays, cells, threads and places."""
+"""Names the interpreter's arrays, cells, threads and instructions as the source does."""
 
 import re
 from math import prod

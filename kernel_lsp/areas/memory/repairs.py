@@ -1,4 +1,4 @@
-"""One finding for each missing barrier, with a fix if the file comes out clean once that is applied."""
+"""Groups races into one finding for each missing barrier, with a fix if the kernel checks clean after it."""
 
 import re
 from collections.abc import Sequence
@@ -27,13 +27,13 @@ _LOCAL_FENCE = "CLK_LOCAL_MEM_FENCE"
 
 class Repair(NamedTuple):
     race: Found
-    """The plainest of those that it ends."""
+    """The clearest of the races that it fixes."""
     after: Span | None = None
     fixes: tuple[Fix, ...] = ()
 
 
 def repairs(subject: Subject, outcome: Outcome) -> list[Repair]:
-    races = sorted((each for each in outcome.faults if each.fault.kind in RACES), key=_plainness)
+    races = sorted((each for each in outcome.faults if each.fault.kind in RACES), key=_clearest_first)
     # Where threads store to one cell in one step, their other races on that array follow from it.
     updates = [each for each in races if each.fault.is_update]
     races = [each for each in races if all(each.fault.region is not update.fault.region for update in updates)]
@@ -57,7 +57,7 @@ def repairs(subject: Subject, outcome: Outcome) -> list[Repair]:
     return found
 
 
-def _plainness(found: Found) -> tuple[object, ...]:
+def _clearest_first(found: Found) -> tuple[object, ...]:
     fault = found.fault
     is_chosen = bool((fault.taint | fault.control) & CHOSEN)
     has_read = fault.other is not None and Action.READ in (fault.at.action, fault.other.action)
@@ -65,7 +65,7 @@ def _plainness(found: Found) -> tuple[object, ...]:
 
 
 def _distinct(groups: list[Missing]) -> list[Missing]:
-    """Lockstep, pairs of stores and races with no gap are told only if the array has no other race."""
+    """Lockstep races, write-write races and races with no gap are reported only if the array has no other race."""
     kept: list[Missing] = []
     for group in sorted(groups, key=lambda each: (each.races[0].fault.kind is Kind.LOCKSTEP, each.gap is None)):
         fault = group.races[0].fault

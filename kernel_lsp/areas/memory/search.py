@@ -1,10 +1,10 @@
-"""Which runs to make of a kernel, and which of their faults to believe.
+"""Decides which runs to make of a kernel, and which of their faults to report.
 
 The first run gives every integer argument the group's width. If that choice mattered, a second has large arguments, so
-that loops turn, and a third takes the other side of each test on data and flags.
+that loops iterate, and a third takes the other side of each test on data and flags.
 
-A choice may break a precondition that nothing states. So a fault that rests on one is tried with unlike choices, and is
-dropped if any of those gives it the *opportunity*, both accesses in one epoch, and yet does not show it.
+A chosen value may break a precondition that nothing states. So a fault that depends on one is tried with other values.
+It is dropped if one of those runs has the *opportunity*, both accesses in one epoch, and does not show the fault.
 """
 
 from collections.abc import Iterator
@@ -22,7 +22,7 @@ _TURNS = 8
 _SMALL = 4
 _LARGEST = 1 << 30
 _WIDEST_SUB_GROUP = 64
-_LEAST_FOR_A_REFUTAL = 16
+_LEAST_REFUTING_SIZE = 16
 
 
 class Found(NamedTuple):
@@ -68,15 +68,15 @@ def _variants(subject: Subject, shape: Shape) -> list[Scenario]:
 def with_shape(subject: Subject, shape: Shape) -> Outcome:
     plain, large, contrary = _variants(subject, shape)
     records = {0: (first := subject.run(plain))}
-    if first.rests_on_choices and (subject.shared or subject.uses_warps):
+    if first.depends_on_choices and (subject.shared or subject.uses_warps):
         records[1] = subject.run(large)
-        if subject.modes or any(each.rests_on_decisions for each in records.values()) or subject.has_flags:
+        if subject.modes or any(each.depends_on_decisions for each in records.values()) or subject.has_flags:
             records[2] = subject.run(contrary)
     found: dict[object, Found] = {}
     for variant, record in records.items():
         for key, fault in record.faults.items():
             found.setdefault(key, Found(fault, record, variant))
-    if first.has_read_garbage and first.rests_on_choices and Unseen.LOOP in first.unseen:
+    if first.has_read_garbage and first.depends_on_choices and Unseen.LOOP in first.unseen:
         # A cut loop forgets its garbage, and a short one is not cut.
         short = subject.run(plain._replace(number=_SMALL, is_trial=False))
         for key, fault in short.faults.items():
@@ -96,13 +96,13 @@ def _holds_for_other_arguments(subject: Subject, shape: Shape, found: Found) -> 
         return False
     if not (fault.taint & CHOSEN or fault.control & LIMITED):
         return True
-    others = [subject.run(each) for each in _unlike(subject, variants, own)]
+    others = [subject.run(each) for each in _other_scenarios(subject, variants, own)]
     if any(fault.key not in each.faults and _has_opportunity(each, fault) for each in others):
         return False
     return not fault.taint & CHOSEN or any(fault.key in each.faults for each in others if each is not found.record)
 
 
-def _unlike(subject: Subject, variants: list[Scenario], own: Scenario) -> Iterator[Scenario]:
+def _other_scenarios(subject: Subject, variants: list[Scenario], own: Scenario) -> Iterator[Scenario]:
     yield from variants[:2]
     yield own._replace(number=_SMALL)
     yield own._replace(number=own.number * 2)
@@ -152,7 +152,7 @@ def _fits(record: Record) -> bool:
 
 
 def _fitting(subject: Subject, shapes: list[Shape]) -> Shape | None:
-    """One whose indexes stray from their rows will do if there is no better."""
+    """The first trial size that fits, or else one whose only flaw is that indexes leave their rows."""
     records = ((each, subject.run(plain_scenario(subject, each))) for each in shapes)
     best = next((shape for shape, record in records if _fits(record)), None)
     return best or next((each for each in shapes if not subject.run(plain_scenario(subject, each)).misfits), None)
@@ -164,10 +164,10 @@ def is_two_writes(fault: Fault) -> bool:
 
 
 def _refuting_writes(subject: Subject, shapes: list[Shape], outcome: Outcome) -> Shape | None:
-    """Two threads that store to one cell are the usual sign of too large a group. This is a size without them."""
+    """A size without the write-write races, which are the usual sign of too large a group."""
     keys = {each.fault.key for each in outcome.faults if is_two_writes(each.fault) and not each.variant}
     for shape in shapes if keys else ():
-        if shape.threads >= _LEAST_FOR_A_REFUTAL:
+        if shape.threads >= _LEAST_REFUTING_SIZE:
             record = subject.run(plain_scenario(subject, shape))
             if _fits(record) and keys.isdisjoint(record.faults):
                 return shape
@@ -188,7 +188,7 @@ def _holds_for_other_sizes(subject: Subject, shapes: list[Shape], own: Shape, fo
         return True  # The kernel's own loops name this size.
     # A group of one warp needs no barrier, but a kernel that has one is meant for more.
     is_for_a_warp = subject.uses_warps and not subject.program.barrier_blocks
-    least = _LEAST_FOR_A_REFUTAL if is_two_writes(fault) else subject.warp * (1 if is_for_a_warp else 2)
+    least = _LEAST_REFUTING_SIZE if is_two_writes(fault) else subject.warp * (1 if is_for_a_warp else 2)
     for shape in shapes:
         if shape.threads >= least and shape != own and _fits(subject.run(plain_scenario(subject, shape))):
             record = subject.run(_variants(subject, shape)[found.variant])

@@ -40,7 +40,7 @@ class Subject:
 
     @cached_property
     def axes(self) -> set[int]:
-        """Those along which it tells its threads apart. A library's linear rank counts as x alone."""
+        """The axes along which it tells its threads apart. A library's linear rank counts as x alone."""
         return self._axes_of(ids.ASKS_FOR_A_LANE)
 
     @cached_property
@@ -65,7 +65,7 @@ class Subject:
         return {each.operands[1].integer or 0 for each in users if each.opcode == "extractelement"} or {0}
 
     def _asked(self, value: Value) -> tuple[Query, int | None] | None:
-        """What a value is the plain answer to, and along which axis."""
+        """The built-in query, with its axis, that the value is a plain copy of."""
         while (made := self.body.graph.function.definitions.get(value.text)) and made.opcode in CASTS:
             value = made.operands[0]
         found = self.builtins.queries.get(made) if made else None
@@ -107,7 +107,7 @@ class Subject:
 
     @cached_property
     def integers(self) -> list[str]:
-        """The names of such parameters."""
+        """The names of the integer parameters, less the flags."""
         return [each.text for each in self.body.graph.function.signature.parameters if bits_of(each.type) > 8]
 
     @property
@@ -148,7 +148,7 @@ class Subject:
 
     @cached_property
     def totals(self) -> set[str]:
-        """The parameters that are divided by others, so that equal numbers would leave nothing of them."""
+        """The parameters that are divided by other parameters, and so must be much larger than those."""
         definitions, found = self.body.graph.function.definitions, set()
         for each in self.body.graph.instructions:
             if each.opcode in ("sdiv", "udiv") and (name := self._parameter(each.operands[0])):

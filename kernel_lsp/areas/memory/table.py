@@ -27,7 +27,7 @@ class BankUse(NamedTuple):
     """Markdown."""
 
 
-class Parted(NamedTuple):
+class OrderedPair(NamedTuple):
     """Two accesses that would race without a barrier."""
 
     array: str
@@ -39,7 +39,7 @@ class Parted(NamedTuple):
 
 class BarrierUse(NamedTuple):
     span: Span
-    parts: tuple[Parted, ...]
+    parts: tuple[OrderedPair, ...]
 
 
 class KernelRuns(NamedTuple):

@@ -31,7 +31,7 @@ def _span(subject: Subject, site: Instruction) -> Span | None:
 
 
 def fixed_overruns(subject: Subject) -> Iterator[FixedOverrun]:
-    """Only those that every call comes to, since a test on a constant may guard the others."""
+    """Constant indexes out of bounds. Only those on every path count, since a test may guard the others."""
     text, kernel = subject.body.program.module.text, subject.body.original.name
     # A callee may stand under such a test too.
     for function in (each for each in _own_functions(subject) if each.name.removeprefix(BODY_PREFIX) == kernel):

@@ -48,7 +48,7 @@ class Witnesses:
         if fault.region:
             cell = naming.cell_name(subject, fault.region, fault.number, fault.at.site)
             if later:
-                is_certain = witness.is_certain and not found.record.rests_on_choices
+                is_certain = witness.is_certain and not found.record.depends_on_choices
                 facts.garbage.append(Garbage(witness._replace(is_certain=is_certain), cell, later))
             else:
                 extent = naming.extent_of(subject, fault.region, self._shape.lengths.get(fault.region.name))
@@ -110,7 +110,7 @@ class Witnesses:
         )
 
     def _has_warps(self) -> bool:
-        """OpenCL promises none, so only a kernel that keeps a larger group's races within 32 can mean to use them."""
+        """OpenCL has no warps. A kernel may rely on them only if its group is larger and its races stay within one."""
         return not self._subject.body.program.is_opencl or self._shape.threads > self._subject.warp
 
     def _when(self, earlier: Touch, later: Touch, which: str) -> str:

@@ -1,4 +1,4 @@
-"""One brace too few makes clang misread all that follows. The indentation tells from where on."""
+"""A missing brace makes clang misread all that follows. The indentation shows where that starts."""
 
 import re
 
@@ -6,7 +6,7 @@ from kernel_lsp.frontends.c.lexer import code_of
 
 
 def first_doubtful_line(data: bytes) -> int:
-    """Where the first pair opens whose two lines are indented unlike. 1 if there is none."""
+    """The line of the first `{` whose `}` has another indentation. 1 if there is none."""
     opened: list[tuple[int, int]] = []
     last_head = 1
     for number, line in enumerate(code_of(data).expandtabs().splitlines(), 1):

@@ -25,21 +25,21 @@ def compile_errors(unit: Unit) -> Analysis[tuple[Problem, ...]]:
     return Analysis(
         None,
         skipped=tuple(Cause(unit.start, f"nothing was checked: {error.message}") for error in crashes),
-        syntax_errors=_without_echoes(unit, [_cause(unit, error) for error in errors if error not in told]),
+        syntax_errors=_without_follow_on_errors(unit, [_cause(unit, error) for error in errors if error not in told]),
     )
 
 
-def _without_echoes(unit: Unit, causes: list[Cause]) -> tuple[Cause, ...]:
-    """Of the errors that a missing brace brings, only the first."""
+def _without_follow_on_errors(unit: Unit, causes: list[Cause]) -> tuple[Cause, ...]:
+    """Keeps only the first of the errors that a missing brace causes."""
     own = [each for each in causes if each.span.path == unit.path]
     brace = next((_BRACES[each.message] for each in reversed(own) if each.message in _BRACES), None)
     code = code_of(unit.texts[unit.path]) if brace else b""
     if code.count(b"{") == code.count(b"}"):
         return tuple(causes)
     line = first_doubtful_line(unit.texts[unit.path])
-    first, *echoes = [each for each in own if each.span.line >= line] or own[-1:]
-    told = first._replace(message=f"{first.message}: a `{brace}` is missing near here or above") if echoes else first
-    return tuple(told if each is first else each for each in causes if each is first or each not in echoes)
+    first, *follow_on = [each for each in own if each.span.line >= line] or own[-1:]
+    told = first._replace(message=f"{first.message}: a `{brace}` is missing near here or above") if follow_on else first
+    return tuple(told if each is first else each for each in causes if each is first or each not in follow_on)
 
 
 def _cause(unit: Unit, error: CompileError) -> Cause:

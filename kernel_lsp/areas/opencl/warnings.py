@@ -1,4 +1,4 @@
-"""The compiler's warnings, less those that come of our own set-up."""
+"""The compiler's warnings, less those that our own set-up causes."""
 
 import re
 from collections.abc import Iterator
@@ -48,7 +48,7 @@ def compiler_warnings(unit: Unit) -> Iterator[Problem]:
 
 
 def _is_the_users(unit: Unit, warning: CompileError, name: str) -> bool:
-    """A header's are told when the header is checked. Those on directives are lost with a precompiled preamble."""
+    """A header's warnings are reported on the header. Those on directives are dropped, as a preamble loses them."""
     if name in _UP_TO_THE_DRIVER or not warning.places or warning.places[0].path != unit.path:
         return False
     lines = [unit.source.line(place.line) for place in warning.places if place.path == unit.path]

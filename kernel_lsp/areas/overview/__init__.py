@@ -37,7 +37,7 @@ def _overviews(unit: "Unit", at: Span | None) -> tuple[Overview, ...]:
     if unit.language.is_spirv:
         from kernel_lsp.areas.overview.spirv import overviews
     else:
-        from kernel_lsp.areas.overview.survey import overviews
+        from kernel_lsp.areas.overview.llvm_ir import overviews
     return tuple(overviews(unit, at))
 
 

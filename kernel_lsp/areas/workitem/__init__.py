@@ -9,7 +9,7 @@ Terms:
 - A *synchronizer* is a barrier or a collective function, and its *scope* is the group that must reach it together: a
   sub-group or warp, a work-group or block, a cluster or the grid (`synchronizers`).
 - A *view* is a body as the group of one scope sees it, with what is uniform there (`body`, `launch`).
-- A *divergence* is a branch that parts a group before a synchronizer (`barriers`, `exits`, `arms`, `explanation`).
+- A *divergence* is a branch that splits a group before a synchronizer (`barriers`, `exits`, `arms`, `explanation`).
 - A *handler* is PoCL's way to run a group on one CPU thread, *region* by region (`handler`, `regions`).
 """
 

@@ -1,4 +1,4 @@
-"""Barriers on a GPU, which runs whole warps and counts their arrivals: when a divergent branch does harm there."""
+"""Decides when a divergent branch harms a barrier on a GPU, which runs whole warps and counts their arrivals."""
 
 from collections import Counter
 from math import inf
@@ -13,7 +13,7 @@ from kernel_lsp.frontends.llvm_ir.model import Instruction
 def is_balanced(view: View, label: str, call: Instruction) -> bool:
     """Whether every arm of a divergent branch has as many barriers with the id of this one.
 
-    The turns of a loop are not counted: an arm with a barrier in a loop matches any arm that has one.
+    Loop iterations are not counted: an arm with a barrier in a loop matches any arm that has one.
     """
     graph, dependence, calls = view.graph, view.uniformity.divergent[label], view.body.synchronizations
     if dependence.loops:
@@ -32,8 +32,8 @@ def is_balanced(view: View, label: str, call: Instruction) -> bool:
     return 0 not in counts and len(counts - {inf}) <= 1
 
 
-def parts_whole_warps(body: Body, label: str) -> bool:
-    """The first axis of the block is taken to hold whole warps."""
+def splits_whole_warps(body: Body, label: str) -> bool:
+    """Whether the branch is uniform within each warp. The block's first axis is assumed to hold whole warps."""
     return not body.view(Scope.SUB_GROUP).uniformity.is_varying(body.graph.terminator(label))
 
 
@@ -55,13 +55,13 @@ def lacks_arrivals(body: Body, call: Instruction) -> bool:
 
 
 def member_masks(body: Body, call: Instruction) -> list[int] | None:
-    """For each thread, the lanes that a warp's barrier waits for. None if they are up to the data."""
+    """For each thread, the lanes that a warp's barrier waits for. None if they depend on data."""
     everyone, mask = (1 << body.warp_size) - 1, body.synchronizations[call].mask
     masks = body.threads.numbers(mask) if mask else [everyone] * body.threads.everyone.bit_length()
     return masks and [each & everyone for each in masks]
 
 
-def parts_members(body: Body, label: str, call: Instruction) -> bool | None:
+def splits_members(body: Body, label: str, call: Instruction) -> bool | None:
     """Whether a thread at a warp's barrier waits for one that the branch sent another way. None if that is unknown."""
     threads = body.threads
     masks, ways = member_masks(body, call), threads.ways(label)

@@ -1,7 +1,7 @@
-"""Finds the barriers that only some members of a group reach, and decides how grave that is.
+"""Finds the barriers that only some members of a group reach, and decides on the severity.
 
-A *suspect* is a barrier with a divergent branch that controls it. It is certain, and so an error, if the condition
-rests on ids and constants alone. Each barrier is blamed on one branch: the first certain one, or else the first.
+A *suspect* is a divergent branch that controls a barrier. It is *certain*, and so an error, if its condition depends
+only on ids and constants. Each barrier is blamed on one branch: the first certain one, or else the first.
 """
 
 from collections.abc import Iterator
@@ -23,14 +23,14 @@ _SHORT_CIRCUITS = ("%land.", "%lor.")
 
 
 def judge_barriers(body: Body) -> Iterator[Divergence | Cause]:
-    """A divergence for each branch that is the gravest cause for some barrier, and what could not be checked."""
+    """A divergence for each branch that some barrier is blamed on, and a cause for what could not be checked."""
     by_view: dict[View, list[Instruction]] = {}
     for call, found in body.synchronizations.items():
         if found.is_predicated and found.waits:
             yield Cause(body.span(call), f"this `{found.name}` was not checked: it has a predicate in the assembly")
         elif found.waits:
             by_view.setdefault(body.view(found.scope, _tile_width(body, call)), []).append(call)
-            # Then the warps that went another way are missed, if they stay for a barrier of the block.
+            # Too few warps arrive, so those that wait at a block barrier instead make this one hang.
             if found.expected and arms.lacks_arrivals(body, call):
                 by_view.setdefault(body.view(Scope.GROUP), []).append(call)
     for view, calls in by_view.items():
@@ -53,23 +53,23 @@ class _Judge:
         self._body = view.body
         self._graph = view.graph
         self._uniformity = view.uniformity
-        self._is_up_to_data = cache(self._depends_on_data)
-        self._is_the_users = cache(self._is_not_a_librarys)
+        self._is_data_dependent = cache(self._depends_on_data)
+        self._is_user_branch = cache(self._involves_user_code)
 
     def judge(self, calls: list[Instruction]) -> Iterator[Divergence | Cause]:
         blamed: dict[Suspect, list[Instruction]] = {}
         for call, suspects in self._suspects(calls).items():
-            gravest, unknown = None, None
-            for suspect in filter(None, (self._weighed(each, call) for each in suspects)):
+            worst, unknown = None, None
+            for suspect in filter(None, (self._assessed(each, call) for each in suspects)):
                 if callee := self._unknown_callee(suspect.branch):
                     unknown = unknown or callee
                 elif suspect.is_certain:
-                    gravest = suspect
+                    worst = suspect
                     break
                 else:
-                    gravest = gravest or suspect
-            if gravest:
-                blamed.setdefault(gravest, []).append(call)
+                    worst = worst or suspect
+            if worst:
+                blamed.setdefault(worst, []).append(call)
             elif unknown:
                 yield Cause(
                     self._body.span(call),
@@ -87,22 +87,22 @@ class _Judge:
             found[skip.call].append(Suspect(skip.branch, skip.is_sure, access=skip.access))
         return found
 
-    def _weighed(self, suspect: Suspect, call: Instruction) -> Suspect | None:
-        """None if the barrier works all the same."""
+    def _assessed(self, suspect: Suspect, call: Instruction) -> Suspect | None:
+        """The suspect with its certainty. None if the barrier works despite the branch."""
         body, label = self._body, suspect.branch
-        if not self._is_the_users(label):
+        if not self._is_user_branch(label):
             return None
         barrier, is_proved = body.synchronizations[call], True
         if barrier.scope is not self._view.scope:
             return suspect._replace(is_certain=False)
         if body.program.is_simt and barrier.scope is Scope.SUB_GROUP:
-            # Code that gives warps different jobs knows more of its launch than we do, so it takes a witness.
-            parts = arms.parts_members(body, label, call)
+            # Warp-specialized code knows more about its launch than we do, so a concrete thread must show it.
+            parts = arms.splits_members(body, label, call)
             is_proved = bool(parts)
             if not (parts or (parts is None and _tile_width(body, call))):
                 return None
         if self._view.allows_exits and not suspect.access and arms.is_balanced(self._view, label, call):
-            is_by_warps = arms.parts_whole_warps(body, label)
+            is_by_warps = arms.splits_whole_warps(body, label)
             if self._may_meet_apart(call) and (is_by_warps or not barrier.is_aligned):
                 return None
             if is_by_warps or not barrier.is_aligned:
@@ -110,7 +110,10 @@ class _Judge:
         return suspect._replace(is_certain=suspect.is_certain and is_proved and self._is_certain(suspect, call))
 
     def _may_meet_apart(self, call: Instruction) -> bool:
-        """The guides forbid it for `__syncthreads` and a block's `sync`. PTX has its other barriers for just that."""
+        """Whether threads may wait at different instances of this barrier.
+
+        The programming guides forbid that for `__syncthreads` and a block's `sync`. PTX's named barriers allow it.
+        """
         calls = self._body.synchronizations
         barrier = calls[call]
         if barrier.scope is not Scope.GROUP or barrier.barrier_id != 0:
@@ -118,8 +121,8 @@ class _Judge:
         has_counted_partner = any(each.barrier_id == 0 and each.scope is Scope.SUB_GROUP for each in calls.values())
         return has_counted_partner or not (barrier.is_aligned or self._body.is_of_a_group(call))
 
-    def _is_not_a_librarys(self, label: str) -> bool:
-        """A library that tests an id of its own accord knows the size of the block from its user."""
+    def _involves_user_code(self, label: str) -> bool:
+        """Whether the user's code has a part in the branch. A library's own test of an id is trusted."""
         body, branch = self._body, self._graph.terminator(label)
         return not body.library_call(branch) or not all(map(body.library_call, self._uniformity.path_to(branch)))
 
@@ -138,19 +141,19 @@ class _Judge:
 
     def _is_certain(self, suspect: Suspect, call: Instruction) -> bool:
         graph, label = self._graph, suspect.branch
-        if self._is_up_to_data(label):
+        if self._is_data_dependent(label):
             return False
-        # All may pass a barrier in the turns that they share, and none in the others.
+        # A barrier that some iterations skip may be passed only in those that all threads run.
         loops = self._uniformity.dependence_of(label).loops
         loops = [loop for loop in loops if call.block in loop.blocks and label in loop.exiting_blocks]
         if any(not graph.dominates(call.block, latch) for loop in loops for latch in loop.latches):
             return False
-        return not any(map(self._is_up_to_data, self._fellow_conditions(suspect, call)))
+        return not any(map(self._is_data_dependent, self._other_conditions(suspect, call)))
 
-    def _fellow_conditions(self, suspect: Suspect, call: Instruction) -> Iterator[str]:
-        """The other branches that have a say in who reaches the call. A loop's trip count has none."""
+    def _other_conditions(self, suspect: Suspect, call: Instruction) -> Iterator[str]:
+        """The other branches that decide who reaches the call. A loop's trip count is not among them."""
         graph, label = self._graph, suspect.branch
-        # On the way to shared memory, a branch that leads away from all barriers has a say too.
+        # On the way to shared memory, a branch that leads away from all barriers counts too.
         successors = (self._body.graph if suspect.access else graph).successors
         earlier = label
         while earlier.startswith(_SHORT_CIRCUITS):
@@ -163,9 +166,9 @@ class _Judge:
                 continue
             if suspect.access:
                 is_way_out = len(graph.successors[other]) < 2 and graph.dominates(other, call.block)
-                has_a_say = is_way_out or self._uniformity.dependence_of(other).controls(call.block)
+                is_deciding = is_way_out or self._uniformity.dependence_of(other).controls(call.block)
             else:
-                has_a_say = self._uniformity.divergent[label].controls(other)
-                has_a_say = has_a_say and self._uniformity.dependence_of(other).controls(call.block)
-            if has_a_say:
+                is_deciding = self._uniformity.divergent[label].controls(other)
+                is_deciding = is_deciding and self._uniformity.dependence_of(other).controls(call.block)
+            if is_deciding:
                 yield other

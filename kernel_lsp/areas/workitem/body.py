@@ -1,4 +1,4 @@
-"""One root, flattened, and how it looks to the group of each scope."""
+"""One root with its calls inlined, and its control flow as the group of each scope sees it."""
 
 import os
 import re
@@ -38,7 +38,7 @@ _SYNC = re.compile(r"sync(<|$)")
 
 
 class Body:
-    """Raises TooLarge, and `native.InvalidModule`."""
+    """A flattened root. The constructor raises TooLarge and `native.InvalidModule`."""
 
     def __init__(
         self, program: Program, name: str, size: tuple[int, ...] | None = None, arguments: Mapping[str, int] = {}
@@ -123,7 +123,7 @@ class Body:
             elif name not in program.defined:
                 found = (named := synchronizer_named(name, program.is_opencl)) and at_call(named, call)
             elif name in self._synchronizing:
-                # A recursive function stays a call, and counts as the gravest barrier in it.
+                # A recursive function stays a call, and counts as the strongest barrier in it.
                 inner = filter(None, map(program.synchronizer_in, sorted(program.calls.reached_from([name]))))
                 found = min(inner, key=lambda each: (not each.ends_region, each.scope is not Scope.GROUP))
             if found:
@@ -169,8 +169,8 @@ def body_of(program: Program, name: str) -> Body:
 class View:
     """The body without the blocks in which nobody waits for a thread.
 
-    Nobody waits for one that traps. In CUDA and HIP, nobody in a warp, block or cluster waits for one that exits, so
-    the blocks that lead to no further barrier go too.
+    A thread that traps is not waited for. In CUDA and HIP neither is one that exits, except by a grid barrier, so the
+    blocks that lead to no further barrier are dropped too.
     """
 
     def __init__(self, body: Body, scope: Scope, width: int | None) -> None:

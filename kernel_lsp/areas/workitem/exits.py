@@ -1,7 +1,7 @@
-"""Threads that skip their last barrier. In CUDA and HIP they may exit, but not go on to shared memory.
+"""Finds threads that skip their last barrier and then access shared memory. In CUDA and HIP they may only exit.
 
-The accesses that count are those which the barrier leads to, since it is there to order them. A thread that stores or
-reads something of its own on its way out has simply exited.
+Only the accesses that follow the barrier count, since it is there to order them. A thread that makes some other access
+on its way out has simply exited.
 """
 
 from collections.abc import Iterator
@@ -14,7 +14,7 @@ from kernel_lsp.frontends.llvm_ir.model import Instruction
 
 class Skip(NamedTuple):
     branch: str
-    """The divergent branch that is why."""
+    """The divergent branch that causes the skip."""
     call: Instruction
     access: Instruction
     is_sure: bool
@@ -38,7 +38,7 @@ def skips_to_shared_memory(view: View, calls: list[Instruction]) -> Iterator[Ski
         after = reached([call.block], whole.successors.__getitem__)
         accesses, is_found = [each for each in late if each.block in after], False
         for label, target in ways_out if accesses else ():
-            # After the first, only a condition on ids can be graver.
+            # Once one is found, only a condition on ids alone can be more severe.
             if label not in before or (is_found and not body.threads.ways(label)):
                 continue
             if met := _first_met(view, label, target, accesses):

@@ -19,11 +19,11 @@ class Suspect(NamedTuple):
     is_certain: bool = True
     is_balanced: bool = False
     access: Instruction | None = None
-    """To shared memory, if that is all that the threads which skip the barrier go on to."""
+    """Set if the threads that skip the barrier reach no other, but do reach this access to shared memory."""
 
 
 def is_data(view: View, instruction: Instruction) -> bool:
-    """Whether its result is up to the launch or to memory."""
+    """Whether the instruction's result depends on the launch or on memory."""
     if instruction.opcode == "load" and not view.launch.query(instruction):
         return not view.memory.is_private(instruction.operands[0])
     return instruction.opcode in ("atomicrmw", "cmpxchg") or view.launch.is_data(instruction)

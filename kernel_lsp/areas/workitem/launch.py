@@ -61,7 +61,7 @@ class Launch:
         return source_name(source, *self._ask(source))
 
     def is_data(self, instruction: Instruction) -> bool:
-        """Whether its result is up to the launch or the data, and not only to ids and operands."""
+        """Whether the result depends on the launch or on data, and not only on ids and operands."""
         query = self.query(instruction)
         if query is Query.LOCAL_SIZE:
             return self.geometry.required is None

@@ -103,7 +103,7 @@ class Program:
 
     @cached_property
     def opaque(self) -> set[str]:
-        """The functions whose results may vary for all that a call to them shows."""
+        """The functions whose results are assumed to vary, since a call to them shows nothing about it."""
         missing = self.module.functions.keys() - self.defined if self.is_opencl else ()
         unknown = {name for name in missing if not (is_builtin(name) or is_from_the_driver(name))}
         return unknown | self.defined

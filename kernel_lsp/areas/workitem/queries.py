@@ -92,7 +92,7 @@ def query_in_assembly(quoted: str) -> Query | None:
 
 
 def symbol_of(instruction: Instruction, definitions: Mapping[str, Instruction], assembly: str = "") -> str:
-    """What is called, or the intrinsic that stands for another way of asking the same."""
+    """The callee's name. Inline assembly and AMD's size loads give the name of the equivalent NVVM intrinsic."""
     if assembly:
         moved = _MOVE.fullmatch(assembly)
         return f"llvm.nvvm.read.ptx.sreg.{moved[1].replace('_', '.')}" if moved else ""

@@ -51,7 +51,7 @@ def check_root(program: Program, name: str) -> RootResult:
 
 
 def _launches(program: Program, function: Function) -> list[tuple[tuple[int, ...], dict[str, int]]]:
-    """The size and the constant arguments of each. Few kernels need them, and the others are spared the imports."""
+    """Each launch's size and constant arguments. Few kernels need them, hence the late import."""
     from kernel_lsp.areas.launch.known_sizes import constants_of, only_launches
 
     launches = only_launches(program.unit, function.name, program.name_span(function))
@@ -60,7 +60,7 @@ def _launches(program: Program, function: Function) -> list[tuple[tuple[int, ...
 
 
 def _as_launched(program: Program, function: Function, divergences: tuple[Divergence, ...]) -> tuple[Divergence, ...]:
-    """Without those that no launch of the kernel can show."""
+    """The divergences that remain with the sizes and arguments of the kernel's known launches."""
     launches = _launches(program, function)
     if len(launches) > _MOST_LAUNCHES:
         launches = [(size, {}) for size in {size for size, _ in launches}]

@@ -1,4 +1,8 @@
-"""Which macros would switch a piece of code on. Conditions that are not plain are taken to hold."""
+"""Reads `#if` conditions, to tell which flags would enable a piece of code.
+
+A condition is kept in disjunctive normal form. An *atom* tests one macro: whether it is defined, or how it compares
+with a number. A condition that has another form, or that tests a compiler's macro, is assumed to hold.
+"""
 
 import operator
 import re
@@ -9,7 +13,7 @@ from functools import lru_cache
 from itertools import islice, product
 from typing import NamedTuple
 
-from kernel_lsp.frontends.c.lexer import DIRECTIVE, code_of
+from kernel_lsp.frontends.c.lexer import DIRECTIVE, MACRO_DEFINITION, code_of
 from kernel_lsp.model.text import decode
 
 _MOST_ALTERNATIVES = 16
@@ -20,7 +24,6 @@ _COMPARE[">="] = operator.ge
 _OPPOSITE = {"==": "!=", ">": "<=", "<": ">=", _DEFINED: _UNDEFINED}
 _OPPOSITE |= {second: first for first, second in _OPPOSITE.items()}
 _ATOM = re.compile(r"(!?)\s*(defined\b)?[\s(]*([A-Za-z_]\w*|\d+)[\s)]*(?:(==|!=|[<>]=?)\s*(\d{1,18})[uUlL]*)?")
-_DEFINITION = re.compile(rb"\s*(\w+)(.*)", re.DOTALL)
 # The compiler, a platform or a library decides these.
 _NOT_THE_PROJECTS = re.compile(r"_[_A-Z]\w*|cl_khr_\w+|CL_VERSION_\w+|CUDA(RT)?_VERSION|HIP_VERSION\w*|true")
 
@@ -55,7 +58,7 @@ class Conditionals:
         texts: list[list[str]] = []
         for found in DIRECTIVE.finditer(code_of(data)):
             word, rest = decode(found[1]), found[2]
-            if word == "define" and (defined := _DEFINITION.match(rest)):
+            if word == "define" and (defined := MACRO_DEFINITION.match(rest)):
                 self.definitions.append((decode(defined[1]), decode(defined[2]).strip(), found.start()))
                 continue
             if word in ("if", "ifdef", "ifndef"):
@@ -90,7 +93,7 @@ class Conditionals:
         return sum(self.groups_at(offset), ())
 
     def groups_at(self, offset: int) -> tuple[tuple[str, ...], ...]:
-        """The same for each `#if` apart, the outermost first."""
+        """Like `tests_at`, with a tuple for each enclosing `#if`, the outermost first."""
         return self._tests[bisect_right(self._starts, offset) - 1]
 
     def tests_within(self, start: int, end: int) -> set[str]:
@@ -143,7 +146,7 @@ class Macros:
         self._depth = 0
 
     def switches(self, conditions: Iterable[Condition]) -> tuple[str, ...] | None:
-        """The flags that make all hold: none if they do already, and None if no flag can, as under `#if 0`."""
+        """The flags that make all conditions hold. Empty if they hold already, None if none can, as under `#if 0`."""
         flags: dict[str, str] = {}
         for condition in conditions:
             failing = [[atom for atom in each if not self._may_hold(atom)] for each in condition]
@@ -154,7 +157,7 @@ class Macros:
         return tuple(flags.values())
 
     def missed_by(self, conditions: Sequence[Condition]) -> list[str]:
-        """If all hold: a macro for each way in which the innermost does, because nothing defines that macro."""
+        """If the conditions hold: for each alternative of the innermost, an undefined macro that makes it hold."""
         ways = conditions[-1] if conditions and self.switches(conditions) == () else ()
         names = ([each.name for each in atoms if each.test == _UNDEFINED] for atoms in ways)
         return [each[0] for each in names if each and all(self.value(name) is None for name in each)]

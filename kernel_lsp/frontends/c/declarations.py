@@ -34,12 +34,12 @@ _LONE_MACRO = re.compile(rb"\s*([A-Z_][A-Z0-9_]{3,})[ \t]*(?:\([^\r\n]*\)[ \t]*)
 
 
 class Part(NamedTuple):
-    """Offsets in a declaration's text."""
+    """One top-level construct, as offsets in its declaration's text."""
 
     start: int
     end: int
     body: int | None = None
-    """Its last outer brace."""
+    """The offset of its last outermost `{`."""
     is_scope: bool = False
 
 
@@ -101,7 +101,7 @@ class Declaration:
 
     @cached_property
     def is_class(self) -> bool:
-        """Whether it defines one."""
+        """Whether it defines a class, a struct or a union."""
         has_body = any(part.body and not head.name for part, head in zip(self.parts, self.heads, strict=True))
         return has_body and b"operator" not in self.head_words and not self.head_words.isdisjoint(_CLASS_KEYS)
 
@@ -117,18 +117,18 @@ class Declaration:
 
     @cached_property
     def directives(self) -> tuple[re.Match[bytes], ...]:
-        """Those that later code may depend on."""
+        """Its directives, less the pragmas that belong to one statement."""
         found = DIRECTIVE.finditer(code_of(self.text)) if b"#" in self.text else ()
         return tuple(each for each in found if not (each[1] == b"pragma" and _LOCAL_PRAGMA.match(each[2])))
 
     @cached_property
     def has_include(self) -> bool:
-        """In its own code, not before it."""
+        """Whether there is an `#include` inside its code, and not just before it."""
         return any(each[1] in INCLUDING and each.start() > self.code_start for each in self.directives)
 
     @cached_property
     def dropped(self) -> bytes:
-        """Its directives and its line ends, so that all other code keeps its meaning and its lines."""
+        """Its text in a slice that leaves it out: only directives and line ends, so other code keeps its lines."""
         if not self.directives:
             return _line_ends(self.text)
         # libclang keeps a preamble while the text up to the first token stays the same.
@@ -137,7 +137,7 @@ class Declaration:
 
     @cached_property
     def can_be_hollow(self) -> bool:
-        """Not where the arms of a conditional each open the body."""
+        """Whether its body can be emptied. Not if several branches of an `#if` each open it."""
         is_plain = self.code.count(b"{") == self.code.count(b"}") and b"try" not in self.head_words
         return self.kind is Kind.FUNCTION and self.parts[0].body is not None and is_plain
 
@@ -266,7 +266,7 @@ class _Scanner:
         return not is_open and (is_last or self._ends_on_a_declaration)
 
     def is_whole(self, replaced: list[Declaration]) -> bool:
-        """Whether neither this text nor the one that it replaces has a part of a conditional that goes on outside."""
+        """Whether this text, and the one that it replaces, have only complete `#if` groups."""
         earlier = _Scanner(b"".join(each.text for each in replaced), replaced[0].scope)
         if _IF in earlier._code or _ELSE in earlier._code or _ENDIF in earlier._code:
             list(earlier.declarations())

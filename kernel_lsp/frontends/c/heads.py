@@ -25,7 +25,7 @@ _AFTER_A_NAME = frozenset({b"=", b";", b",", b"[", b"{", b"(", b":"})
 class Kind(Enum):
     FUNCTION = auto()
     NAMED = auto()
-    """A type, a variable or a prototype: other code says one of its names to use it."""
+    """A type, a variable or a prototype, which other code uses by one of its names."""
     IMPLICIT = auto()
     """Code may depend on it without naming it, as on an operator or a namespace's brace."""
 
@@ -97,7 +97,7 @@ def _end_of_group(code: bytes, opener: bytes, at: int, end: int) -> int:
 
 
 def _without_specifiers(code: bytes, tokens: list[Token]) -> tuple[list[Token], bool, bool]:
-    """Also without template parameters and arguments; and whether it is a template, and whether a specialization."""
+    """The tokens without specifiers and template lists, and the flags `is_template` and `is_specialization`."""
     kept: list[Token] = []
     is_template = is_specialization = is_initialized = False
     angles = 0

@@ -10,7 +10,6 @@ and ends with a vertical tab, and `DIRECTIVE` reads on from the one to the other
 
 import codecs
 import re
-from collections.abc import Iterator
 from functools import lru_cache
 
 from kernel_lsp.model.text import decode
@@ -30,6 +29,8 @@ DIRECTIVE = re.compile(
     rb"(?<![^\r\n])[ \t\f\v]*+#(?:%b|[ \t])*+(\w+)((?:[^\\\f\r\n]++|%b|[\\\f])*+)" % (_JOINED, _JOINED)
 )
 """Its name and the rest of it, in what `code_of` or `uncommented` gives."""
+MACRO_DEFINITION = re.compile(rb"\s*(\w+)(.*)", re.DOTALL)
+"""The name and the rest, in the text that follows `#define`."""
 WORD = re.compile(rb"[A-Za-z_]\w*")
 KERNEL = re.compile(
     rb"\b(?:__)?kernel\s+(?:(?:__attribute__\s*\(\([^{};]{0,200}?\)\)|#[^\r\n]{0,200}|[A-Z_]{3,40}\b)\s*){0,8}"
@@ -42,7 +43,6 @@ ANNOTATION = re.compile(
     rb'annotate(?:__)?\s*\(\s*"jit"|(?:jit_(?:arg|array|object|variable)|register_lambda)\s*[(<]',
 )
 _SPACES = bytes(byte if byte in b"\r\n" else 32 for byte in range(256))
-_BOUNDS = re.compile(rb"[{};]")
 _BRACE = re.compile(rb"[{}]")
 _PARENTHESIS = re.compile(rb"[()]")
 
@@ -73,6 +73,11 @@ def uncommented(data: bytes) -> bytes:
     return NOT_CODE.sub(lambda token: _blank_token(token) if is_comment(token) else token[0], _with_plain_spaces(data))
 
 
+def without_directives(code: bytes) -> bytes:
+    """`code` is what `code_of` gives. Its directives are blanked."""
+    return DIRECTIVE.sub(lambda found: blank(found[0]), code)
+
+
 def _with_plain_spaces(data: bytes) -> bytes:
     """clang takes a byte order mark and no-break spaces for white space."""
     return (b"   " + data[3:] if data.startswith(codecs.BOM_UTF8) else data).replace(b"\xc2\xa0", b"  ")
@@ -88,22 +93,10 @@ def words_of(code: bytes) -> set[str]:
 
 
 def closing(code: bytes, start: int, *, braces: bool = False) -> int | None:
-    """Of the parenthesis or the brace that is open at `start`."""
+    """The offset of the `)`, or with `braces` the `}`, that closes the bracket that is open at `start`."""
     depth = 1
     for found in (_BRACE if braces else _PARENTHESIS).finditer(code, start):
         depth += 1 if found[0] in b"({" else -1
         if depth == 0:
             return found.start()
     return None
-
-
-def top_level(code: bytes) -> Iterator[tuple[int, int]]:
-    """The extent of each declaration outside braces, with the directives before it."""
-    bare = DIRECTIVE.sub(lambda found: blank(found[0]), code)
-    start = depth = 0
-    for found in _BOUNDS.finditer(bare):
-        depth = max(depth + (found[0] == b"{") - (found[0] == b"}"), 0)
-        if depth == 0:
-            yield start, found.end()
-            start = found.end()
-    yield start, len(code)

@@ -1,4 +1,4 @@
-"""The words that macros stand for. Every definition counts, whatever the conditions around it."""
+"""The identifiers that macros can expand to. Every definition counts, whatever the conditions around it."""
 
 import re
 from collections import defaultdict
@@ -6,16 +6,15 @@ from collections.abc import Iterable
 from functools import lru_cache
 from itertools import islice
 
-from kernel_lsp.frontends.c.lexer import DIRECTIVE, SPLICE, WORD, closing, code_of
+from kernel_lsp.frontends.c.lexer import DIRECTIVE, MACRO_DEFINITION, SPLICE, WORD, closing, code_of
 from kernel_lsp.model.text import encode
 
 PASTES = b"##"
-"""Stands among the words of a macro that pastes tokens, and so may name anything."""
+"""A marker among the words of a macro that pastes tokens, and so may name anything."""
 DECLARES = b"{;}"
-"""Stands among the words of a macro that has braces or semicolons."""
+"""A marker among the words of a macro that has braces or semicolons."""
 _DEEPEST = 3
 _MOST_CALLS = 32
-_DEFINITION = re.compile(rb"\s*(\w+)(.*)", re.DOTALL)
 
 
 class MacroWords:
@@ -45,7 +44,7 @@ class MacroWords:
         return b"".join(b"\n" + body for name in sorted(words & self.names) for body in self._texts[name])
 
     def with_calls_expanded(self, code: bytes, word: bytes) -> bytes:
-        """With the last definition in place of each call of a macro that leads to `word`."""
+        """Expands each call of a macro that leads to `word`, with the macro's last definition."""
         for _ in range(_DEEPEST):
             leading = (
                 name for name in self.names.intersection(WORD.findall(code)) if word in self.expanded(frozenset([name]))
@@ -83,7 +82,7 @@ def substituted(definition: bytes, arguments: bytes) -> bytes:
 @lru_cache(maxsize=1024)
 def definitions_of(data: bytes) -> tuple[tuple[bytes, bytes, frozenset[bytes]], ...]:
     directives = DIRECTIVE.finditer(code_of(data)) if b"define" in data else ()
-    definitions = (_DEFINITION.match(each[2]) for each in directives if each[1] == b"define")
+    definitions = (MACRO_DEFINITION.match(each[2]) for each in directives if each[1] == b"define")
     return tuple((each[1], each[2], _words_of(each[2])) for each in definitions if each)
 
 

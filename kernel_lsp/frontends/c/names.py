@@ -1,6 +1,6 @@
-"""What the names at a cursor stand for, by the text before it and that of its headers.
+"""Resolves the names at a cursor, from the text before it and the text of its headers.
 
-No condition is evaluated, so of several definitions the last one holds.
+No condition is evaluated, so of several definitions the last one wins.
 """
 
 import re
@@ -9,7 +9,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from kernel_lsp.frontends.c.heads import Token
-from kernel_lsp.frontends.c.lexer import DIRECTIVE, SPLICE, WORD, blank, closing, code_of
+from kernel_lsp.frontends.c.lexer import SPLICE, WORD, closing, code_of, without_directives
 from kernel_lsp.frontends.c.macros import definitions_of, substituted
 from kernel_lsp.frontends.c.scopes import CLASS_KEYS, FUNDAMENTAL, Declared, Role, declared_in, enumerators_of
 
@@ -35,14 +35,14 @@ class Type(NamedTuple):
         return self.name != b"auto" and not FUNDAMENTAL.isdisjoint(self.name.split())
 
 
-class Macros:
+class MacroExpander:
     def __init__(self, bodies: Mapping[bytes, bytes]) -> None:
         self.bodies = bodies
         """That of a function-like macro starts with its parameters."""
         self._left = _MOST_EXPANSIONS
 
     def expanded(self, code: bytes, active: frozenset[bytes] = frozenset()) -> bytes:
-        """Arguments are expanded even where they are pasted, which is what nested macros are written for."""
+        """Unlike the preprocessor, this also expands arguments that are pasted, as nested pasting macros intend."""
         pieces, done = [], 0
         for word in WORD.finditer(code):
             if word.start() >= done and (call := self._call(code, Token(word[0], *word.span()), active)):
@@ -64,6 +64,7 @@ class Macros:
         return body[:_LONGEST_EXPANSION], end
 
     def statements(self, code: bytes, name: Token) -> tuple[bytes, int] | None:
+        """The expansion of a macro call and the offset of its end, if it expands to statements."""
         call = self._call(code, name, frozenset())
         return call if call and (b";" in call[0] or b"}" in call[0]) else None
 
@@ -71,8 +72,8 @@ class Macros:
 class Names:
     def __init__(self, headers: tuple[bytes, ...], before: bytes) -> None:
         bodies, earlier = _of_headers(headers)
-        self.macros = Macros(bodies | _bodies([before]))
-        self.declared = [*earlier, *declared_in(bare(before), self.macros.statements)]
+        self.macros = MacroExpander(bodies | _bodies([before]))
+        self.declared = [*earlier, *declared_in(without_directives(code_of(before)), self.macros.statements)]
         """The innermost last."""
         self.values = {each.name: each for each in self.declared if each.role not in (Role.TAG, Role.TYPEDEF)}
         self._typedefs = {each.name: each for each in self.declared if each.role is Role.TYPEDEF}
@@ -112,11 +113,6 @@ class Names:
             yield from self.members(inner, depth + 4)
 
 
-def bare(text: bytes) -> bytes:
-    """Without comments, literals and directives."""
-    return DIRECTIVE.sub(lambda found: blank(found[0]), code_of(text))
-
-
 def _bodies(texts: Iterable[bytes]) -> dict[bytes, bytes]:
     return {name: body for text in texts for name, body, _ in definitions_of(text)}
 
@@ -124,4 +120,5 @@ def _bodies(texts: Iterable[bytes]) -> dict[bytes, bytes]:
 @lru_cache(maxsize=8)
 def _of_headers(headers: tuple[bytes, ...]) -> tuple[dict[bytes, bytes], tuple[Declared, ...]]:
     bodies = _bodies(headers)
-    return bodies, tuple(each for text in headers for each in declared_in(bare(text), Macros(bodies).statements))
+    codes = (without_directives(code_of(text)) for text in headers)
+    return bodies, tuple(each for code in codes for each in declared_in(code, MacroExpander(bodies).statements))

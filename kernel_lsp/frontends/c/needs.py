@@ -1,4 +1,4 @@
-"""All that some declarations need in order to compile, and how much of each."""
+"""The declarations that some others need in order to compile, and how much of each: signature, body or callees."""
 
 from collections.abc import Callable, Iterable
 from enum import IntEnum
@@ -24,7 +24,7 @@ def with_needs(
     is_read_by_callers: Callable[[Declaration], bool],
     may_need: Callable[[Declaration, Declaration], bool] = lambda _user, _used: True,
 ) -> dict[Declaration, Depth]:
-    """`is_read_by_callers` tells the functions whose bodies bear on the results of a direct caller."""
+    """`is_read_by_callers` selects the functions whose bodies affect the results of a direct caller."""
     waiting = list(wanted)
     depths: dict[Declaration, Depth] = {}
     while waiting:

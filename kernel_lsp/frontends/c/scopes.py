@@ -144,7 +144,7 @@ class _Reader:
             yield from self._deeper(bracket, None)
 
     def _of_an_open_head(self, head: list[Token]) -> Iterator[Declared]:
-        """What ends with the statement: a template's parameters, and a loop's variables."""
+        """The names that are in scope only within the statement: template parameters and loop variables."""
         for keyword, group in pairwise(head):
             if keyword.text == b"template":
                 for kind, name in _TEMPLATE_PARAMETER.findall(self._code, group.start, group.end):
@@ -153,7 +153,7 @@ class _Reader:
                 yield from declared_in(self._inside(group).partition(b";")[0])
 
     def _namespace(self, head: list[Token], body: Token) -> Iterator[Declared]:
-        """Its names are taken to be in scope outside too."""
+        """The namespace and its members, which are treated as in scope outside it too."""
         yield from self._deeper(body, None)
         yield from (Declared(each.text, Role.TAG, b"namespace", inner=self._inside(body)) for each in head[1:2])
 

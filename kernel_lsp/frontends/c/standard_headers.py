@@ -93,7 +93,7 @@ _HEAVY = frozenset(
 
 
 def headers_for(code: bytes, words: Set[bytes], *, is_cuda: bool, is_hip: bool) -> list[str]:
-    """Those that declare a word of the code. Most of C++'s names count only after `std::`, as `array` and `min` do."""
+    """The headers that declare a word of the code. Most of C++'s names, such as `min`, count only after `std::`."""
     qualified = {found[1] for found in _QUALIFIED.finditer(code)}
     table = _NAMES | (_OF_CUDA if is_cuda else _OF_HIP if is_hip else {})
     return [
@@ -104,5 +104,5 @@ def headers_for(code: bytes, words: Set[bytes], *, is_cuda: bool, is_hip: bool) 
 
 
 def spared_headers(code: bytes) -> Set[str]:
-    """Those that are slow to compile, if `headers_for` covers all that the code takes from the standard library."""
+    """The slow headers that can be left out. Empty if the code uses a `std::` name that we do not know."""
     return _HEAVY if all(found[1] in _KNOWN for found in _QUALIFIED.finditer(code)) else frozenset()

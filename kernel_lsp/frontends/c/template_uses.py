@@ -43,7 +43,7 @@ class _Parameter(NamedTuple):
 
 
 def written_instances(uses: Uses, template: Declaration) -> list[TemplateUse]:
-    """A few that differ most. One with a trial value counts only if there is no other."""
+    """A spread of the template's uses. One that needs a trial value counts only if there is no other."""
     return _instances(uses, template, {}) if template.heads[0].is_template else []
 
 
@@ -78,11 +78,11 @@ def _instances(uses: Uses, template: Declaration, known: dict[Declaration, list[
 def _uses_of(uses: Uses, template: Declaration, known: dict[Declaration, list[TemplateUse]]) -> Iterator[TemplateUse]:
     for user in uses.users_of(template):
         for before, arguments in _mentions(uses, template, user):
-            yield from _in_its_place(uses, user, before, arguments, known)
+            yield from _with_scopes(uses, user, before, arguments, known)
 
 
 def _mentions(uses: Uses, template: Declaration, user: Declaration) -> Iterator[tuple[bytes, tuple[bytes, ...]]]:
-    """The user's code before each, and the arguments."""
+    """For each use of the template in `user`, the code before it and its arguments."""
     if name := template.heads[0].name:
         code = uses.macros.with_calls_expanded(user.code, name.text)
         for found in re.finditer(rb"\b%b\s*<(?!\s*<)" % re.escape(name.text), code):
@@ -119,13 +119,14 @@ def _parameters(declaration: Declaration) -> Iterator[_Parameter]:
             )
 
 
-def _in_its_place(
+def _with_scopes(
     uses: Uses,
     user: Declaration,
     before: bytes,
     arguments: tuple[bytes, ...],
     known: dict[Declaration, list[TemplateUse]],
 ) -> Iterator[TemplateUse]:
+    """The use with the declarations that its arguments need, for each instance of `user`."""
     statements, words = _locals_for(
         before[user.parts[0].body or len(before) :], {word for each in arguments for word in WORD.findall(each)}
     )

@@ -1,7 +1,8 @@
-"""Which declarations use which, by name, in a file and its headers.
+"""The use graph: which declarations use which, by name, in a file and its headers.
 
-A declaration *uses* another if it says one of the other's names, itself or through a macro. That errs on the safe side:
-all overloads and namesakes count. What code can depend on without a name is *implicit*, and no edge leads to it.
+A declaration *uses* another if it mentions one of the other's names, directly or through a macro. That is conservative:
+all overloads and namesakes count. What code can depend on without a name, such as an operator, is *implicit*, and no
+edge leads to it.
 """
 
 from collections import defaultdict
@@ -61,7 +62,7 @@ class Uses:
         return (each for each in self.users(declaration.names) if each is not declaration)
 
     def is_implicit(self, declaration: Declaration) -> bool:
-        """Also where a macro hides what is declared, or may open a namespace."""
+        """Also true where a macro hides what is declared, or may open a namespace."""
         if declaration.kind is Kind.IMPLICIT or b"__COUNTER__" in self.words(declaration):
             return True
         macros = self.macros

@@ -34,7 +34,7 @@ class _Ranges(ctypes.Structure):
 
 
 def skipped_lines(ast: Ast, source: SourceText) -> Iterator[int]:
-    """Those between the directives of each stretch that the preprocessor left out."""
+    """The lines that the preprocessor skipped, without the directives around them."""
     unit, library = ast.translation_unit, cindex.conf.lib
     get, dispose = library["clang_getSkippedRanges"], library["clang_disposeSourceRangeList"]
     get.restype, dispose.restype = ctypes.POINTER(_Ranges), None

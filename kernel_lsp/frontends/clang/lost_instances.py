@@ -1,4 +1,4 @@
-"""Asks again for the instances of annotated templates that went with the code that was taken out."""
+"""Instantiates again the annotated templates whose uses were in code that error recovery removed."""
 
 import re
 from collections.abc import Callable

@@ -1,15 +1,15 @@
-"""What nvcc builds and clang refuses, put so that clang takes it. Every byte keeps its offset.
+"""Rewrites code that nvcc accepts and clang rejects. Every byte keeps its offset.
 
-A launch may have spaces in its `<<<` and `>>>`. A `__shared__` object may have any constructor, which nvcc never runs,
-and an `extern` one may have any type. A kernel may launch another. Inline PTX may write a special register
-with one `%`, and `#pragma unroll` may stand before any statement.
+nvcc allows spaces inside `<<<` and `>>>`, a `__shared__` object with any constructor (which it never runs), an `extern
+__shared__` object of any type, a launch from a kernel, a special register with one `%` in inline PTX, and `#pragma
+unroll` before any statement.
 """
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import count
 
-from kernel_lsp.frontends.c.lexer import DIRECTIVE, blank, code_of
+from kernel_lsp.frontends.c.lexer import DIRECTIVE, blank, code_of, without_directives
 from kernel_lsp.frontends.clang.driver import CompileError
 from kernel_lsp.model.text import SourceText, decode
 
@@ -33,7 +33,7 @@ _UNINITIALIZED = (
 
 
 def as_clang_spells_it(data: bytes) -> bytes:
-    """What the text alone tells."""
+    """The rewrites that need no compile."""
     return _with_escaped_registers(_with_plain_launches(data))
 
 
@@ -59,10 +59,10 @@ def _with_plain_launches(data: bytes) -> bytes:
     return bytes(text)
 
 
-def answers_to(
+def workarounds_for(
     errors: Iterable[CompileError], source_of: Callable[[str], SourceText]
 ) -> tuple[tuple[str, ...], Mapping[str, bytes]]:
-    """The flags and the texts that do away with the errors that nvcc does not give, if there are any."""
+    """The flags and the changed texts that fix the errors that nvcc would not give."""
     flags, refused, texts = set(), dict[str, set[int]](), dict[str, bytes]()
     for error in errors:
         if _NEEDS_RELOCATION.match(error.message):
@@ -90,7 +90,7 @@ def answers_to(
 
 def _declarations(data: bytes, names: set[int]) -> Iterator[tuple[int, int, str]]:
     """The extent of each `__shared__` declaration with a name at one of the offsets, and what is to replace it."""
-    code, end = DIRECTIVE.sub(lambda found: blank(found[0]), code_of(data)), 0
+    code, end = without_directives(code_of(data)), 0
     for name in sorted(names):
         head = code[max(code.rfind(mark, 0, name) for mark in b";{}") + 1 : name]
         if name < end or b"__shared__" not in head or b"extern" in head.split():

@@ -1,4 +1,4 @@
-"""The device functions that a file defines, and for each template some C++ that asks for an instance of it."""
+"""Finds the device functions that a file defines, and writes C++ that instantiates each template among them."""
 
 import re
 from collections import Counter
@@ -70,9 +70,9 @@ def device_definitions(
         is_template = any(map(_parameters, scopes))
         if is_template and (kind_of(cursor) in _WITHOUT_AN_ADDRESS or _is_partly_specialized(scopes)):
             continue
-        asker = _Asker(ast, scopes, f"__klsp_trial_{number}", is_kernel, overloads[name] > 1)
+        instantiator = _Instantiator(ast, scopes, f"__klsp_trial_{number}", is_kernel, overloads[name] > 1)
         written = uses_at(ast.name_span(cursor).line) if is_template else []
-        trials = asker.trials(written) if is_template else ()
+        trials = instantiator.trials(written) if is_template else ()
         _, start, end = ast.expanded_range(cursor)
         first, last = source.position_of_byte(start), source.position_of_byte(end).line
         yield Definition(
@@ -113,7 +113,7 @@ def _is_partly_specialized(scopes: list[Cursor]) -> bool:
     return any(kind_of(each) == Kind.CLASS_TEMPLATE_PARTIAL_SPECIALIZATION.value for each in scopes)
 
 
-class _Asker(NamedTuple):
+class _Instantiator(NamedTuple):
     """Declares each argument under its parameter's name, in a namespace of its own, and then takes the address."""
 
     ast: Ast
@@ -123,7 +123,7 @@ class _Asker(NamedTuple):
     is_overloaded: bool
 
     def trials(self, written: list[TemplateUse]) -> tuple[Trial, ...]:
-        """Those of its launches, and then ours. A switch is tried both ways."""
+        """The arguments of its launches, and then ours. A `bool` parameter is tried with both values."""
         given = ([self._instance(*_CHOICES[0], "true", use)] for use in written)
         chosen = ([self._instance(*choice, switch) for switch in ("true", "false")] for choice in _CHOICES)
         return tuple(
@@ -181,7 +181,7 @@ class _Asker(NamedTuple):
         return bool(re.search(rf"\b(?:{callees})\s*\(", code))
 
     def _to_fill(self, scope: Cursor, given: int) -> list[Cursor]:
-        """A default at the end says more than a trial would, and a pack may be empty."""
+        """The parameters that need a value: not a pack, and not trailing ones that have a default."""
         parameters = list(takewhile(lambda each: b"..." not in self._written(each), _parameters(scope)))
         while len(parameters) > given and b"=" in self._written(parameters[-1]):
             parameters.pop()

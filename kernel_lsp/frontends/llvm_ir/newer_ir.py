@@ -1,4 +1,4 @@
-"""IR that a newer LLVM than ours has written. Where only the spelling differs, it is put into ours."""
+"""Detects IR from a newer LLVM than ours, and rewrites it where only the spelling differs."""
 
 import math
 import re

@@ -1,8 +1,8 @@
-"""Spares the parser most of its work: compilers print the same few instructions again and again, with other names.
+"""A cache for the instruction parser: compilers print the same few instructions again and again, with other names.
 
 A statement's *slots* are its `%local`, `@global` and `!N` names, and its *shape* is all the rest. The parser reads a
-shape once, with a number in each slot. Where it gives one instruction that holds each slot as a whole name, that is the
-*template* for all statements of the shape. Any other statement is parsed as it stands.
+shape once, with a number in each slot. If that gives one instruction that holds each slot as a whole name, it is the
+*template* for all statements of the shape. Any other statement is parsed as usual.
 """
 
 import re
