@@ -42,6 +42,8 @@ def lacks_arrivals(body: Body, call: Instruction) -> bool:
     barrier, launch = body.synchronizations[call], body.view(Scope.GROUP).launch
     if barrier.expected is None or barrier.barrier_id is None or not body.program.is_kernel(body.original):
         return False
+    if not body.program.is_simt:
+        return False  # OpenCL may have inline PTX too, but it fixes neither a warp's size nor a limit on the group's.
     made = body.graph.function.definitions.get(barrier.expected.text)
     is_whole_block = made is not None and launch.query(made) is Query.LOCAL_SIZE
     expected = launch.thread_count if is_whole_block else barrier.expected.integer
