@@ -8,7 +8,7 @@ from kernel_lsp.engine.merging import with_rows
 from kernel_lsp.engine.results import Results
 from kernel_lsp.frontends.llvm_ir.model import Location
 from kernel_lsp.model.features import Answer
-from kernel_lsp.model.finding import Edit, Fix
+from kernel_lsp.model.finding import Edit, Finding, Fix
 from kernel_lsp.model.mapped_text import MappedText
 from kernel_lsp.model.span import Position, Span
 from kernel_lsp.model.text import SourceText, encode
@@ -61,6 +61,9 @@ class Placing:
             return self._span(value) if value.path == self._host.path else value
         if isinstance(value, Location):
             return value._replace(line=self._line(value.line)) if value.path == self._host.path else value
+        if isinstance(value, Finding) and value.code == "syntax-error":
+            # The compiler's message may quote the user's own words, as that of an `#error` does.
+            return Finding(*map(self.placed, value))._replace(message=value.message)
         if isinstance(value, Edit):
             return value._replace(span=self.placed(value.span))
         items = (each for each in value if not isinstance(each, Fix) or all(map(self._can_be_written, each.edits)))

@@ -132,3 +132,9 @@ def test_a_literal_reads_as_python_reads_it(seed):
     assert program.source.text == wanted
     assert len(program.source.origins) == len(wanted)
     assert sorted(program.source.origins) == list(program.source.origins)
+
+
+def test_an_error_directive_keeps_its_words(checker):
+    program = f"\n#error see line 1 of the manual\n{KERNEL % 4}"
+    findings = checker.report("a.py", opencl(f"'''{program}'''")).findings
+    assert [each.message for each in findings if each.code == "syntax-error"] == ["see line 1 of the manual"]
