@@ -55,13 +55,14 @@ class Baseline:
         reword, so there the context need not match.
         """
         keys, left = [self._key(finding, sources) for finding in findings], self._accepted.copy()
-        matches, alike = {}, defaultdict(list)
+        matches, alike = {}, defaultdict[object, list[_Key]](list)
         for at, key in enumerate(keys):
             if left[key]:
                 left[key] -= 1
                 matches[at] = key
-        for entry in sorted(left.elements()):
-            alike[entry.path, entry.code, "" if _is_binary(entry.path) else entry.context].append(entry)
+        for entry, count in sorted(left.items()):
+            copies = [entry] * min(count, len(keys))
+            alike[entry.path, entry.code, "" if _is_binary(entry.path) else entry.context] += copies
         merged = list(map(_old_merge_key, findings))
         firsts = {each: at for at, each in reversed(list(enumerate(merged)))}
         for at in sorted(range(len(keys)), key=lambda at: merged[at] is not None and firsts[merged[at]] != at):

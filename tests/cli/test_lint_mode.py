@@ -227,3 +227,10 @@ def test_a_terminal_gets_colour_and_a_progress_bar(tmp_path):
     os.close(screen)
     assert b"0/2 files" in shown
     assert b"\x1b[1;31merror" in shown.rpartition(b"/2 files")[2]
+
+
+def test_a_baseline_with_a_huge_count_is_used(run):
+    write("a.cpp", BAD)
+    entry = {"path": "a.cpp", "code": "jit-index-out-of-range", "severity": "error", "context": BAD.strip()}
+    write("baseline.json", json.dumps({"version": 1, "findings": [{**entry, "count": 2**64}]}))
+    assert run("check", *BASELINE)[:2] == (0, "")
