@@ -1,6 +1,7 @@
 """Finds and checks the OpenCL kernels in the string literals of a C or C++ file."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
@@ -63,14 +64,18 @@ def opencl_strings(data: bytes, headers: list[bytes]) -> Iterator[Program]:
     for start, end, *_ in (each for each in wrapped if each.is_stringified):
         text[start:end] = blank(data[start:end])
     runs = (Piece(*each, is_escaped=True) for each in literals.runs(bytes(text)))
-    pieces = sorted([*wrapped, *(run for run in runs if not any(e.start <= run.start < e.end for e in wrapped))])
+    is_wrapped = bytearray(len(data) + 1)
+    for start, end, *_ in wrapped:
+        is_wrapped[start:end] = b"\1" * (end - start)
+    pieces = sorted([*wrapped, *(run for run in runs if not is_wrapped[run.start])])
+    starts = [each.start for each in pieces]
     host, done = CxxHost(bytes(text)), 0
     for first in pieces:
         if first.start < done or (first.is_escaped and not _DECLARATION.search(data, first.start, first.end)):
             continue
         operands, use = host.joined_with(first.start, first.end)
         start, done = min(operands[0][0], first.start), max(operands[-1][1], first.end)
-        joined = [each for each in pieces if start <= each.start < done]
+        joined = pieces[bisect_left(starts, start) : bisect_left(starts, done)]
         is_constant = all(any(each.start <= to and at <= each.end for each in joined) for at, to in operands)
         code = _text(data, joined)
         is_closed = code.count(b"{") == code.count(b"}") and use is Use.INITIALIZER

@@ -35,7 +35,7 @@ class Subtrees:
         self.frontier: dict[str, list[str]] = {}
         """The blocks outside each subtree that its edges lead to."""
         self.ending: set[str] = set()
-        """The subtrees in which a thread can end, or stay for good."""
+        """The subtrees in which a thread can exit or loop forever."""
         for label in reversed(order):
             below = children[label]
             self._last[label] = max((self._last[child] for child in below), default=self._first[label])

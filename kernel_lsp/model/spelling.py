@@ -13,3 +13,9 @@ def distance(one: str, other: str) -> int:
                 row[j] = min(row[j], before[j - 2] + 1)
         before, last = last, row
     return last[-1]
+
+
+def matches_loosely(query: str, name: str) -> bool:
+    """Whether `name` has the letters of `query` in order, in any case. LSP recommends this for searches."""
+    letters = iter(name.casefold())
+    return all(letter in letters for letter in query.casefold())

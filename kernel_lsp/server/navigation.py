@@ -8,6 +8,7 @@ from pygls.exceptions import JsonRpcContentModified
 
 from kernel_lsp.model.features import Query, QueryKind, Symbol
 from kernel_lsp.model.span import Span
+from kernel_lsp.model.spelling import matches_loosely
 from kernel_lsp.model.text import printable
 from kernel_lsp.server import kernels
 from kernel_lsp.server.document import Document
@@ -75,7 +76,7 @@ async def workspace_symbols(session: Session, params: types.WorkspaceSymbolParam
         with suppress(JsonRpcContentModified):
             symbols |= {} if document.closed else await _symbols_of(session, document)
     locator = Locator(session)
-    return [_information(symbol, locator) for symbol in symbols if _spells(params.query, symbol.name)]
+    return [_information(symbol, locator) for symbol in symbols if matches_loosely(params.query, symbol.name)]
 
 
 async def _symbols_of(session: Session, document: Document) -> dict[Symbol, None]:
@@ -83,12 +84,6 @@ async def _symbols_of(session: Session, document: Document) -> dict[Symbol, None
     answer = await ask_if_answerable(session, document, Query(QueryKind.SYMBOLS, Span(document.path, 1, 1, 1, 1)))
     listed += answer.symbols
     return dict.fromkeys([*listed, *kernels.symbols(document, listed)])
-
-
-def _spells(query: str, name: str) -> bool:
-    """The letters of `query` stand in `name` in order, as LSP recommends."""
-    letters = iter(name.casefold())
-    return all(letter in letters for letter in query.casefold())
 
 
 def _information(symbol: Symbol, locator: Locator) -> types.SymbolInformation:

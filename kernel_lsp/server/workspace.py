@@ -18,6 +18,7 @@ from kernel_lsp.model.errors import UserError
 from kernel_lsp.model.features import Symbol, SymbolKind
 from kernel_lsp.model.report import Report
 from kernel_lsp.model.span import Span
+from kernel_lsp.model.spelling import matches_loosely
 from kernel_lsp.model.text import printable
 from kernel_lsp.project.discovery import files_under
 from kernel_lsp.project.languages import Language
@@ -102,8 +103,7 @@ class Workspace:
         locator = Locator(self._session)
         for path, report in sorted(self._reports.copy().items()):
             for _, symbol in () if path in is_open else _entries(report):
-                letters = iter(symbol.name.casefold())
-                if all(letter in letters for letter in params.query.casefold()):
+                if matches_loosely(params.query, symbol.name):
                     kind, location = types.SymbolKind[symbol.kind], locator.location(symbol.selection)
                     found.append(types.SymbolInformation(location=location, name=printable(symbol.name), kind=kind))
         return found

@@ -13,6 +13,7 @@ from kernel_lsp.frontends.c.scopes import Declared, Role
 from kernel_lsp.frontends.clang.arguments import HEADERS
 from kernel_lsp.frontends.clang.opencl_arguments import standard_of, version_of
 from kernel_lsp.model.features import Completion, SymbolKind
+from kernel_lsp.model.spelling import matches_loosely
 from kernel_lsp.model.text import decode
 from kernel_lsp.project.snapshot import Snapshot
 
@@ -91,11 +92,10 @@ def _rank(completion: Completion, prefix: str) -> int:
 
 
 def _is_wanted(label: str, prefix: str) -> bool:
-    """Whatever an editor's own filter may still want, as the word grows."""
+    """Whether an editor's own filter may still want the label as the word grows."""
     if not label or label.startswith("__KLSP") or (label.startswith("_") and not prefix.startswith("_")):
         return False
-    letters = iter(label.casefold())
-    return all(letter in letters for letter in prefix.casefold())
+    return matches_loosely(prefix, label)
 
 
 def _prelude(snapshot: Snapshot) -> Iterator[bytes]:
