@@ -20,7 +20,9 @@ import numpy as np
 with atheris.instrument_imports(include=["kernel_lsp"]):
     from kernel_lsp.areas.jit.layout import Layout
     from kernel_lsp.areas.jit.long_form import read_long_form
+    from kernel_lsp.areas.launch import AREA as LAUNCH
     from kernel_lsp.areas.registry import all_rules
+    from kernel_lsp.compilation.unit import Unit
     from kernel_lsp.compilation.worker_state import WorkerState
     from kernel_lsp.context import literals, outline, wrappers
     from kernel_lsp.engine.analyze import analyze, query
@@ -33,6 +35,7 @@ with atheris.instrument_imports(include=["kernel_lsp"]):
     from kernel_lsp.frontends.c.uses import Uses
     from kernel_lsp.frontends.clang.nvcc_dialect import as_clang_spells_it
     from kernel_lsp.frontends.clang.preamble import split_preamble
+    from kernel_lsp.frontends.host.cxx import CxxHost
     from kernel_lsp.frontends.llvm_ir.bitstream import find_damage
     from kernel_lsp.frontends.llvm_ir.module import Module
     from kernel_lsp.frontends.llvm_ir.newer_ir import respelled
@@ -44,6 +47,9 @@ with atheris.instrument_imports(include=["kernel_lsp"]):
     from kernel_lsp.frontends.mlir.layouts import LAYOUTS
     from kernel_lsp.frontends.mlir.wire import Malformed, TooLarge
     from kernel_lsp.frontends.proteus_trace import read_stream
+    from kernel_lsp.frontends.python.host import PythonHost
+    from kernel_lsp.frontends.python.kernel_calls import KernelCalls
+    from kernel_lsp.frontends.python.programs import PythonFile
     from kernel_lsp.model.errors import UserError
     from kernel_lsp.model.features import Query, QueryKind
     from kernel_lsp.model.span import Span
@@ -54,7 +60,7 @@ with atheris.instrument_imports(include=["kernel_lsp"]):
     from kernel_lsp.project.snapshot import Snapshot
 
     all_rules()
-    for name in ("debuginfo.assist", "debuginfo.bytecode_analysis", "decoration.analysis"):
+    for name in ("debuginfo.assist", "debuginfo.bytecode_analysis", "decoration.analysis", "launch.opencl_calls"):
         __import__(f"kernel_lsp.areas.{name}")
 
 ROOT = Path(__file__).parents[1]
@@ -152,7 +158,27 @@ def c_text(data):
         _ = literals.value_of(data[start:end]), literals.in_place(data[start:end])
 
 
+def read_macros(host):
+    _ = host.literals(), list(host.strings_with("k")), list(host.paired_with("n"))
+
+
+def cxx_host(data):
+    """With its kernels in its own strings. No compiler runs."""
+    read_macros(CxxHost(data))
+    unit = Unit(Snapshot(f"{NOWHERE}/file", data, Language.CPP, NOWHERE), WorkerState())
+    list(LAUNCH.findings(LAUNCH.analyze(unit)))
+
+
+def python_host(data):
+    read_macros(PythonHost(data))
+    file = PythonFile(SourceText("file", data))
+    file.string_extents()
+    KernelCalls(file).out_of_sight()
+
+
 TARGETS = {
+    "cxx-host": (cxx_host, "launch/*.c*"),
+    "python": (python_host, "test_python_*.py"),
     "c-text": (c_text, "*.cu"),
     "mlir-bytecode": (mlir_bytecode, "*.mlirbc"),
     "mlir-text": (checked(Language.MLIR), "*.mlir"),
