@@ -132,8 +132,8 @@ class DecorationTable(Table):
         outcome = f"{markdown.code(option.name)} ({option.value})" if option else "no cache option"
         parts = [f"**{kind}** on `{self.platform}`: {outcome}"]
         if settings:
-            rows = [[level, control + " (the default)" * is_default] for level, control, is_default in settings]
-            parts.append(markdown.table(["Cache", "Control"], rows))
+            levels = (f"{level} {control}{' (the default)' * is_default}" for level, control, is_default in settings)
+            parts.append(f"**Controls:** {', '.join(levels)}")
         parts.append(markdown.sentence(note))
         if row.source:
             parts.append(f"From {markdown.code(row.source)}.")
