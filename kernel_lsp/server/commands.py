@@ -12,14 +12,14 @@ from kernel_lsp.areas.registry import all_rules
 from kernel_lsp.engine.worker import Worker
 from kernel_lsp.model.errors import UserError
 from kernel_lsp.model.report import Report
-from kernel_lsp.model.text import printable
+from kernel_lsp.model.text import SourceText, printable
 from kernel_lsp.project import manifests
 from kernel_lsp.project.languages import Language
 from kernel_lsp.project.setting_kinds import suggestion
 from kernel_lsp.project.snapshot import Snapshot
 from kernel_lsp.server import command_worker, uris, views
 from kernel_lsp.server.code_actions import APPLY_EDIT
-from kernel_lsp.server.document import Document
+from kernel_lsp.server.document import Document, read_file
 from kernel_lsp.server.session import Session
 from kernel_lsp.server.views import View
 from kernel_lsp.server.workspace import Workspace
@@ -74,6 +74,9 @@ async def open_manifest(context: Context, file: str) -> View:
     if not (path and is_on_disk):
         return views.message(outcome.message)
     if outcome.status is not manifest.Status.UNCHANGED:
+        if context.session.client.asked_for("stale"):  # It asks again after each edit, so a message would nag.
+            title = f"{name}.json (may be outdated: the source {manifest.cause(report) or 'may have changed'})"
+            return views.text(title, "json", SourceText(path, read_file(path) or b"").text)
         context.session.client.tell(f"this manifest may be outdated: {outcome.message}")
     return views.file(uris.uri_of(path))
 

@@ -1,4 +1,4 @@
-"""The command behind the preview lens: it asks for the values, then shows the two versions as a diff."""
+"""The command behind the preview lens: it asks for the values, then shows what they gain, and the two versions."""
 
 import os
 import re
@@ -37,11 +37,12 @@ async def view(client: Client, snapshot: Snapshot, function: str, answers: Seque
     request = Request(functions[0], _assignments(answers[0]), "assembly" if is_assembly else "ir", edits_offer=True)
     preview: Preview = await _run(client, "preview", snapshot, request)
     before, after = preview.listings or ("", "")
-    head = "".join(f"; {line}".rstrip() + "\n" for line in (*render.summary(preview), "", render.CAVEAT))
+    lines = () if client.asked_for("summaries") else (*render.summary(preview), "", render.CAVEAT, "")
+    head = "".join(f"; {line}".rstrip() + "\n" for line in lines)
     language = "asm" if is_assembly else Language.LLVM_IR
-    title = f"Preview of {preview.function:.60}"
-    # On both sides, so that editors do not colour it as a change.
-    return views.diff(title, language, f"{head}\n; Not specialized\n{before}", f"{head}\n; Specialized\n{after}")
+    # The head is on both sides, so that editors do not colour it as a change.
+    before, after = f"{head}; Not specialized\n{before}", f"{head}; Specialized\n{after}"
+    return views.diff(f"Preview of {preview.function:.60}", language, before, after, render.as_markdown(preview))
 
 
 def _assignments(answer: str) -> tuple[tuple[str, str], ...]:

@@ -21,9 +21,10 @@ def text(title: str, language: str, content: str) -> View:
     return {"kind": "text", "title": printable(title), "language": language, "text": printable(content)}
 
 
-def diff(title: str, language: str, before: str, after: str) -> View:
-    sides = {"before": printable(before), "after": printable(after)}
-    return {"kind": "diff", "title": printable(title), "language": language, **sides}
+def diff(title: str, language: str, before: str, after: str, summary: str) -> View:
+    """`summary` is Markdown. Our plugins open on it, with the two sides one step away."""
+    texts = {"before": printable(before), "after": printable(after), "summary": printable(summary)}
+    return {"kind": "diff", "title": printable(title), "language": language, **texts}
 
 
 def question(prompt: str, *, choices: Sequence[str] | None = None, value: str = "") -> View:

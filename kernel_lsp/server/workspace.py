@@ -201,9 +201,8 @@ def _entries(report: Report) -> list[_Entry]:
                     name, line = row["name"], row.get("line") or 0
                     span = Span(report.path, line, 1, line, 1)
                     symbol = symbols.get((name, line)) or Symbol(name, SymbolKind.FUNCTION, span, span)
-                    entries[role, name, line] = _Entry(
-                        role, symbol._replace(detail=row.get("handler") or symbol.detail)
-                    )
+                    detail = f"PoCL's handler is {row['handler']}" if row.get("handler") else symbol.detail
+                    entries[role, name, line] = _Entry(role, symbol._replace(detail=detail))
         for symbol in table.library_lambdas(report.path) if isinstance(table, JitTable) else ():
             entries["specialization", symbol.name, symbol.selection.line] = _Entry("specialization", symbol)
     listed = {line or name for _, name, line in entries}

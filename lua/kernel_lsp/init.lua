@@ -23,6 +23,29 @@ local function rule_at_cursor(buffer)
   end
 end
 
+--- Runs the lens of the function at the cursor, since Neovim shows no lenses until they are switched on.
+local function preview(buffer)
+  local cursor = vim.fn.line(".") - 1
+  local function distance(lens)
+    local below = lens.range.start.line - cursor
+    -- An annotation often stands on the line above the function's name.
+    return below <= 0 and -below or below == 1 and 0.5 or 1e9 + below
+  end
+  local params = { textDocument = { uri = vim.uri_from_bufnr(buffer) } }
+  server.request(buffer, "textDocument/codeLens", params, function(failure, lenses)
+    lenses = vim.tbl_filter(function(lens)
+      return lens.command.command == "kernel-lsp.preview"
+    end, lenses or {})
+    table.sort(lenses, function(one, other)
+      return distance(one) < distance(other)
+    end)
+    if not lenses[1] then
+      return server.notify(failure or "a preview needs an annotated function, in a file that compiles")
+    end
+    views.run(buffer, lenses[1].command.command, lenses[1].command.arguments)
+  end)
+end
+
 ---@type table<string, fun(buffer: integer, argument: string?)>
 local subcommands = {
   manifest = function(buffer)
@@ -34,6 +57,7 @@ local subcommands = {
   kernels = function(buffer)
     views.run(buffer, "kernel-lsp.kernels", {})
   end,
+  preview = preview,
   explain = function(buffer, rule)
     views.run(buffer, "kernel-lsp.explain", { rule or rule_at_cursor(buffer) })
   end,

@@ -76,6 +76,7 @@ local function attach_again(ids)
     for _, buffer in ipairs(vim.api.nvim_list_bufs()) do
       M.attach(buffer)
     end
+    require("kernel_lsp.live").outdate()
   end)
 end
 
@@ -109,24 +110,41 @@ function M.restart()
   end, vim.lsp.get_clients({ name = M.NAME })))
 end
 
---- Calls `action` with the buffer's client. A buffer that has none, such as a binary file's, gets its project's.
+--- The buffer's project, or else the working directory.
 ---@param buffer integer
----@param action fun(client: vim.lsp.Client)
-function M.with_client(buffer, action)
+---@return string
+function M.root_of(buffer)
+  -- By its name, since Neovim finds no root for the buffer of a binary file.
+  local name = vim.api.nvim_buf_get_name(buffer)
+  return vim.uv.fs_stat(name) and vim.fs.root(name, vim.lsp.config[M.NAME].root_markers) or vim.fn.getcwd()
+end
+
+--- Asks the buffer's client. A buffer that has none, such as a binary file's, gets its project's.
+---@param buffer integer
+---@param on_reply fun(failure: string?, result: any, client: vim.lsp.Client?)
+function M.request(buffer, method, params, on_reply)
   local client = vim.lsp.get_clients({ name = M.NAME, bufnr = buffer })[1]
   if not client then
     local config = vim.deepcopy(vim.lsp.config[M.NAME])
-    config.root_dir = vim.fs.root(buffer, config.root_markers) or vim.fn.getcwd()
+    config.root_dir = M.root_of(buffer)
     client = vim.lsp.get_client_by_id(vim.lsp.start(config, { bufnr = buffer, attach = false }) or -1)
   end
   when(function()
     return not client or client.initialized or client:is_stopped()
   end, function()
     if not client or client:is_stopped() then
-      return M.notify("the server is not running. See :checkhealth kernel_lsp")
+      return on_reply("the server is not running. See :checkhealth kernel_lsp")
     end
-    action(client)
+    client:request(method, params, function(failure, result)
+      on_reply(failure and failure.message, result, client)
+    end, vim.api.nvim_buf_is_valid(buffer) and buffer or nil)
   end)
+end
+
+---@param buffer integer
+---@param on_reply fun(failure: string?, view: table?, client: vim.lsp.Client?)
+function M.execute(buffer, command, arguments, on_reply)
+  M.request(buffer, "workspace/executeCommand", { command = command, arguments = arguments }, on_reply)
 end
 
 return M

@@ -1,120 +1,68 @@
--- Runs a command of the server, and shows the view that it returns.
+-- Runs a command of the server, asks its questions, and shows the view that it returns.
 local server = require("kernel_lsp.server")
+local windows = require("kernel_lsp.windows")
 
 local M = {}
 
---- Makes a buffer show a text, read-only.
-function M.fill(buffer, text, language)
-  local options = vim.bo[buffer]
-  options.modifiable, options.readonly = true, false
-  vim.api.nvim_buf_set_lines(buffer, 0, -1, false, vim.split(text:gsub("\r?\n$", ""), "\r?\n"))
-  options.modifiable, options.modified = false, false
-  options.modeline = false -- The text comes from the repository.
-  options.filetype = language
-end
-
-local function open_beside(title, text, language, split, closing)
-  local buffer = vim.api.nvim_create_buf(false, true)
-  vim.api.nvim_buf_set_name(buffer, ("kernel-lsp://%d/%s"):format(buffer, (title:gsub("[%c/]", " "))))
-  vim.bo[buffer].bufhidden = "wipe"
-  vim.cmd.sbuffer({ buffer, mods = split })
-  M.fill(buffer, text, language)
-  vim.keymap.set("n", "q", "<Cmd>" .. closing .. "<CR>", { buffer = buffer })
-end
-
-local BESIDE = { vertical = true, split = "belowright" }
-
-local show = {}
-
---- The last good answer to each question.
+--- What was last typed at each question, good or bad.
 local last_answers = {}
 
-function show.message(view)
-  server.notify(view.message, vim.log.levels.INFO)
-end
+local follow
 
-function show.file(view)
-  local buffer = vim.uri_to_bufnr(view.uri)
-  vim.cmd.sbuffer({ buffer, mods = BESIDE })
-  vim.cmd.checktime(tostring(buffer))
-end
-
-function show.text(view)
-  open_beside(view.title, view.text, view.language, BESIDE, "close")
-end
-
-function show.diff(view)
-  open_beside(view.title .. " (before)", view.before, view.language, { tab = vim.fn.tabpagenr() }, "tabclose")
-  vim.cmd.diffthis()
-  open_beside(view.title .. " (after)", view.after, view.language, BESIDE, "tabclose")
-  vim.cmd.diffthis()
-end
-
-function show.kernels(view)
-  local items = {}
-  for _, file in ipairs(view.files) do
-    local name = vim.uri_to_fname(file.uri)
-    for _, entry in ipairs(file.entries) do
-      local text = entry.detail == "" and entry.name or entry.name .. ": " .. entry.detail
-      local line, column = entry.position.line + 1, entry.position.character + 1
-      table.insert(items, { filename = name, lnum = line, col = column, text = text })
+---@param complaint? string What was wrong with the last answer.
+local function ask(question, buffer, command, arguments, complaint)
+  local key = vim.json.encode({ command, arguments, question.value })
+  local function answer(text)
+    if not text then
+      return
     end
-    if file.note ~= "" then
-      table.insert(items, { filename = name, lnum = 1, type = "N", text = file.note })
-    end
+    last_answers[key] = text
+    local answered = vim.list_extend(vim.deepcopy(arguments), { text })
+    server.execute(buffer, command, answered, function(failure, view)
+      if failure and not question.choices then
+        return ask(question, buffer, command, arguments, failure)
+      end
+      follow(failure, view, buffer, command, answered)
+    end)
   end
-  if view.omitted > 0 then
-    table.insert(items, { text = view.omitted .. " more files were not searched. Narrow the search with `exclude`." })
+  if question.choices then
+    return vim.ui.select(question.choices, { prompt = question.prompt }, answer)
   end
-  if #items == 0 then
-    return server.notify("no kernel or specialization was found", vim.log.levels.INFO)
-  end
-  vim.fn.setqflist({}, " ", { title = "Kernels", items = items })
-  vim.cmd("botright copen")
+  -- In the prompt, which would draw over a message.
+  local prompt = (complaint and complaint:gsub("%.?$", ". ", 1) or "") .. question.prompt .. ": "
+  vim.ui.input({ prompt = prompt, default = last_answers[key] or question.value }, answer)
 end
 
-function show.question(view, answer)
-  if view.choices then
-    vim.ui.select(view.choices, { prompt = view.prompt }, answer)
+function follow(failure, view, buffer, command, arguments)
+  if failure then
+    server.notify(failure)
+  elseif view.kind == "question" then
+    ask(view, buffer, command, arguments)
+  elseif view.kind == "message" then
+    server.notify(view.message, vim.log.levels.INFO)
+  elseif view.kind == "text" then
+    windows.text(view)
+  elseif view.kind == "diff" and view.summary then
+    windows.summary(view, buffer, function()
+      M.run(buffer, command, vim.list_slice(arguments, 1, #arguments - 1))
+    end)
   else
-    vim.ui.input({ prompt = view.prompt .. " ", default = view.value }, answer)
+    server.notify("the server and this plugin are of different versions. Update both.")
   end
 end
+
+--- These two views follow their project, so they have modules of their own.
+local LIVE = { ["kernel-lsp.manifest"] = "kernel_lsp.manifest", ["kernel-lsp.kernels"] = "kernel_lsp.kernels" }
 
 ---@param buffer integer
 ---@param command string
 ---@param arguments any[]
----@param on_view? fun(view: table) Takes the place of showing it.
----@param on_outcome? fun(failed: boolean)
-function M.run(buffer, command, arguments, on_view, on_outcome)
-  local function ask(question, typed)
-    local key = vim.json.encode({ command, arguments, question.value })
-    local value = typed or last_answers[key] or question.value
-    show.question(vim.tbl_extend("force", question, { value = value }), function(text)
-      if not text then
-        return
-      end
-      M.run(buffer, command, vim.list_extend(vim.deepcopy(arguments), { text }), on_view, function(failed)
-        if not failed then
-          last_answers[key] = text
-        elseif not question.choices then
-          ask(question, text)
-        end
-      end)
-    end)
+function M.run(buffer, command, arguments)
+  if LIVE[command] then
+    return require(LIVE[command]).open(buffer, command, arguments)
   end
-  server.with_client(buffer, function(client)
-    client:request("workspace/executeCommand", { command = command, arguments = arguments }, function(failure, view)
-      local handler = not failure and (on_view or view.kind == "question" and ask or show[view.kind])
-      if handler then
-        handler(view)
-      else
-        server.notify(failure and failure.message or "the server is newer than this plugin. Update the plugin.")
-      end
-      if on_outcome then
-        on_outcome(not handler)
-      end
-    end, buffer)
+  server.execute(buffer, command, arguments, function(failure, view)
+    follow(failure, view, buffer, command, arguments)
   end)
 end
 
@@ -123,7 +71,7 @@ end
 function M.adopt_commands(client)
   for _, name in ipairs(vim.tbl_get(client.server_capabilities, "executeCommandProvider", "commands") or {}) do
     client.commands[name] = function(command, context)
-      M.run(context.bufnr or 0, name, command.arguments or {})
+      M.run(context.bufnr or vim.api.nvim_get_current_buf(), name, command.arguments or {})
     end
   end
 end

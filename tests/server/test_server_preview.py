@@ -31,6 +31,10 @@ async def test_the_lens_asks_for_the_instance_and_the_values_then_shows_a_diff(e
     assert "sdiv" in diff["before"] and "sdiv" not in diff["after"]
     assert "; by = 2  (a constant at the call site a.cpp:6)\n; value = 1.5  (from the command)" in diff["after"]
     assert "not predicted run times" in diff["after"]
+    rows = [line.replace("|", "").split() for line in diff["summary"].splitlines() if line.startswith("|")]
+    assert dict(zip(rows[0], rows[3][1:], strict=True))["divisions"] == "0" != rows[2][4]
+    assert "- line 4: division" in diff["summary"] and "- `value = 1.5` (as typed)" in diff["summary"]
+    assert "`void fill<float>(int, float, int, float*)`" in diff["summary"]
     editor.change("a.cpp", TEXT.replace("= value", "= valeu"))
     with pytest.raises(JsonRpcException, match=r"has errors: a\.cpp:4"):
         await run(instance, "")

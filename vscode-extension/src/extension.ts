@@ -5,10 +5,12 @@ import * as vscode from "vscode";
 import { Binaries, BINARY_EDITOR, binaryBehind } from "./binaries";
 import { mayHoldKernels } from "./documents";
 import { Kernels } from "./kernels";
+import { Manifests } from "./manifests";
 import { notice } from "./notices";
 import { BINARY_SCHEME, DOCUMENTS } from "./protocol";
 import { Server } from "./server";
 import { MENU_COMMAND, StatusItem } from "./status";
+import { Summary } from "./summary";
 import { VIEW_SCHEME, Views } from "./views";
 
 const { commands, window, workspace } = vscode;
@@ -16,11 +18,13 @@ const { commands, window, workspace } = vscode;
 let running: Server | undefined;
 
 export function activate(context: vscode.ExtensionContext): void {
-  const views: Views = new Views((command, args) => server.execute(command, args));
+  const summary = new Summary();
+  const views: Views = new Views((command, args) => server.execute(command, args), summary);
   const server = (running = new Server(context.extension, (command, args) => views.run(command, args)));
   const status = new StatusItem(server);
   const kernels = new Kernels(server);
   const binaries = new Binaries(server);
+  const manifests = new Manifests(server, views);
   const updateStatus = status.update.bind(status);
   const refreshKernels = kernels.refresh.bind(kernels);
   // A folder that is moved gives one event, which none of the server's patterns matches.
@@ -36,13 +40,14 @@ export function activate(context: vscode.ExtensionContext): void {
     status,
     kernels,
     binaries,
+    manifests,
+    summary,
+    server.onDidRecheck(summary.outdate.bind(summary)),
     commands.registerCommand("kernel-lsp.restart", () => server.restart().then(refreshKernels)),
     commands.registerCommand("kernel-lsp.showLog", () => {
       server.log.show(true);
     }),
-    commands.registerCommand("kernel-lsp.openManifest", () =>
-      atCursor((file) => views.run("kernel-lsp.manifest", [file])),
-    ),
+    commands.registerCommand("kernel-lsp.openManifest", () => atCursor((file) => manifests.open(file))),
     commands.registerCommand("kernel-lsp.showFunctionIr", () =>
       atCursor((file, line) => views.run("kernel-lsp.functionIr", [file, line])),
     ),

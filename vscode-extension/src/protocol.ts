@@ -26,11 +26,20 @@ export interface Question {
   value?: string;
 }
 
+export interface Diff {
+  kind: "diff";
+  title: string;
+  language: string;
+  before: string;
+  after: string;
+  summary: string;
+}
+
 export type View =
   | { kind: "message"; message: string }
   | { kind: "file"; uri: string }
   | { kind: "text"; title: string; language: string; text: string }
-  | { kind: "diff"; title: string; language: string; before: string; after: string }
+  | Diff
   | { kind: "kernels"; files: KernelFile[]; omitted: number }
   | Question;
 

@@ -3,6 +3,7 @@
 import * as vscode from "vscode";
 import * as lsp from "vscode-languageclient/node";
 
+import { allowingASpace } from "./completion";
 import { findServer } from "./discovery";
 import { notice, reason } from "./notices";
 import { DOCUMENTS, SECTION, type Status, type View } from "./protocol";
@@ -19,7 +20,7 @@ const STOPPED = "the server has stopped. Its log may say why.";
 class Client extends lsp.LanguageClient {
   protected override fillInitializeParams(params: lsp.InitializeParams): void {
     super.fillInitializeParams(params);
-    params.capabilities.experimental = { [SECTION]: { status: true, stale: true, binaryTexts: true } };
+    params.capabilities.experimental = { [SECTION]: { status: true, stale: true, binaryTexts: true, summaries: true } };
   }
 }
 
@@ -30,6 +31,9 @@ export class Server implements vscode.Disposable {
   readonly onDidChange = this.changes.event;
   private readonly outdatings = new vscode.EventEmitter<void>();
   readonly onDidOutdate = this.outdatings.event;
+  private readonly checks = new vscode.EventEmitter<vscode.Uri>();
+  /** A document is being checked again: its text, a header or a setting has changed. */
+  readonly onDidRecheck = this.checks.event;
   private readonly statuses = new Map<string, Status>();
   /** False for as long as nothing has needed it. */
   isAwake = false;
@@ -94,6 +98,7 @@ export class Server implements vscode.Disposable {
   dispose(): void {
     this.changes.dispose();
     this.outdatings.dispose();
+    this.checks.dispose();
     this.log.dispose();
   }
 
@@ -134,6 +139,7 @@ export class Server implements vscode.Disposable {
         revealOutputChannelOn: lsp.RevealOutputChannelOn.Never,
         middleware: {
           executeCommand: (name, args) => this.run(name, args),
+          provideCompletionItem: allowingASpace,
           workspace: {
             configuration: ({ items }) => items.map((item) => chosenSettings(this.extension, item.scopeUri)),
           },
@@ -141,7 +147,11 @@ export class Server implements vscode.Disposable {
       },
     );
     client.onNotification("kernel-lsp/status", (status: Status) => {
-      this.statuses.set(vscode.Uri.parse(status.uri).toString(), status);
+      const uri = vscode.Uri.parse(status.uri);
+      if (status.state === "compiling") {
+        this.checks.fire(uri);
+      }
+      this.statuses.set(uri.toString(), status);
       this.changes.fire();
     });
     client.onNotification("kernel-lsp/stale", () => {

@@ -3,17 +3,23 @@
 import * as vscode from "vscode";
 
 import { notice, reason } from "./notices";
-import type { Question, View } from "./protocol";
+import type { Diff, Question, View } from "./protocol";
+import type { Summary } from "./summary";
 
 export const VIEW_SCHEME = "kernel-lsp";
 
+const MISMATCH = "the server and this extension are of different versions. Install both again.";
+
 export class Views implements vscode.TextDocumentContentProvider {
   private readonly texts = new Map<string, string>();
-  /** The last good answer to each question. */
+  /** What was last typed at each question, good or bad. */
   private readonly answers = new Map<string, string>();
   private made = 0;
 
-  constructor(private readonly execute: (command: string, args: unknown[]) => Promise<View>) {}
+  constructor(
+    private readonly execute: (command: string, args: unknown[]) => Promise<View>,
+    private readonly summary: Summary,
+  ) {}
 
   provideTextDocumentContent(uri: vscode.Uri): string {
     return this.texts.get(uri.toString()) ?? "This text is gone. Run the command again.";
@@ -38,12 +44,13 @@ export class Views implements vscode.TextDocumentContentProvider {
 
   private async follow(command: string, args: unknown[], view: View): Promise<void> {
     if (view.kind !== "question") {
-      await this.show(view);
+      await this.show(view, command, args);
       return;
     }
     const key = JSON.stringify([command, args, view.value]);
     let answer = await ask(view, this.answers.get(key));
     while (answer !== undefined) {
+      this.answers.set(key, answer);
       let next: View;
       try {
         next = await this.execute(command, [...args, answer]);
@@ -54,13 +61,12 @@ export class Views implements vscode.TextDocumentContentProvider {
         answer = await ask(view, answer, reason(error));
         continue;
       }
-      this.answers.set(key, answer);
       await this.follow(command, [...args, answer], next);
       return;
     }
   }
 
-  private async show(view: Exclude<View, Question>): Promise<void> {
+  private async show(view: Exclude<View, Question>, command: string, args: unknown[]): Promise<void> {
     const beside = { viewColumn: vscode.ViewColumn.Beside, preview: true };
     switch (view.kind) {
       case "message":
@@ -76,21 +82,33 @@ export class Views implements vscode.TextDocumentContentProvider {
           : vscode.window.showTextDocument(document, beside));
         break;
       }
-      case "diff": {
-        const before = await this.open(`${view.title} (before)`, view.language, view.before);
-        const after = await this.open(`${view.title} (after)`, view.language, view.after);
-        await vscode.commands.executeCommand("vscode.diff", before.uri, after.uri, view.title, { preview: true });
+      case "diff":
+        if (!view.summary) {
+          throw new Error(MISMATCH);
+        }
+        await this.summary.show(view, String(args[0]), {
+          diff: () => this.showDiff(view),
+          again: () => this.run(command, args.slice(0, -1)),
+        });
         break;
-      }
       case "kernels":
         await vscode.commands.executeCommand("kernel-lsp.kernelsView.focus");
         break;
       default:
-        throw new Error("the server is newer than this extension. Build and install the extension again.");
+        throw new Error(MISMATCH);
     }
   }
 
-  private async open(title: string, language: string, text: string): Promise<vscode.TextDocument> {
+  /** Two sides need the whole width. A group of its own goes when the diff is closed, and the others come back. */
+  private async showDiff({ title, language, before, after }: Diff): Promise<void> {
+    const left = await this.open(`${title} (before)`, language, before);
+    const right = await this.open(`${title} (after)`, language, after);
+    const options = { viewColumn: vscode.window.tabGroups.all.length + 1, preview: false };
+    await vscode.commands.executeCommand("vscode.diff", left.uri, right.uri, `${title}: the code`, options);
+    await vscode.commands.executeCommand("workbench.action.toggleMaximizeEditorGroup");
+  }
+
+  async open(title: string, language: string, text: string): Promise<vscode.TextDocument> {
     const path = `/${title.replace(/[/\\]/g, "∕")}`;
     const uri = vscode.Uri.from({ scheme: VIEW_SCHEME, path, query: String(++this.made) });
     this.texts.set(uri.toString(), text);

@@ -1,10 +1,11 @@
-"""A preview in words, for the terminal and for the head of a diff."""
+"""A preview in words, for the terminal and for editors."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from kernel_lsp.actions.preview.result import Choice, Counts, Preview, Source
+from kernel_lsp.model import markdown
 
 CAVEAT = "These are static counts of optimized LLVM IR, not predicted run times."
 _SOURCES = {
@@ -13,10 +14,11 @@ _SOURCES = {
     Source.TRACE: "the most frequent in the trace",
     Source.CALL: "a constant at the call site",
 }
+_SOURCES_IN_AN_EDITOR = _SOURCES | {Source.COMMAND: "as typed"}
 
 
 def summary(preview: Preview) -> Iterator[str]:
-    yield f"{preview.function} for {preview.triple}" + (f" ({preview.processor})" if preview.processor else "")
+    yield f"{preview.function} for {_target(preview)}"
     yield ""
     yield from map(described, preview.values)
     yield from preview.notes
@@ -25,15 +27,49 @@ def summary(preview: Preview) -> Iterator[str]:
     for name, before, after in zip(Counts._fields, preview.before, preview.after, strict=True):
         yield f"{name:<14}{before:>7}{after:>7}"
     yield ""
-    for change in preview.changes:
-        yield f"{_line(preview, change.path, change.line)}: {change.message}"
-    if not preview.changes:
-        yield "No loop, branch, division or load is gone from any line."
+    yield from _reasons(preview)
+
+
+def as_markdown(preview: Preview) -> str:
+    """The counts come first and lie sideways, so that a window of a dozen lines shows them with the reasons."""
+
+    def row(label: str, cells: Iterable[object]) -> str:
+        # Padded, since Neovim does not lay tables out.
+        padded = (f"{cell:>{len(name)}}" for name, cell in zip(Counts._fields, cells, strict=True))
+        return f"| {label:<6} | {' | '.join(padded)} |"
+
+    rule = [":".rjust(len(name), "-") for name in Counts._fields]
+    table = [row("", Counts._fields), row("-" * 6, rule), row("before", preview.before), row("after", preview.after)]
+    values = [
+        f"{markdown.code(f'{each.name} = {each.value}')} ({markdown.sentence(_origin(each, _SOURCES_IN_AN_EDITOR))})"
+        for each in preview.values
+    ]
+    parts = [
+        [f"### {markdown.code(preview.function)}"],
+        table,
+        ["**What changed**", *(f"- {markdown.sentence(each)}" for each in _reasons(preview))],
+        ["**Values**", *(f"- {each}" for each in (*values, *map(markdown.sentence, preview.notes)))],
+        [f"{CAVEAT} The target is {markdown.code(_target(preview))}."],
+    ]
+    return "\n\n".join(map("\n".join, parts)) + "\n"
 
 
 def described(choice: Choice) -> str:
-    origin = " ".join(filter(None, (_SOURCES[choice.source], choice.place)))
-    return f"{choice.name} = {choice.value}  ({origin}{'' if choice.is_annotated else '; not annotated yet'})"
+    return f"{choice.name} = {choice.value}  ({_origin(choice, _SOURCES)})"
+
+
+def _origin(choice: Choice, words: dict[Source, str]) -> str:
+    origin = " ".join(filter(None, (words[choice.source], choice.place)))
+    return origin if choice.is_annotated else f"{origin}; not annotated yet"
+
+
+def _target(preview: Preview) -> str:
+    return preview.triple + (f" ({preview.processor})" if preview.processor else "")
+
+
+def _reasons(preview: Preview) -> list[str]:
+    reasons = [f"{_line(preview, change.path, change.line)}: {change.message}" for change in preview.changes]
+    return reasons or ["No loop, branch, division or load is gone from any line."]
 
 
 def by_line(preview: Preview) -> Iterator[str]:
