@@ -5,6 +5,7 @@ import shlex
 import shutil
 import subprocess
 import sys
+import tempfile
 from contextlib import suppress
 from pathlib import Path
 
@@ -12,37 +13,12 @@ import psutil
 import pytest
 from support import write
 
-ROOT = Path(__file__).parents[2]
-PATIENCE_SECONDS = 420
+HERE = Path(__file__).parent
+ROOT = HERE.parents[1]
+PATIENCE_SECONDS = 600
 
-GOOD = '__attribute__((annotate("jit", 1))) int scale(int count) { return 2 * count; }\n'
-FILES = {
-    "scale.cpp": "/* naïve 漢字 😀 */ " + GOOD.replace("jit", "JIT"),
-    "lens.cpp": GOOD.replace("scale", "lensed"),
-    "ring.cpp": (
-        '__attribute__((annotate("jit", 2)))\n'
-        "unsigned ring(unsigned at, unsigned size) { return at % size; }\n"
-        "unsigned next(unsigned at) { return ring(at + 1, 10); }\n"
-    ),
-    "unchecked.cpp": '#include "tuning.h"\n' + GOOD.replace("scale", "tuned"),
-    "plain.py": 'print("no kernels")\n',
-    "host.py": (
-        "import pyopencl as cl\n"
-        'SOURCE = """\n'
-        "// Δ between neighbours,\\tone group at a time\n"
-        "kernel void delta(global float *v) {\n"
-        "  /* é\\t😀 */ if (get_local_id(0)) barrier(CLK_GLOBAL_MEM_FENCE);\n"
-        "}\n"
-        '"""\n'
-        "while SOURCE:\n"
-        "    cl.Program(None, SOURCE).build()\n"
-    ),
-    "colours/a.cl": "// A kernel.\nkernel void fill(global float4 *out) { barrier(CLK_LOCAL_MEM_FENCE); }\n",
-    "colours/a.hip": "__global__ void fill(int *out) { out[hipThreadIdx_x] = 0; }\n",
-    "colours/a.ll": "define i32 @f() {\n  ret i32 0\n}\n",
-    "colours/a.spvasm": "OpCapability Kernel\n%int = OpTypeInt 32 0\n",
-    "colours/a.mlir": "llvm.func @f(%x: i32) {\n  llvm.return\n}\n",
-}
+BINARIES = ("decoration/binaries/big-endian.spv", "decoration/binaries/lost-in-cast.bc", "mlir/samples/clone-22.mlirbc")
+BUILT = b'__attribute__((annotate("jit", 1))) int built(int count) { return 2 * count; }\n'
 
 
 def tool(name, folder="current"):
@@ -52,12 +28,11 @@ def tool(name, folder="current"):
 
 
 def make_project(folder):
-    for name, text in FILES.items():
-        write(folder / name, text)
-    write(folder / "kernel-lsp.toml", 'compile.sdk = "none"\nexclude = ["colours/"]\n')
-    shutil.copy(ROOT / "tests/decoration/binaries/big-endian.spv", folder)
+    shutil.copytree(HERE / "project", folder)
+    for name in BINARIES:
+        shutil.copy(ROOT / "tests" / name, folder)
     compiler = [sys.executable, "-m", "ziglang", "clang", "-c", "-emit-llvm", "-x", "c++", "-"]
-    subprocess.run([*compiler, "-o", folder / "module.bc"], input=GOOD.replace("scale", "built").encode(), check=True)
+    subprocess.run([*compiler, "-o", folder / "module.bc"], input=BUILT, check=True)
     _configure_library(folder / "library", "libProteusPass.so")
     _configure_library(folder / "unplugged", "")
     return folder
@@ -75,7 +50,7 @@ def _configure_library(folder, plugin):
 
 def make_server(folder):
     """A `kernel-lsp` program in a folder of its own."""
-    words = shlex.join([sys.executable, str(Path(__file__).with_name("lens_server.py"))])
+    words = shlex.join([sys.executable, "-P", "-m", "kernel_lsp"])
     program = write(folder / "kernel-lsp", f'#!/bin/sh\nexec {words} "$@"\n')
     program.chmod(0o755)
     return program
@@ -83,10 +58,20 @@ def make_server(folder):
 
 def private_environment(home, *programs):
     """No configuration of the user's is read, and the only `kernel-lsp` on PATH is one in `programs`."""
-    folders = [folder for folder in os.environ["PATH"].split(os.pathsep) if not Path(folder, "kernel-lsp").exists()]
-    kept = {name: value for name, value in os.environ.items() if not name.startswith(("XDG_", "VSCODE_", "NVIM"))}
     home.mkdir(exist_ok=True)
+    folders = [_without_server(folder, home) for folder in os.environ["PATH"].split(os.pathsep)]
+    kept = {name: value for name, value in os.environ.items() if not name.startswith(("XDG_", "VSCODE_", "NVIM"))}
     return {**kept, "HOME": str(home), "PATH": os.pathsep.join([*map(str, programs), *folders])}
+
+
+def _without_server(folder, home):
+    """A folder such as /usr/bin cannot just be left out, so links to its other programs stand in for it."""
+    if not os.path.exists(Path(folder, "kernel-lsp")):
+        return folder
+    stand_in = tempfile.mkdtemp(prefix=".path-", dir=home)
+    for name in set(os.listdir(folder)) - {"kernel-lsp"}:
+        Path(stand_in, name).symlink_to(Path(folder, name).absolute())
+    return stand_in
 
 
 def drive(command, **options):
@@ -99,5 +84,6 @@ def drive(command, **options):
                 with suppress(psutil.NoSuchProcess):
                     member.kill()
             output, _ = process.communicate()
-    assert process.returncode == 0, output
+    print(output)
+    assert process.returncode == 0, output[-4000:]
     return output

@@ -1,11 +1,12 @@
-"""The repository as a plugin of real, headless Neovim. `neovim_session.lua` is the user."""
+"""The repository as a plugin of real, headless Neovim. The scripts in `neovim/` are the user."""
 
 import json
+import shutil
 import subprocess
 from pathlib import Path
 
 import pytest
-from editor_support import ROOT, drive, make_project, make_server, private_environment, tool
+from editor_support import HERE, ROOT, drive, make_project, make_server, private_environment, tool
 from support import write
 
 
@@ -17,19 +18,29 @@ def install_plugin(home):
     write(home / ".config/nvim/init.lua", 'vim.lsp.enable("kernel_lsp")\n')
 
 
+def run_session(nvim, script, project):
+    home = project.parent / "home"
+    install_plugin(home)
+    environment = private_environment(home, make_server(project.parent / "bin").parent)
+    environment["LUA_PATH"] = f"{HERE}/neovim/?.lua;;"
+    command = [nvim, "--headless", "-S", HERE / "neovim" / script]
+    assert "the session is complete" in drive(command, cwd=project, env=environment, stdin=subprocess.DEVNULL)
+
+
 @pytest.mark.parametrize(("release", "version"), [("oldest", "v0.11."), ("current", "v0.12.")])
 def test_a_session_in_neovim(tmp_path, release, version):
     nvim = tool("nvim", release)
     assert version in subprocess.check_output([nvim, "--version"], text=True)
     project = make_project(tmp_path / "my prøject")
-    install_plugin(tmp_path / "home")
-    environment = private_environment(tmp_path / "home", make_server(tmp_path / "bin").parent)
-    session = Path(__file__).with_name("neovim_session.lua")
-    output = drive([nvim, "--headless", "-S", session], cwd=project, env=environment, stdin=subprocess.DEVNULL)
-    assert "the session is complete" in output
+    run_session(nvim, "session.lua", project)
     manifest = json.loads((project / ".kernel-lsp/manifests/scale.cpp.json").read_text())
     assert [entry["symbol"] for entry in manifest["host"]] == ["_Z5scalei"]
     assert (project / "module.bc").read_bytes().startswith(b"BC")
+
+
+def test_beside_clangd_each_finding_and_hover_shows_once(tmp_path):
+    tool("clangd")
+    run_session(tool("nvim"), "beside_clangd.lua", shutil.copytree(HERE / "beside_clangd", tmp_path / "project"))
 
 
 def test_without_a_server_on_path_the_plugin_uses_its_own(tmp_path):

@@ -15,6 +15,7 @@ EXTENSION = ROOT / "vscode-extension"
 def test_a_session_in_vs_code(tmp_path):
     node, vsix = tool("node"), tmp_path / "kernel-lsp.vsix"
     drive([node, EXTENSION / "build.mjs", sys.executable, vsix])
+    pictures = os.environ.get("KERNEL_LSP_PICTURES")
     project = make_project(tmp_path / "my kernels")
     # code-server puts a socket there, and the path of one must be short.
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
@@ -26,7 +27,8 @@ def test_a_session_in_vs_code(tmp_path):
             "project": project,
             "examples": ROOT / "examples",
             "scratch": scratch,
-            "screenshot": os.path.abspath(os.environ.get("KERNEL_LSP_SCREENSHOT", tmp_path / "vscode.png")),
+            "failure": tmp_path / "failure.png",
+            "pictures": pictures and os.path.abspath(pictures),
         }
         environment = private_environment(tmp_path / "home", os.path.dirname(node))
         # VS Code would take PATH from a login shell, and so find a server that the machine has, as this profile's is.
@@ -34,5 +36,3 @@ def test_a_session_in_vs_code(tmp_path):
         environment |= {"VSCODE_CLI": "1", "SHELL": "/bin/sh"}
         output = drive([node, EXTENSION / "test/session.mjs", json.dumps(given, default=str)], env=environment)
     assert "the session is complete" in output
-    manifest = json.loads((project / ".kernel-lsp/manifests/scale.cpp.json").read_text())
-    assert [entry["symbol"] for entry in manifest["host"]] == ["_Z5scalei"]

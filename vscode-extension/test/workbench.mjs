@@ -12,7 +12,7 @@ const ATTEMPT_MILLISECONDS = 4000;
 
 const SETTINGS = {
   "workbench.startupEditor": "none",
-  "workbench.colorTheme": "Default Dark Modern",
+  "window.autoDetectColorScheme": true,
   "workbench.secondarySideBar.defaultVisibility": "hidden",
   "workbench.tips.enabled": false,
   "security.workspace.trust.enabled": true,
@@ -46,7 +46,8 @@ export async function eventually(attempt) {
 export const briefly = { timeout: ATTEMPT_MILLISECONDS };
 
 export class Workbench {
-  async start({ codeServer, browser, vsix, project, scratch }) {
+  async start({ codeServer, browser, vsix, project, scratch, pictures }) {
+    this.pictures = pictures;
     fs.mkdirSync(path.join(scratch, "data/User"), { recursive: true });
     fs.writeFileSync(path.join(scratch, "data/User/settings.json"), JSON.stringify(SETTINGS));
     const places = ["--user-data-dir", path.join(scratch, "data"), "--config", path.join(scratch, "config.yaml")];
@@ -61,11 +62,16 @@ export class Workbench {
     this.server.stderr.pipe(process.stderr);
     this.browser = await chromium.launch({
       executablePath: browser,
-      args: ["--disable-gpu", "--disable-quic", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"],
+      args: [
+        "--disable-gpu",
+        "--disable-lcd-text",
+        "--disable-quic",
+        "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+      ],
     });
     this.page = await this.browser.newPage({
-      viewport: { width: 1280, height: 620 },
-      deviceScaleFactor: 1.5,
+      viewport: { width: 1280, height: 720 },
+      colorScheme: "dark",
       locale: "en-US",
     });
     this.page.setDefaultTimeout(PATIENCE_MILLISECONDS);
@@ -96,8 +102,29 @@ export class Workbench {
     return this.find(selector, text).waitFor(options);
   }
 
-  gone(selector) {
-    return this.find(selector).waitFor({ state: "hidden" });
+  gone(selector, text) {
+    return this.find(selector, text).waitFor({ state: "hidden" });
+  }
+
+  /** The page of the web view on show. */
+  get webView() {
+    return this.page.frameLocator("iframe.webview:visible").frameLocator("#active-frame");
+  }
+
+  /** In a dark and a light theme, if pictures are wanted. A new theme closes hovers, so `arrange` runs for each. */
+  async photograph(name, arrange = async () => undefined) {
+    await arrange();
+    for (const [colorScheme, theme] of this.pictures ? Object.entries({ light: "vs", dark: "vs-dark" }) : []) {
+      await this.page.emulateMedia({ colorScheme });
+      await this.see(`.monaco-workbench.${theme}`);
+      await this.command("Notifications: Clear All Notifications");
+      await this.gone(".statusbar-item[id*=progress]");
+      await arrange();
+      await this.page.screenshot({
+        path: path.join(this.pictures, `${name}-${colorScheme}.png`),
+        animations: "disabled",
+      });
+    }
   }
 
   status(text) {
@@ -127,6 +154,35 @@ export class Workbench {
   async open(name) {
     await this.choose("", name);
     await this.see(".editor-group-container.active .tab.active", path.basename(name));
+    await this.see(`.monaco-editor.focused[data-uri*="/${path.basename(name)}"]`);
+  }
+
+  /** Throws away what was typed. */
+  async revert() {
+    await this.command("File: Revert File");
+    await this.gone(".tab.dirty");
+  }
+
+  async goTo(line, column) {
+    await this.page.keyboard.press("Escape");
+    await this.page.keyboard.press("Control+g");
+    await this.find(".quick-input-box input").fill(`:${line}:${column}`);
+    await this.page.keyboard.press("Enter");
+    await this.see(".statusbar-item", `Ln ${line},`);
+  }
+
+  /** Runs the code action with this title. */
+  async act(line, column, title) {
+    await eventually(async () => {
+      await this.goTo(line, column);
+      await this.page.keyboard.press("Control+.");
+      await this.see(".action-widget .monaco-list-row.focused", title, briefly);
+    });
+    await this.page.keyboard.press("Enter");
+  }
+
+  problems(errors, warnings) {
+    return this.see(".statusbar-item[id*=problems]", new RegExp(`^\\s*${errors}\\s+${warnings}(\\s|$)`));
   }
 
   async closeEditors() {

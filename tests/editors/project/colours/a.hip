@@ -1,0 +1,1 @@
+__global__ void fill(int *out) { out[hipThreadIdx_x] = 0; }

@@ -1,0 +1,3 @@
+llvm.func @f(%x: i32) {
+  llvm.return
+}

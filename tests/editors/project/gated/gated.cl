@@ -1,0 +1,2 @@
+#include "gate.h"
+kernel void NAME(void) {}
