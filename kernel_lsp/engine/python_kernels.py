@@ -41,7 +41,8 @@ class _LastPrograms:
     """The programs of the file's last check, so that an edit recompiles only the one that it changes."""
 
     def __init__(self) -> None:
-        self.checked: dict[object, _Checked] = {}
+        self.checked: dict[bool, dict[object, _Checked]] = {False: {}, True: {}}
+        """By `postpones_runs`: an editor alternates between checks without the memory check and with it."""
 
 
 def python_results(host: Unit) -> list[Results]:
@@ -77,15 +78,16 @@ def python_results(host: Unit) -> list[Results]:
 
 def _checked_programs(host: Unit, programs: Iterable[Program]) -> Iterator[tuple[Program, MappedText, _Checked]]:
     memory = host.state.document(host.path).memory(_LastPrograms)
-    earlier, memory.checked = memory.checked, {}
+    kept, current = memory.checked[host.snapshot.postpones_runs], {}
     for program in programs:
         if program.source and program.source.text:
             key = repr((host.settings, program[3:])), program.library, program.source.text
-            known = memory.checked.get(key) or earlier.get(key)
+            known = kept.get(key)
             if known is None or any(host.files.state(path) != state for path, state in known.inputs.items()):
                 known = _check(unit_for(host, program), program)
-            memory.checked[key] = known
+            kept[key] = current[key] = known
             yield program, program.source, known
+    memory.checked[host.snapshot.postpones_runs] = current
 
 
 def _check(unit: Unit, program: Program) -> _Checked:

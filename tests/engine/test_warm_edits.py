@@ -312,3 +312,17 @@ void launch(int *p) { first<3> << <1, 64 >> > (p); }
     assert 5 in [each.span.line for each in editor.cold(moved).findings if each.severity == "error"]
     mended = moved.replace(b"threadIdx.x < N", b"blockIdx.x < N")
     assert editor.warm(mended) == editor.cold(mended)
+
+
+def test_an_edit_in_python_compiles_only_its_program_after_a_check_at_idle(checker):
+    programs = (f'cl.Program(None, "kernel void k{at}(global int *v) {{ *v = {at}0; }}")\n' for at in (1, 2))
+    data, plain = f"import pyopencl as cl\n{''.join(programs)}".encode(), checker.snapshot("a.py", "")
+    editor = Editor(plain)
+    passes = replace(plain, postpones_runs=True), replace(plain, settings=replace(plain.settings, preview_advice=True))
+    for snapshot in passes:
+        editor.snapshot = snapshot
+        editor.warm(data)
+    for snapshot in passes:
+        editor.snapshot = snapshot
+        editor.warm(data.replace(b"20", b"21"))
+        assert (b"k1" in editor.compiled, b"k2" in editor.compiled) == (False, True)
