@@ -19,7 +19,7 @@ _BATCHES = count()
 
 
 class Batch:
-    """One command's files. What stands in the way is told once, the work goes on, and the exit status is 2."""
+    """One command's files. Each problem is reported once, the work goes on, and the exit status is 2."""
 
     def __init__(self, arguments: argparse.Namespace) -> None:
         self.project = project_of(arguments)

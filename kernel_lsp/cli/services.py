@@ -30,7 +30,7 @@ def within_checkout(findings: Sequence[Finding]) -> list[Finding]:
 
 
 def message_of(finding: Finding) -> str:
-    """The services know only lines, so the place in a binary file is told in words."""
+    """The services know only lines, so a byte offset goes into the message."""
     return f"{finding.message} (at byte {finding.span.offset})" if finding.span.offset else finding.message
 
 

@@ -62,7 +62,7 @@ def errors_of(unit: Unit) -> tuple[CompileError, ...]:
 @stage
 def needs_of(unit: Unit) -> dict[Need, CompileError]:
     """Each with the first error that shows it."""
-    # What was dropped for want of a library may in truth lack something of the project's.
+    # Code that reduction dropped may really lack something from the project, and not a library.
     dropped = (cause for cause in unit.context.skipped if cause.owner and unit.context.reduced)
     causes = [CompileError(each.message, (Location(each.span.path, each.span.line, 1),)) for each in dropped]
     needs: dict[Need, CompileError] = {}

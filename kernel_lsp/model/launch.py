@@ -27,6 +27,6 @@ def whole(extents: tuple[int | None, ...] | None) -> tuple[int, ...] | None:
 
 
 def groups_of(total: tuple[int, ...] | None, block: tuple[int, ...] | None) -> tuple[int, ...] | None:
-    """The grid that OpenCL's global size stands for, if all groups are whole."""
+    """The number of groups along each axis of OpenCL's global size, if all groups are whole."""
     pairs = list(zip(total or (), block or (), strict=False))
     return tuple(a // b for a, b in pairs) if pairs and not any(a % b for a, b in pairs) else None

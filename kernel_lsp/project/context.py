@@ -59,7 +59,7 @@ class Context:
     stand_ins: tuple[StandIns, ...] = ()
     """Those of the configuration that this one was made from, and then its own."""
     elsewhere: Certainty | None = None
-    """The certainty outside the doubted code, if it differs."""
+    """The certainty outside `guessed_code`, if it differs."""
     ignored_errors: frozenset[object] = frozenset()
     """The compile errors that missing context causes, which are not reported."""
     skipped: tuple[Cause, ...] = ()

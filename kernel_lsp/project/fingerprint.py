@@ -21,7 +21,7 @@ _VERSIONS: ContextVar[dict[str, tuple[int, ...] | None] | None] = ContextVar("ve
 def fingerprint(path: str, trees: Trees | None = None) -> str | None:
     """The digest of its bytes, or of its status if it is too large to read. None if it is absent or no plain file.
 
-    A path that ends with a separator stands for that folder's `listing`, and a `Tree`'s question for its answer.
+    For a path that ends with a separator it is that of the folder's `listing`, and for a question that of its answer.
     """
     if is_question(path):
         return (trees or Trees()).fingerprint(path)

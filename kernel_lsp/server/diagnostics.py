@@ -45,7 +45,7 @@ def diagnostic(finding: Finding, path: str, locator: Locator) -> types.Diagnosti
 
 
 def _repeats(before: Report, final: Report) -> bool:
-    """It adds only tables."""
+    """Whether the final report has the same findings as the one that is shown, and only adds tables."""
     return (before.awaits_tables or (before is not final and lacks_runs(before))) and before.findings == final.findings
 
 

@@ -45,7 +45,7 @@ class Document:
     last_complete: Checked | None = None
     """The newest that left nothing unchecked. Half-typed code seldom does."""
     unadvised: Report | None = None
-    """A report whose check at idle has failed."""
+    """A report whose follow-up check at idle failed, so that nothing waits for it."""
     work: "asyncio.Future[Any] | None" = None
     _changed: asyncio.Event = field(default_factory=asyncio.Event)
 

@@ -39,7 +39,7 @@ async def hover(session: Session, params: types.HoverParams) -> types.Hover | No
 
 
 def _look(document: Document, at: Span) -> tuple[bool, Hover | None]:
-    """Whether there is an answer yet, and the answer."""
+    """Whether the reports can answer yet, and the answer."""
     found = _hover_in(document.report, at) if document.report else None
     if found or document.final:
         return True, found

@@ -22,7 +22,7 @@ _LENGTH = re.compile(rb"content-length:[ \t]*(\d{1,18})\s*$", re.IGNORECASE)
 
 
 def _bodies(stream: BinaryIO) -> Iterator[bytes]:
-    """An empty body stands for a message that has no length, or too great a one."""
+    """Yields an empty body for a message whose length is missing or too large."""
     length = None
     in_header = False
     while line := stream.readline(_CHUNK):

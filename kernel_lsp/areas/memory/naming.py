@@ -28,7 +28,7 @@ def array_name(subject: Subject, region: Region) -> str:
 
 
 def _declared(subject: Subject, region: Region) -> tuple[str, str]:
-    """The name and the type. Dynamic shared memory goes by the first array that stands for it."""
+    """The name and the type. Dynamic shared memory goes by the name of the first array that is declared in it."""
     if region.name != DYNAMIC:
         return region.name, region.type
     module = subject.program.module
