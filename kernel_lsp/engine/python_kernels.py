@@ -78,7 +78,7 @@ def python_results(host: Unit) -> list[Results]:
 
 def _checked_programs(host: Unit, programs: Iterable[Program]) -> Iterator[tuple[Program, MappedText, _Checked]]:
     memory = host.state.document(host.path).memory(_LastPrograms)
-    kept, current = memory.checked[host.snapshot.postpones_runs], {}
+    kept, current = memory.checked[host.snapshot.postpones_runs], dict[object, _Checked]()
     for program in programs:
         if program.source and program.source.text:
             key = repr((host.settings, program[3:])), program.library, program.source.text
