@@ -179,10 +179,10 @@ class NeededCode:
         part = next((each for each in declaration.parts if each.body and each.body < offset < each.end), None)
         if part is None or not declaration.is_class or self.depths.get(declaration) is not Depth.CALLEES:
             return False
-        first = (part.body or 0) + 1
-        start, member = Index.of(declaration.text[first : declaration.code.rindex(b"}", 0, part.end)]).at_offset(
-            offset - first
-        )
+        first, last = (part.body or 0) + 1, declaration.code.rfind(b"}", 0, part.end)
+        if offset >= last:
+            return False  # The error is in a declarator after the class.
+        start, member = Index.of(declaration.text[first:last]).at_offset(offset - first)
         piece = next((each for each in member.parts if offset - first - start < each.end), None)
         if piece is None or not member.code[: piece.end].rstrip().endswith((b";", b"}")):
             return False

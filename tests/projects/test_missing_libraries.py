@@ -82,3 +82,10 @@ def test_an_unused_library_costs_neither_the_manifest_nor_the_preview(checker, r
 def test_a_header_that_may_change_the_results_keeps_them_out_of_the_manifest(checker, text):
     report = checker.report("a.cu", text)
     assert (said(report), manifest(report)) == ([("not-checked", "info", 1)], [])
+
+
+def test_an_empty_class_with_a_declarator_that_needs_the_library(checker):
+    users = f"__global__ void tagged(Tag *tag) {{ *tag = Tag(); }}\n__global__ void plain() {{\n{DIVERGENT}}}\n"
+    report = checker.report("a.cu", f"#include <vendor/x.h>\nstruct Tag {{}} tag = vendor::make();\n{users}")
+    assert said(report) == [("not-checked", "info", 1), ("workitem-barrier-divergent", "error", 5)]
+    assert states(report) == {"tagged": "not-checked", "plain": "checked"}
