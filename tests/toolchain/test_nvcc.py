@@ -97,3 +97,9 @@ def test_statements_that_clang_refuses(checker, statement):
 def test_what_clang_only_makes_an_error_by_default(checker):
     body = "  register int i = p[0]; float2 f = {i, threadIdx.x}; p[threadIdx.x] = f.x;"
     assert barrier_lines(checker, kernel(body + DIVERGENT)) == [3]
+
+
+def test_a_shared_object_keeps_its_name_in_messages(checker):
+    text = "struct Plain { Plain() {} int x; };\n__global__ void k(int *p) { __shared__ Plain one; *p = one.x; }"
+    (finding,) = checker.report("a.cu", text).findings
+    assert (finding.code, "reads `one` here" in finding.message) == ("memory-unwritten", True)

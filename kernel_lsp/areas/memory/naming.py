@@ -4,6 +4,7 @@ import re
 from math import prod
 
 from kernel_lsp.areas.memory.subject import Subject
+from kernel_lsp.frontends.clang.nvcc_dialect import SLOT_SUFFIX
 from kernel_lsp.frontends.llvm_ir.demangle import demangle
 from kernel_lsp.frontends.llvm_ir.model import Instruction
 from kernel_lsp.interpreter.program import DYNAMIC
@@ -20,7 +21,7 @@ def variable_name(name: str) -> str:
         stem = re.split(r"[. *]", name[1:])[0]
         return stem if stem and not stem.isdigit() else name.rstrip("*")
     plain = re.sub(r"(\.\d+)+$", "", name[1:])
-    return re.split(r"::|\.", demangle(plain))[-1]
+    return re.split(r"::|\.", demangle(plain))[-1].removesuffix(SLOT_SUFFIX)
 
 
 def array_name(subject: Subject, region: Region) -> str:

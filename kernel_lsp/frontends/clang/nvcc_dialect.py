@@ -25,10 +25,12 @@ _NEEDS_RELOCATION = re.compile(r"__shared__ variable .* cannot be 'extern'|kerne
 _OBJECT_REFUSED = re.compile(r"initializ|constructor|destructor")
 _STORAGE = re.compile(rb"\b(?:__shared__|__device__|static)\b")
 _DECLARATOR = re.compile(rb"\s*+(\w+)\s*+((?:\[[^;]*?\]\s*+)*)([,;])")
+SLOT_SUFFIX = "__klsp"
+"""Ends the name of the variable that replaces such an object."""
 # A union runs no constructor of its member.
 _UNINITIALIZED = (
     "union {name}_slot {{ {type} {name}{extents}; __device__ {name}_slot() {{}} __device__ ~{name}_slot() {{}} }};"
-    "__shared__ {name}_slot {name}_; static constexpr auto &{name} = {name}_.{name};"
+    "__shared__ {name}_slot {name}{suffix}; static constexpr auto &{name} = {name}{suffix}.{name};"
 )
 
 
@@ -99,7 +101,9 @@ def _declarations(data: bytes, names: set[int]) -> Iterator[tuple[int, int, str]
         parts, end = [], name
         while found := _DECLARATOR.match(code, end):
             extents = decode(b" ".join(found[2].split()))
-            parts.append(_UNINITIALIZED.format(type=type_name, name=decode(found[1]), extents=extents))
+            parts.append(
+                _UNINITIALIZED.format(type=type_name, name=decode(found[1]), extents=extents, suffix=SLOT_SUFFIX)
+            )
             end = found.end()
             if found[3] == b";":
                 yield first, end, "".join(parts)
