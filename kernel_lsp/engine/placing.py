@@ -1,5 +1,6 @@
 """Maps results from an embedded program back to the Python strings or SPIR-V instructions that it was made from."""
 
+import os
 import re
 from collections.abc import Callable, Iterator
 from typing import Any
@@ -13,7 +14,7 @@ from kernel_lsp.model.mapped_text import MappedText
 from kernel_lsp.model.span import Position, Span
 from kernel_lsp.model.text import SourceText, encode
 
-_NAMES_A_LINE = re.compile(r"\bline (\d+)")
+_NAMES_A_LINE = re.compile(r"\bline (\d+)(?=(?: of (\S+\.\w+))?)")
 _NEEDS_AN_ESCAPE = re.compile(r"""[\\'"{}%$]""")
 
 
@@ -53,25 +54,32 @@ class Placing:
     def placed(self, value: Any) -> Any:
         """Maps every place in nested tuples to the host file. Drops the fixes that cannot be applied there."""
         if isinstance(value, str):
-            is_naming = "line " in value
-            return _NAMES_A_LINE.sub(self._in_words, value) if is_naming else value
+            return self._text(value, self._host.path)
         if not isinstance(value, tuple):
             return value
         if isinstance(value, Span):
             return self._span(value) if value.path == self._host.path else value
         if isinstance(value, Location):
             return value._replace(line=self._line(value.line)) if value.path == self._host.path else value
-        if isinstance(value, Finding) and value.code == "syntax-error":
+        if isinstance(value, Finding):
             # The compiler's message may quote the user's own words, as that of an `#error` does.
-            return Finding(*map(self.placed, value))._replace(message=value.message)
+            message = value.message if value.code == "syntax-error" else self._text(value.message, value.span.path)
+            return Finding(*map(self.placed, value))._replace(message=message)
         if isinstance(value, Edit):
             return value._replace(span=self.placed(value.span))
         items = (each for each in value if not isinstance(each, Fix) or all(map(self._can_be_written, each.edits)))
         return tuple.__new__(type(value), list(map(self.placed, items)))
 
-    def _in_words(self, line: re.Match[str]) -> str:
-        span = self._span(self._program.span_of_line(int(line[1])))
-        return f"line {span.line}" if span.line else f"offset {span.offset}"
+    def _text(self, text: str, path: str) -> str:
+        """Maps the program's lines in a message about `path`. A line of another file reads "line 9 of a.h"."""
+
+        def mapped(line: re.Match[str]) -> str:
+            if (line[2] or os.path.basename(path)) != os.path.basename(self._host.path):
+                return line[0]
+            span = self._span(self._program.span_of_line(int(line[1])))
+            return f"line {span.line}" if span.line else f"offset {span.offset}"
+
+        return _NAMES_A_LINE.sub(mapped, text) if "line " in text else text
 
     def _line(self, number: int) -> int:
         return self._span(self._program.span_of_line(number)).line

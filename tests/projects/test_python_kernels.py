@@ -138,3 +138,9 @@ def test_an_error_directive_keeps_its_words(checker):
     program = f"\n#error see line 1 of the manual\n{KERNEL % 4}"
     findings = checker.report("a.py", opencl(f"'''{program}'''")).findings
     assert [each.message for each in findings if each.code == "syntax-error"] == ["see line 1 of the manual"]
+
+
+def test_a_finding_in_a_header_names_the_headers_line(checker):
+    write(checker.folder / "a.h", "void f() { if (get_local_id(0)) barrier(CLK_LOCAL_MEM_FENCE); }")
+    (finding,) = checker.report("a.py", opencl(repr('#include "a.h"\nkernel void k() { f(); }'))).findings
+    assert "the condition on line 1 " in finding.message
