@@ -63,7 +63,7 @@ def spread(items: Sequence[Item], most: int) -> list[Item]:
     return list(items) if len(items) <= most else [items[at * (len(items) - 1) // (most - 1)] for at in range(most)]
 
 
-def marked_used(source: SourceText, start: Position, line_shift: int) -> Edit:
+def marked_used(source: SourceText, start: Position, line_shift: int = 0) -> Edit:
     """Inserts the `used` attribute, with a `#line` and padding that keep later code in its place.
 
     `line_shift` is what earlier `#line` directives add.
@@ -90,7 +90,7 @@ def device_code(unit: Unit) -> DeviceCode:
     attempts = [
         _Attempt(each)
         for each in found
-        if not _count_within(lines, each.line, each.line)
+        if not _count_within(lines, each.span.line, each.span.line)
         and any(first <= each.span.line <= last for first, last in suspects)
     ]
     module = _compile_trials(unit, compiled.texts, attempts) if attempts else None
@@ -175,7 +175,7 @@ def _with_attempts(unit: Unit, texts: Mapping[str, bytes], live: list[tuple[_Att
     """Trial N asks for its instances on line N + 1 of a file that does not exist."""
     source = SourceText(unit.path, texts[unit.path])
     plain = (each.definition for each, _ in live if not each.definition.is_template)
-    marks = (marked_used(source, each.start, each.line - each.span.line) for each in plain)
+    marks = (marked_used(source, each.start) for each in plain)
     changed = {**texts, unit.path: source.edited(marks)}
     if any(uses := [each.live[number].text for each, number in live]):
         changed[unit.main] += encode(f'\n\n#line 1 "{_TRIALS_FILE}"\n' + "\n".join(uses) + "\n")

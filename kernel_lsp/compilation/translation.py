@@ -13,6 +13,7 @@ from kernel_lsp.compilation.compiler import Request
 from kernel_lsp.compilation.files import Files
 from kernel_lsp.compilation.includes import Includes, IncludeWalker
 from kernel_lsp.compilation.worker_state import KeptParse, WorkerState
+from kernel_lsp.frontends.c.lexer import without_line_directives
 from kernel_lsp.frontends.clang.arguments import Invocation, Side, invocation
 from kernel_lsp.frontends.clang.driver import Outcome
 from kernel_lsp.frontends.clang.nvcc_dialect import as_clang_spells_it, workarounds_for
@@ -122,9 +123,12 @@ class Translation:
         """Like `texts`, but before reduction."""
         main = {**self.context.generated, self.main: self.files.text(self.main).data}
         texts = {**self.snapshot.overlays, **main, self.path: self.snapshot.data, **self.context.texts}
-        for path in (self.main, self.path, *self.includes.headers) if self.language.is_gpu else ():
+        has_kernels = self.language.is_gpu or self.language.is_opencl
+        for path in (self.main, self.path, *self.includes.headers) if has_kernels else ():
             data = texts.get(path) or self.files.text(path).data
-            if (plain := as_clang_spells_it(data)) != data:
+            # The checks of kernels take their places from debug info, which would follow `#line`.
+            plain = without_line_directives(as_clang_spells_it(data) if self.language.is_gpu else data)
+            if plain != data:
                 texts[path] = plain
         return texts
 

@@ -213,7 +213,7 @@ def _needs_code(declaration: Declaration) -> bool:
 def _force(unit: Unit, declarations: list[Declaration]) -> list[Target]:
     if not declarations:
         return []
-    data = unit.source.edited(
+    data = SourceText(unit.path, unit.written[unit.path]).edited(
         marked_used(unit.source, each.extent.start, each.location.line - each.span.line) for each in declarations
     )
     wanted = {declaration.location for declaration in declarations}

@@ -43,6 +43,7 @@ ANNOTATION = re.compile(
     rb'annotate(?:__)?\s*\(\s*"jit"|(?:jit_(?:arg|array|object|variable)|register_lambda)\s*[(<]',
 )
 _SPACES = bytes(byte if byte in b"\r\n" else 32 for byte in range(256))
+_MAY_SET_THE_LINE = re.compile(rb"#[ \t]*(?:line\b|\d)")
 _BRACE = re.compile(rb"[{}]")
 _PARENTHESIS = re.compile(rb"[()]")
 
@@ -100,3 +101,14 @@ def closing(code: bytes, start: int, *, braces: bool = False) -> int | None:
         if depth == 0:
             return found.start()
     return None
+
+
+def without_line_directives(data: bytes) -> bytes:
+    """With `#line` and `# 7 "file"` blanked, so that the compiler names each place as the file has it."""
+    if not _MAY_SET_THE_LINE.search(data):
+        return data
+    text = bytearray(data)
+    for found in DIRECTIVE.finditer(code_of(data)):
+        if found[1] == b"line" or found[1].isdigit():
+            text[found.start() : found.end()] = blank(data[found.start() : found.end()])
+    return bytes(text)

@@ -46,8 +46,6 @@ class Definition(NamedTuple):
     name: str
     span: Span
     start: Position
-    line: int
-    """Of its name in debug info, which follows `#line`."""
     last_line: int
     is_template: bool
     trials: tuple[Trial, ...]
@@ -75,16 +73,7 @@ def device_definitions(
         trials = instantiator.trials(written) if is_template else ()
         _, start, end = ast.expanded_range(cursor)
         first, last = source.position_of_byte(start), source.position_of_byte(end).line
-        yield Definition(
-            name,
-            ast.name_span(cursor),
-            first,
-            ast.presumed(cursor.location).line,
-            last,
-            is_template,
-            trials,
-            len(written),
-        )
+        yield Definition(name, ast.name_span(cursor), first, last, is_template, trials, len(written))
 
 
 def _functions_in(cursor: Cursor) -> Iterator[Cursor]:
