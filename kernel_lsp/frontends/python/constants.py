@@ -7,7 +7,7 @@ from kernel_lsp.frontends.host.values import Unknown, Value, combined, converted
 from kernel_lsp.frontends.python.names import Names
 
 Arm = Literal["body", "orelse"]
-_MOST_STEPS = 400
+_MOST_STEPS = 200
 _SIGNS: dict[type, str] = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.FloorDiv: "//", ast.Mod: "%"}
 _SIGNS |= {ast.LShift: "<<", ast.RShift: ">>", ast.BitOr: "|", ast.BitAnd: "&"}
 _KINDS = {"int": Unknown.INTEGER, "float": Unknown.REAL}

@@ -13,6 +13,7 @@ from kernel_lsp.model.span import Position
 from kernel_lsp.model.text import SourceText, decode, encode
 
 _MOST_STEPS = 2000
+_DEEPEST = 80
 _LONGEST = 1 << 20
 _PERCENT = re.compile(r"(?P<escape>%%)|%(?:\((?P<key>\w+)\))?(?P<spec>[-+ #0]*\d*(?:\.\d+)?[diouxXeEfFgGcrs])")
 _BRACES = re.compile(r"(?P<escape>\{\{|\}\})|\{(?P<key>[^{}:!]*)(?:![rsa])?(?::(?P<spec>[^{}]*))?\}")
@@ -29,7 +30,7 @@ _ONLY_WHITE_SPACE = ("textwrap.dedent", "inspect.cleandoc")
 class Strings:
     def __init__(self, source: SourceText, names: Names) -> None:
         self._source, self._names, self._constants = source, names, Constants(names)
-        self._steps = 0
+        self._steps = self._depth = 0
 
     def origin(self, node: ast.expr | ast.keyword) -> Origin:
         return Origin(
@@ -71,7 +72,9 @@ class Strings:
         return self._names.resolved(node) if self._steps < _MOST_STEPS else None
 
     def _text(self, node: ast.expr) -> MappedText | None:
-        found = self._unbounded_text(self._next(node))
+        self._depth += 1
+        found = self._unbounded_text(self._next(node)) if self._depth < _DEEPEST else None
+        self._depth -= 1
         return found if found and len(found.text) < _LONGEST else None
 
     def _unbounded_text(self, node: ast.expr | None) -> MappedText | None:
