@@ -93,3 +93,10 @@ def test_a_program_is_followed_back_through_its_callers(checker):
     assert checker.codes("use.c", 'void use(cl_program p) { clCreateKernel(p, "fade", 0); }') == [
         "launch-unknown-kernel"
     ]
+
+
+@pytest.mark.parametrize(("program", "codes"), [("p", ["launch-unknown-kernel"]), ("q", [])])
+def test_a_program_has_the_text_that_its_other_kernels_stand_in(checker, program, codes):
+    write(checker.folder / "a.cl", OTHER)
+    host = 'void f(cl_program p, cl_program q) { clCreateKernel(p, "other", 0); clCreateKernel(%s, "fade", 0); }'
+    assert checker.codes("host.c", host % program) == codes

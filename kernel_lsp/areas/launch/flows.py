@@ -23,7 +23,7 @@ _DEEPEST = 4
 _ONLY_ASKS = re.compile(
     r"cl(?:Release|Retain|Get)Kernel\w*|get(?:WorkGroup|SubGroup|Arg)?Info|assert|f?printf|size|clear"
 )
-_GIVES_IT_BACK = re.compile(r"move|get|Kernel|\w+_cast")
+_GIVES_IT_BACK = re.compile(r"move|get|getKernel|Kernel|\w+_cast")
 _PASS_IT_ON = ("parenthesized_expression", "compound_literal_expression", "cast_expression", "pointer_expression")
 _DROP_IT = (
     *("unary_expression", "binary_expression", "condition_clause", "expression_statement", "sizeof_expression"),

@@ -26,6 +26,7 @@ from kernel_lsp.model.launch import Launch, groups_of, whole
 from kernel_lsp.model.span import Span
 from kernel_lsp.model.text import SourceText, encode
 
+_CALLS = (*SETTERS, *LAUNCHERS)
 _MOST_OTHER_HOSTS = 8
 
 
@@ -77,8 +78,10 @@ class Handles:
                 self.untied.append(creation)
                 continue
             flow = self._flows.of(creation.site, creation.trail)
-            self.all.append(handle := Handle(kernel, creation, flow.escapes))
-            for arrival in flow.arrivals:
+            # One that is called like a function has been turned into a functor.
+            arrivals = [it for it in flow.arrivals if creation.types is not None or callee_of(it.call.node) in _CALLS]
+            self.all.append(handle := Handle(kernel, creation, flow.escapes or arrivals != flow.arrivals))
+            for arrival in arrivals:
                 self.reached[arrival.call, arrival.trail.frames].append((handle, arrival))
                 if callee_of(arrival.call.node) in SETTERS:
                     handle.settings.append(_setting(kernel, arrival))
@@ -88,7 +91,7 @@ class Handles:
     def _other_hosts(self) -> Iterator[Host]:
         """Those that may create the kernels which this file only uses."""
         closed = {call.node for call, frames in self.reached if self.kernel_at(call, frames)}
-        calls = (call_of(each) for name in (*SETTERS, *LAUNCHERS) for each in self.host.named(name))
+        calls = (call_of(each) for name in _CALLS for each in self.host.named(name))
         waiting = [_subject(Site(self.host, each)) for each in calls if each and each not in closed]
         hosts, seen = {self.host}, set[object]()
         for site in waiting:

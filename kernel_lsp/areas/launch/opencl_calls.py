@@ -3,7 +3,6 @@
 from collections import defaultdict
 from functools import cached_property
 
-from kernel_lsp.areas.launch.creations import Creation
 from kernel_lsp.areas.launch.facts import Argument, Call, Dispatch, Facts, Kernel, LocalMemory, UnknownName, Vendor
 from kernel_lsp.areas.launch.flows import SETTERS
 from kernel_lsp.areas.launch.handles import Handle, Handles, launch_site, written
@@ -22,8 +21,9 @@ class OpenclCalls:
         self._names: list[KernelName] = []
         self._indexes: dict[Span, set[str]] = defaultdict(set)
         self.facts = Facts()
+        tied = [(each.creation, each.kernel) for each in handles.all]
         for each in handles.untied:
-            if each.named_at.host is self._host and (known := handles.ties.kernels_instead_of(each)):
+            if each.named_at.host is self._host and (known := handles.ties.kernels_instead_of(each, tied)):
                 self.facts.unknown_names.append(UnknownName(each.named_at.span, each.name, known))
         for call, frames in handles.reached:
             if kernel := handles.kernel_at(call, frames):
@@ -31,7 +31,7 @@ class OpenclCalls:
         for handle in handles.all:
             if handle.creation.named_at.host is self._host:
                 self._names.append(KernelName(handle.creation.named_at.span, handle.kernel.span))
-                self._check_functor(handle.kernel, handle.creation)
+                self._check_functor(handle)
             self._check_whole(handle)
 
     @property
@@ -39,9 +39,11 @@ class OpenclCalls:
         indexes = tuple(NamedIndex(span, *names) for span, names in self._indexes.items() if len(names) == 1)
         return LaunchTable(tuple(self._names), indexes) if self._names or indexes else None
 
-    def _check_functor(self, kernel: Kernel, creation: Creation) -> None:
-        host, types = self._host, creation.types
-        if types is None or creation.site.host is not host or b"getKernel" in host.data or creation.trail.rivals:
+    def _check_functor(self, handle: Handle) -> None:
+        host, kernel, creation, types = self._host, handle.kernel, handle.creation, handle.creation.types
+        # Through `getKernel`, a host may set the arguments that the functor leaves out.
+        may_get_more = handle.settings or (handle.escapes and b"getKernel" in host.data)
+        if types is None or creation.site.host is not host or may_get_more or creation.trail.rivals:
             return
         if "..." not in "".join(map(text_of, types)):
             self.facts.calls.append(

@@ -1,7 +1,8 @@
 """Which kernel a host means by a name.
 
 A program's *origins* are the kernel files and the strings that its expression leads back to. They decide. Where they
-are out of sight, the host's own strings and the files that it names come next, and then the whole project.
+are out of sight, the host's own strings and the files that it names come next, and then the whole project. The files
+that hold a program's other kernels then count as its text.
 """
 
 import os
@@ -78,12 +79,14 @@ class Ties:
     def _kernels_in_project(self, name: str) -> list[Kernel]:
         return _named((text for path in self._near.all_mentioning(name) for text in self._texts(path)), name)
 
-    def kernels_instead_of(self, creation: Creation) -> tuple[str, ...] | None:
+    def kernels_instead_of(self, creation: Creation, tied: list[tuple[Creation, Kernel]]) -> tuple[str, ...] | None:
         """The program's kernels, if it surely has none of that name."""
         name, host = creation.name, creation.named_at.host
         texts, hosts = self._origins(creation.program, creation.trail.frames)
         if texts == [] and code_of(host.data).count(_CREATES) == 1 and all(self._named_files(host).values()):
             texts = self._own_texts(host)
+        if texts == [] and (paths := {kernel.span.path for each, kernel in tied if _is_of_one_program(each, creation)}):
+            texts = [text for path in sorted({*paths, host.source.path}) for text in self._texts(path)]
         hosts = (host, *hosts)
         if not texts or any(_NOT_FROM_TEXT.search(code_of(it.data)) or encode(f"={name}") in it.data for it in hosts):
             return None
@@ -195,6 +198,13 @@ def file_named(near: Neighbours, name: str, host: str) -> str | None:
     beside = near.resolve(os.path.basename(name), host)
     is_beside = beside and os.path.dirname(beside) == os.path.dirname(host)
     return near.resolve(name.lstrip("/"), host) or (beside if is_beside else None)
+
+
+def _is_of_one_program(first: Creation, second: Creation) -> bool:
+    (host, one), (other_host, other) = first.program, second.program
+    places = [host.place(one), host.place(other)] if host is other_host and one.text == other.text else [None]
+    writes = {it and (it.variable, host.reaching(it, it.node, is_handle=True)) for it in places}
+    return len(writes) == 1 and None not in writes and not (first.trail.frames or second.trail.frames)
 
 
 def _named(texts: Iterable[Text], name: str) -> list[Kernel]:
