@@ -24,7 +24,7 @@ _OF_CUDA = re.compile(
     r"(?P<type>(?:(?:unsigned|signed|long|short) )*[\w:]+(?: ?<[\w: ]+>)?)(?: |(?P<stars> ?\*[* ]*))"
     r"(?P<name>\w+) ?(?P<extent>(?:\[\w*\])*)"
 )
-_KEYWORD = re.compile(rb"\b(?:(?:__)?kernel|__global__)\b")
+_KEYWORD = re.compile(rb"\b(?:__kernel\b|__global__\b|kernel\s+(?:#|__attribute__|(?:[A-Z_]+\s+)*void\b))")
 _PASTED = re.compile(r"\w+(?:[\s\\]*##[\s\\]*\w+)+")
 _TOKEN = re.compile(r"\w+|\[[^\]]*\]|\S")
 _REQUIRED_SIZE = re.compile(rb"reqd_work_group_size\s*\(\s*(\d{1,6})\s*,\s*(\d{1,6})\s*,\s*(\d{1,6})\s*\)")

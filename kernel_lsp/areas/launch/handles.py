@@ -1,7 +1,7 @@
 """The OpenCL kernel objects that a C or C++ file creates or uses, and what each of their launches fixes."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import islice
@@ -60,7 +60,15 @@ class Handle:
 
 
 class Handles:
-    def __init__(self, source: SourceText, near: Neighbours, stop_if_cancelled: Callable[[], None]) -> None:
+    def __init__(
+        self,
+        source: SourceText,
+        near: Neighbours,
+        stop_if_cancelled: Callable[[], None],
+        names: Container[str] | None = None,
+    ) -> None:
+        """With `names`, only the kernels that the file creates by those are followed."""
+        self._names = names
         self._code, self._stop_if_cancelled = HostCode(source, near), stop_if_cancelled
         self.host, self.ties = self._code.host(source.path), Ties(self._code)
         self._flows, self._creations = Flows(self._code), Creations(self._code)
@@ -68,11 +76,13 @@ class Handles:
         self.untied: list[Creation] = []
         self.reached: dict[tuple[Site, Frames], list[tuple[Handle, Arrival]]] = defaultdict(list)
         self._read(self.host)
-        for other in list(islice(self._other_hosts(), _MOST_OTHER_HOSTS)):
+        for other in list(islice(self._other_hosts(), _MOST_OTHER_HOSTS)) if names is None else ():
             self._read(other)
 
     def _read(self, host: Host) -> None:
         for creation in self._creations.named_in(host):
+            if self._names is not None and creation.name not in self._names:
+                continue
             self._stop_if_cancelled()
             if (kernel := self.ties.kernel(creation)) is None:
                 self.untied.append(creation)

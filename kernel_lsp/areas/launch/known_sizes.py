@@ -14,7 +14,7 @@ from kernel_lsp.compilation.kernels import declaration_index
 from kernel_lsp.compilation.unit import Unit, stage
 from kernel_lsp.context.neighbours import neighbours_of
 from kernel_lsp.flow.variables import bits_of
-from kernel_lsp.frontends.c.lexer import code_of
+from kernel_lsp.frontends.c.lexer import code_of, words_of
 from kernel_lsp.frontends.llvm_ir.demangle import demangle, qualified_name
 from kernel_lsp.frontends.llvm_ir.module import Function
 from kernel_lsp.frontends.python.programs import PythonFile
@@ -26,17 +26,27 @@ _MOST_HOSTS = 12
 
 
 @stage
-def _read_hosts(_unit: Unit) -> dict[str, Handles]:
+def _read_hosts(_unit: Unit) -> dict[tuple[str, frozenset[str]], Handles]:
     return {}
 
 
+@stage
+def _words(unit: Unit) -> frozenset[str]:
+    return frozenset(words_of(unit.snapshot.data))
+
+
 def hosts_naming(unit: Unit, name: str) -> Iterator[Handles]:
-    near, read = neighbours_of(unit), _read_hosts(unit)
+    """Each is read once for all kernels of the file, unless a macro pastes their names."""
+    near, read, names = (
+        neighbours_of(unit),
+        _read_hosts(unit),
+        _words(unit) if name in _words(unit) else frozenset([name]),
+    )
     paths = (each for each in near.all_mentioning(f'"{name}"') if (it := near.language(each)) and it.is_c_family)
     for path in islice((each for each in paths if handles_kernels(near.data(each))), _MOST_HOSTS):
-        if path not in read:
-            read[path] = Handles(SourceText(path, near.data(path)), near, unit.stop_if_cancelled)
-        yield read[path]
+        if (path, names) not in read:
+            read[path, names] = Handles(SourceText(path, near.data(path)), near, unit.stop_if_cancelled, names)
+        yield read[path, names]
 
 
 @stage

@@ -81,14 +81,16 @@ class Ties:
 
     def kernels_instead_of(self, creation: Creation, tied: list[tuple[Creation, Kernel]]) -> tuple[str, ...] | None:
         """The program's kernels, if it surely has none of that name."""
-        name, host = creation.name, creation.named_at.host
+        name, host, code = creation.name, creation.named_at.host, code_of(creation.named_at.host.data)
         texts, hosts = self._origins(creation.program, creation.trail.frames)
-        if texts == [] and code_of(host.data).count(_CREATES) == 1 and all(self._named_files(host).values()):
+        if texts == [] and code.count(_CREATES) == 1 and all(self._named_files(host).values()):
             texts = self._own_texts(host)
         if texts == [] and (paths := {kernel.span.path for each, kernel in tied if _is_of_one_program(each, creation)}):
             texts = [text for path in sorted({*paths, host.source.path}) for text in self._texts(path)]
+        # A helper that builds from text too takes binaries only as a cache.
+        loaders = (code, *(each for it in hosts if _CREATES not in (each := code_of(it.data))))
         hosts = (host, *hosts)
-        if not texts or any(_NOT_FROM_TEXT.search(code_of(it.data)) or encode(f"={name}") in it.data for it in hosts):
+        if not texts or any(map(_NOT_FROM_TEXT.search, loaders)) or any(encode(f"={name}") in it.data for it in hosts):
             return None
         # A string may be joined with others, and a file with the project's other files.
         joined = [*texts, *(each for it in hosts for each in self._own_texts(it)), *self._included(texts)]
