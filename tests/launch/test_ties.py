@@ -100,3 +100,11 @@ def test_a_program_has_the_text_that_its_other_kernels_stand_in(checker, program
     write(checker.folder / "a.cl", OTHER)
     host = 'void f(cl_program p, cl_program q) { clCreateKernel(p, "other", 0); clCreateKernel(%s, "fade", 0); }'
     assert checker.codes("host.c", host % program) == codes
+
+
+@pytest.mark.parametrize(("given", "codes"), [(16_384, []), (32_768, ["launch-local-memory"])])
+def test_a_kernels_own_local_memory_and_its_hosts_add_up(checker, given, codes):
+    kernel = "kernel void fade(local int *t) { local int own[10000]; own[0] = 1; *t = own[0]; }"
+    launch = f"clSetKernelArg(k, 0, {given}, NULL); clEnqueueTask(queue, k, 0, NULL, NULL);"
+    write(checker.folder / "host.c", (HOST % "a.cl").replace("clSetKernelArg(k, 1, sizeof v, &v);", launch))
+    assert checker.codes("a.cl", kernel) == codes

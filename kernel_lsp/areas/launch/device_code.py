@@ -12,6 +12,7 @@ from kernel_lsp.areas.launch.written_launches import WrittenLaunch, means, writt
 from kernel_lsp.compilation.unit import Unit, stage
 from kernel_lsp.context.neighbours import neighbours_of
 from kernel_lsp.frontends.c.lexer import code_of
+from kernel_lsp.frontends.host.host_types import Kind
 from kernel_lsp.model.launch import Launch
 from kernel_lsp.model.text import encode
 from kernel_lsp.project.languages import Language
@@ -29,9 +30,19 @@ def _local_memory(unit: Unit) -> Iterator[FunctionFacts[Facts]]:
     # One host file may pass a size in several values, each for another program.
     is_certain = not any(re.fullmatch(r"-D\w+=\(?[1-9]\d+.*", flag) for flag in unit.context.flags)
     for kernel in compiled_kernels(unit) if is_certain else ():
-        if kernel.static_bytes > limit and unit.is_subject(kernel.span.path):
-            use = LocalMemory(kernel, kernel.span, kernel.static_bytes, limit)
-            yield FunctionFacts(kernel.span, Facts(local_memory=[use]))
+        size = kernel.static_bytes + _from_hosts(unit, kernel, limit)
+        if size > limit and unit.is_subject(kernel.span.path):
+            yield FunctionFacts(kernel.span, Facts(local_memory=[LocalMemory(kernel, kernel.span, size, limit)]))
+
+
+def _from_hosts(unit: Unit, kernel: Kernel, limit: int) -> int:
+    """The most that a launch adds to the kernel's own arrays. What is too much by itself is told in the host."""
+    if not (kernel.static_bytes and any(each.kind is Kind.LOCAL for each in kernel.parameters or ())):
+        return 0
+    from kernel_lsp.areas.launch.known_sizes import launches_of
+
+    sizes = (sum(each.local_bytes.values()) for each in launches_of(unit, kernel.symbol, kernel.span))
+    return max((each for each in sizes if each <= limit), default=0)
 
 
 def _launches(unit: Unit) -> Iterator[FunctionFacts[Facts]]:

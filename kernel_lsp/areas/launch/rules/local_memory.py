@@ -9,7 +9,7 @@ from kernel_lsp.model.finding import Severity
 def check(facts: Facts) -> Iterator[Problem]:
     """An OpenCL kernel needs more local memory than the device is said to have.
 
-    Its `local` variables count, or the sizes that a host gives to its `local` pointers. The limit is the setting
+    Its `local` variables count, and the sizes that a host gives to its `local` pointers. The limit is the setting
     `launch.local-memory`. OpenCL promises only 32 KiB, and a GPU seldom has more than 64.
 
     ## Example
