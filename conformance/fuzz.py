@@ -173,7 +173,7 @@ def python_host(data):
     read_macros(PythonHost(data))
     file = PythonFile(SourceText("file", data))
     file.string_extents()
-    KernelCalls(file).out_of_sight()
+    _ = KernelCalls(file).out_of_sight
 
 
 TARGETS = {
