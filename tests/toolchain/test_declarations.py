@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from kernel_lsp.frontends.c.declarations import Index
 from kernel_lsp.frontends.c.heads import Kind
+from kernel_lsp.frontends.c.macros import MacroWords
 from kernel_lsp.model.text import SourceText
 
 PIECES = [
@@ -62,3 +63,7 @@ def test_what_a_declaration_declares(text, kind, names):
     index = Index.of(f"// before\n{text} // after\nint last;\n".encode())
     first, _ = index.declarations
     assert (index.is_sound, first.kind, sorted(first.names)) == (True, kind, names.encode().split())
+
+
+def test_a_nul_before_parentheses_is_no_call_of_a_macro():
+    assert MacroWords([b"#define A 1\n"], ()).with_calls_expanded(b"a\0(b)", b"k") == b"a\0(b)"

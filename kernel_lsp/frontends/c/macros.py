@@ -49,7 +49,7 @@ class MacroWords:
             leading = (
                 name for name in self.names.intersection(WORD.findall(code)) if word in self.expanded(frozenset([name]))
             )
-            calls = re.compile(rb"\b(%b)\s*\(" % b"|".join(sorted(set(leading) - {word}) or [b"\0"]))
+            calls = re.compile(rb"\b(%b)\s*\(" % b"|".join(sorted(set(leading) - {word}) or [b"(?!)"]))
             pieces, done = [], 0
             for call in islice(calls.finditer(code), _MOST_CALLS):
                 if call.start() >= done and (end := closing(code, call.end())) is not None:
