@@ -138,10 +138,13 @@ def _in_the_hosts_order(unit: Unit) -> Iterator[Options]:
 def _after_a_definer(unit: Unit) -> Iterator[Options]:
     """Pastes a file that defines a needed name, if it has no kernel or a host lists it first."""
     providers = providers_of(unit)
-    near, folder, suffix = providers.near, os.path.dirname(unit.path), os.path.splitext(unit.path)[1]
+    near = providers.near
     if unit.language.is_opencl:
-        alike = (path for path in near.paths if os.path.dirname(path) == folder and path.endswith(suffix))
-        paths = [*near.shared_headers, *near.kernel_files, *(() if unit.path in unit.context.texts else alike)]
+        paths = [
+            *near.shared_headers,
+            *near.kernel_files,
+            *(() if unit.path in unit.context.texts else near.beside(unit.path)),
+        ]
     elif guesses.is_built_at_run_time(unit):
         paths = [path for path in near.paths if near.language(path) is unit.language and not is_header(path)]
         paths = [path for path in paths if not includes_of(near.data(path))]

@@ -94,6 +94,11 @@ class Neighbours:
         headers = self.mentioning("__OPENCL_", filter(is_header, self.paths))
         return [path for path in headers if not any(self.is_kernel_file(each) for each, _ in self.includers(path))]
 
+    def beside(self, path: str) -> list[str]:
+        """The files in its folder with its suffix."""
+        folder, suffix = os.path.dirname(path), os.path.splitext(path)[1]
+        return [each for each in self.paths if os.path.dirname(each) == folder and each.endswith(suffix)]
+
     def mentioning(self, word: str, paths: Iterable[str] | None = None) -> Iterator[str]:
         wanted = encode(word)
         return (path for path in (self.paths if paths is None else paths) if wanted in self.data(path))

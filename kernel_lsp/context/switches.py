@@ -11,6 +11,9 @@ from kernel_lsp.context.outline import definitions_in
 from kernel_lsp.context.providers import providers_of
 from kernel_lsp.context.trial import VENDORS_EXTENSION, amended
 from kernel_lsp.frontends.c.conditions import Macros, conditionals_of, macro_of
+from kernel_lsp.frontends.c.declarations import index_of
+from kernel_lsp.frontends.c.lexer import WORD
+from kernel_lsp.model.text import encode
 from kernel_lsp.project.proteus import Plugin
 
 _MOST_TRIALS = 4
@@ -61,14 +64,24 @@ def _to_a_definition(unit: Unit, need: Need) -> Iterator[Flags]:
     """The flags that enable a definition of the name, and do not just disable its use."""
     codes, given = own_codes(unit), unit.snapshot.command.flags
     sites = [conditionals_of(code).at(at) for code in codes.values() for at in definitions_in(code).get(need.name, ())]
-    if not sites:
+    path, line, column = needs_of(unit)[need].places[0]
+    code, offset = codes.get(path, b""), unit.files.text(path).byte_at(line, column)
+    local_sites = [conditionals_of(code).at(at) for at in _earlier_mentions(code, need.name, offset)]
+    if not any(sites + local_sites):
         return
-    macros, (path, line, column) = Macros(given, codes.values()), needs_of(unit)[need].places[0]
-    use = conditionals_of(codes.get(path, b"")).at(unit.files.text(path).byte_at(line, column))
-    for flags in filter(None, map(macros.switches, sites)):
+    macros, use = Macros(given, codes.values()), conditionals_of(code).at(offset)
+    # A parameter or a local variable under a switch that no host passes is simply missing.
+    passed = (flags for flags in map(macros.switches, local_sites) if all(map(providers_of(unit).passes, flags or ())))
+    for flags in filter(None, (*map(macros.switches, sites), *passed)):
         is_new = all(flag[1] == "D" and macro_of(flag) not in macros.given for flag in flags)
         if is_new and not Macros((*given, *flags), codes.values()).switches(use):
             yield flags
+
+
+def _earlier_mentions(code: bytes, name: str, offset: int) -> list[int]:
+    """Within the top-level declaration at `offset`."""
+    start = index_of(code).at_offset(offset)[0] if code else 0
+    return [each.start() for each in WORD.finditer(code, start, offset) if each[0] == encode(name)]
 
 
 def _choice(unit: Unit, flags: Flags) -> Choice:

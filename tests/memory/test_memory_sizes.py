@@ -94,3 +94,10 @@ __global__ void attend(float *data, int rows, int width) {
 """
     assert checker.codes("a.cu", text.replace("BARRIER", "__syncthreads();")) == []
     assert checker.codes("a.cu", text.replace("BARRIER", "")) == ["memory-race"]
+
+
+@pytest.mark.parametrize(("row", "codes"), [("get_group_id(0)", []), ("get_global_id(0)", ["memory-race"])])
+def test_a_kernel_for_cpus_runs_as_one_work_item(checker, row, codes):
+    text = f"kernel void k(global int *data) {{\n  local int sum;\n  sum = data[{row}];\n"
+    text += "  sum += data[get_global_id(0)];\n  data[get_global_id(0)] = sum;\n}\n"
+    assert sorted(set(checker.codes("a.cl", text))) == codes

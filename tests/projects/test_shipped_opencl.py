@@ -243,3 +243,19 @@ def test_a_header_that_is_named_from_the_build_folder(checker, tmp_path):
     write(tmp_path / "crc/inc/table.h", "typedef float real;\n")
     text = '#include "../crc/inc/table.h"\n' + SOUND.replace("float", "real")
     assert kernels(checker, "crc/src/a.cl", text) == {"fill": "exact"}
+
+
+@pytest.mark.parametrize(("options", "errors"), [("-DPERIODIC -DCUTOFF", []), ("-DPERIODIC", ["syntax-error"])])
+def test_one_switch_may_need_another_that_declares_a_parameter(checker, tmp_path, options, errors):
+    write(tmp_path / "host.c", f'void run(int a) {{ build("a.cl", a ? "" : "{options}"); }}\n')
+    text = "kernel void k(global int *out\n#ifdef CUTOFF\n, int centre\n#endif\n) {\n#ifdef PERIODIC\n"
+    text += "  *out = centre;\n  barrier(CLK_GLOBAL_MEM_FENCE);\n#endif\n}\n"
+    assert [each.code for each in checker.report("a.cl", text).findings if each.severity == "error"] == errors
+
+
+def test_a_function_may_be_defined_by_a_sibling_in_the_same_dialect(checker, tmp_path):
+    write(tmp_path / "common.cl", "#define KERNEL kernel\n#define GLOBAL global\n")
+    text = "int twice(int n);\nKERNEL void k(GLOBAL int *out) { *out = twice(*out); }\n"
+    assert checker.codes("a.cc", text) == ["builtin-unresolved"]
+    write(tmp_path / "b.cc", "int twice(int n) { return 2 * n; }\n")
+    assert checker.codes("a.cc") == []

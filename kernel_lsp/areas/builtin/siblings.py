@@ -14,7 +14,9 @@ def is_defined_by_a_sibling(unit: Unit, name: str, *, is_function: bool) -> bool
     body = r"\((?:[^(){};]|\([^(){};]*\))*\)(?:\s*(?:const|__attribute__\s*\(\([^{};]*\)\)))*\s*\{"
     definition = re.compile(rf"\b{re.escape(word)}\s*" + (body if is_function else r"(?:\[[^\]]*\]\s*)*=[^=]"))
     near = neighbours_of(unit)
-    paths = near.mentioning(word, near.kernel_files)
+    # Kernels in a dialect of macros have a C++ suffix, and so have their siblings.
+    is_a_dialect = not near.is_kernel_file(unit.path) and unit.path not in unit.context.texts
+    paths = near.mentioning(word, (*near.kernel_files, *(near.beside(unit.path) if is_a_dialect else ())))
     if any(definition.search(decode(uncommented(near.unwrapped(path)))) for path in paths):
         return True
     hosts = near.mentioning(word, near.hosts_of(unit.path) if near.is_kernel_file(unit.path) else [unit.path])

@@ -73,7 +73,7 @@ def trial(extents: Extents) -> Shape:
 
 def trial_shapes(subject: Subject) -> list[Shape]:
     """The likeliest first."""
-    if not subject.axes:
+    if not subject.axes or subject.works_alone:
         return [trial((1,))]
     rank, bound = max(subject.group_axes) + 1, _bound(subject)
     from_arrays = list(dict.fromkeys(_from_arrays(subject, rank)))

@@ -48,6 +48,13 @@ class Subject:
         """A kernel that reads a local id takes the global ids of other axes for the group's place."""
         return self._axes_of(ids.ASKS_FOR_A_LANE - {Query.GLOBAL_ID}) or self.axes
 
+    @cached_property
+    def works_alone(self) -> bool:
+        """As a kernel for CPUs: it divides the work by group, and uses local memory with no local id and no barrier."""
+        asked = {query for query, _ in self.builtins.queries.values()}
+        has_peers = self.program.barrier_blocks or asked & (ids.ASKS_FOR_A_LANE - {Query.GLOBAL_ID})
+        return bool(self.shared) and Query.GROUP_ID in asked and not has_peers
+
     def _axes_of(self, queries: frozenset[Query]) -> set[int]:
         at_place: dict[object, set[int]] = {}
         for site, (query, symbol) in self.builtins.queries.items():
