@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import islice
 from typing import NamedTuple
 
@@ -151,6 +152,8 @@ def switched_on(unit: Unit) -> Iterator[Unit | Cause]:
             )
             # What the compiler says of a kernel is worth showing, at the severity that the configuration allows.
             if unit.language.is_opencl and other.context.guessed_code is not None and _has_own_errors_only(other):
+                if unit.context.guess:  # The values were guessed for other code, and may not fit this.
+                    other.context = replace(other.context, ignored_errors=frozenset(other.as_written().errors))
                 yield other
         else:
             yield other

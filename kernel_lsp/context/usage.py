@@ -22,6 +22,8 @@ _AS_A_TYPE = (
 _AS_A_STATEMENT = (
     rb"(?:[;}]|(?<!=)(?<!=\s)\{|\belse|\b(?:if|for|while)\s*\((?:[^()]|\([^()]*\))*\))"
     rb"\s*NAME[ \t]*(?:;|[\r\n]\s*[\w{}])"
+    # Some parameters, before one that is whole without them.
+    rb"|[(,]\s*NAME\s+(?:const\s+)?(?:__)?(?:global|local|constant)\s+(?:const\s+)?(?!const)\w"
 )
 _AS_A_VARIABLE = (
     rb"(?:\b(?!(?:return|else|case|do|goto|sizeof)\b)[A-Za-z_]\w*\s+(?:\w+(?:\[\w+\])*(?:\s*=[^;(){}]+)?,[\w\s,]*\b)?"

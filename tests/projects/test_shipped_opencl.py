@@ -259,3 +259,16 @@ def test_a_function_may_be_defined_by_a_sibling_in_the_same_dialect(checker, tmp
     assert checker.codes("a.cc", text) == ["builtin-unresolved"]
     write(tmp_path / "b.cc", "int twice(int n) { return 2 * n; }\n")
     assert checker.codes("a.cc") == []
+
+
+def test_a_macro_for_some_parameters_is_guessed_to_be_empty(checker):
+    report = checker.report("a.cl", "kernel void k(SOURCES\n  global int *out) { *out = 1; }\n")
+    assert [each.code for each in report.findings] == ["not-checked"]
+    assert [each.state for each in report.coverage] == ["guessed"]
+
+
+def test_a_guess_that_does_not_fit_switched_off_code_gives_no_error(checker, tmp_path):
+    write(tmp_path / "host.c", 'void run(int a) { build("a.cl", a ? "" : "-DPAIRS"); }\n')
+    text = "kernel void a(global CELL *out) { *out = *out * 2; }\n"
+    text += "#ifdef PAIRS\nkernel void b(global CELL *out) { out->y = 1; }\n#endif\n"
+    assert checker.codes("a.cl", text) == ["not-checked"]
