@@ -128,6 +128,8 @@ class Ordering:
             since[each.lane] <= each.time for each in (fault.at, fault.other)
         ):
             return False
+        if self._group.program.only_guards(fault.other.site, fault.at.site):
+            return False
         if fault.is_unsure:
             # A condition on data may pick one thread to store, but hardly one to update a counter.
             return fault.is_update and fault.at.time != fault.other.time

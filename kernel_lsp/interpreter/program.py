@@ -166,6 +166,20 @@ class Program:
 
         return store.opcode == "store" and load.result in reached([store.operands[0].text], sources)
 
+    def only_guards(self, load: Instruction, store: Instruction) -> bool:
+        """As in `if (count < 0) count = 0;`, which has the same result in any order of the threads."""
+        graph, users = self.graph, self.graph.function.users
+        if store.opcode != "store" or store.operands[0].integer is None or load.opcode != "load":
+            return False
+        uses = reached([load], lambda each: users.get(each.result or "", ())) - {load}
+        effects = [each for each in graph.blocks[store.block].instructions if each.opcode in ("store", "call")]
+        is_a_test = all(each.opcode in ("icmp", "br", *CASTS) and each.block == load.block for each in uses)
+        is_an_arm = {store.block, *graph.successors[store.block]} == set(graph.successors[load.block])
+        is_joined = all(
+            each.opcode != "phi" for at in graph.successors[store.block] for each in graph.blocks[at].instructions
+        )
+        return is_a_test and is_an_arm and is_joined and effects == [store]
+
     def _written_in(self, labels: frozenset[str]) -> set[str | None]:
         return {root for label in labels for pointer in self._written_through(label) for root in self.roots(pointer)}
 
