@@ -27,8 +27,8 @@ def inline_and_promote(text: str, inlined: Collection[str], kept: Collection[str
         function.linkage = "internal"
     for name in kept:
         module.get_function(name).linkage = "external"
-    # Constants that the first round uncovers let the second split more arrays.
-    native.apply_passes(module, ("always_inliner", "sroa", "sccp", "sroa", "sccp", "lcssa"))
+    # A callee's variables are promoted once, before it is copied. Constants that SCCP finds let SROA split more arrays.
+    native.apply_passes(module, ("sroa", "always_inliner", "sroa", "sccp", "sroa", "sccp", "lcssa"))
     text = str(module)
     if not _NESTED_FIELD.search(text):
         return text
