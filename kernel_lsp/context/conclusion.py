@@ -82,7 +82,7 @@ class _Conclusion:
         shown = listed((*flags, *(each.declaration[:40] for each in missing.values() if each.declaration)))
         if dependence and shown:
             tied = dependence.lines_with(self._of(*NUMBERS, Doubt.FUNCTION), self._of(Doubt.NUMBER, Doubt.SWITCH))
-            stand_ins = StandIns(shown, guessed_code, tied, tuple(self._variants()))
+            stand_ins = StandIns(shown, guessed_code, tied, tuple(self._variants()), len(self._of(*NUMBERS)) > 1)
             unit.context = replace(unit.context, stand_ins=(*unit.context.stand_ins, stand_ins))
         numbers = self._of(Doubt.RUN_TIME_NUMBER)
         # A library may lack a built-in that only another value leads to.

@@ -11,6 +11,7 @@ from kernel_lsp.project.selection import closeness, is_selected
 
 _SEVERITY_RANK = {severity: rank for rank, severity in enumerate(Severity)}
 _GUESS = "on a guess, with "
+_ABOUT_LENGTHS = ("memory-out-of-bounds", "memory-unwritten")
 _SUPPRESSION = re.compile(r"(?://|/\*|[;#]).*?\bkernel-lsp:\s*ignore\[([^\]]*)\]")
 
 
@@ -61,6 +62,7 @@ def _guess_behind(finding: Finding, spans: Sequence[Span], context: Context, hol
     for each in context.stand_ins:
         if any(span.touches(place) for span in spans for place in each.reach):
             is_tied = finding.code.startswith("builtin") or any(a.touches(b) for a in spans for b in each.tied)
+            is_tied |= each.has_several_numbers and finding.code in _ABOUT_LENGTHS
             if is_tied or finding.severity is Severity.INFO or not holds(finding):
                 return each.shown
     return ""

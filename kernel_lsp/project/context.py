@@ -25,6 +25,8 @@ class StandIns(NamedTuple):
     """The lines that spell such a value, or that it selects. A finding there always depends on the guess."""
     variants: tuple[tuple[tuple[str, ...], ...], ...]
     """The configurations in which a finding must also hold. Each lists sets of flags to try, until one compiles."""
+    has_several_numbers: bool = False
+    """One may then follow from the others, as an array's length does from a radius."""
 
 
 class Surroundings(NamedTuple):

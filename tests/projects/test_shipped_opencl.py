@@ -272,3 +272,15 @@ def test_a_guess_that_does_not_fit_switched_off_code_gives_no_error(checker, tmp
     text = "kernel void a(global CELL *out) { *out = *out * 2; }\n"
     text += "#ifdef PAIRS\nkernel void b(global CELL *out) { out->y = 1; }\n#endif\n"
     assert checker.codes("a.cl", text) == ["not-checked"]
+
+
+def test_an_overrun_between_two_guessed_numbers_is_no_accusation(checker):
+    text = (
+        "kernel void k(global int *out) {\n  local int tile[LENGTH];\n  int at = get_local_id(0) + RADIUS * RADIUS;\n"
+    )
+    text += "  tile[at] = 1;\n  out[at] = tile[at];\n}\n"
+    findings = checker.report("a.cl", text).findings
+    assert [(each.code, each.severity) for each in findings] == [
+        ("not-checked", "info"),
+        ("memory-out-of-bounds", "info"),
+    ]
