@@ -1,6 +1,9 @@
 """Checks files in a real worker, for tests that are about the analysis and not about a front door."""
 
+import os
 from pathlib import Path
+
+import pytest
 
 from kernel_lsp.engine import jobs
 from kernel_lsp.engine.completion import complete
@@ -11,6 +14,12 @@ from kernel_lsp.project.loader import Project
 
 # `@@` in a text marks the cursor.
 CURSOR = "@@"
+
+
+def do_without(name):
+    """Leaves the test out, and says so. In CI a missing tool is a failure."""
+    give_up = pytest.fail if os.environ.get("CI") else pytest.skip
+    give_up(f"{name} is missing: run scripts/install-tools, which says how to get it")
 
 
 def write(name, content):

@@ -8,7 +8,7 @@ from urllib.parse import unquote
 
 import jsonschema
 import pytest
-from support import write
+from support import do_without, write
 
 from kernel_lsp.areas.registry import all_rules
 from kernel_lsp.cli import schemas
@@ -42,6 +42,8 @@ def odd(run):
 
 def sarif(text):
     log = json.loads(text)
+    if not SARIF_SCHEMA.exists():
+        do_without("the npm package with SARIF's schema")
     jsonschema.validate(log, json.loads(SARIF_SCHEMA.read_text("utf-8-sig")))
     (run,) = log["runs"]
     return run

@@ -10,8 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 
 import psutil
-import pytest
-from support import write
+from support import do_without, write
 
 HERE = Path(__file__).parent
 ROOT = HERE.parents[1]
@@ -23,8 +22,7 @@ BUILT = b'__attribute__((annotate("jit", 1))) int built(int count) { return 2 * 
 
 def tool(name, folder="current"):
     found = shutil.which(name, path=os.pathsep.join([str(ROOT / ".tools" / folder / "bin"), os.environ["PATH"]]))
-    give_up = pytest.fail if os.environ.get("CI") else pytest.skip
-    return found or give_up(f"{name} is missing: run scripts/install-tools, which says how to get it")
+    return found or do_without(name)
 
 
 def make_project(folder):

@@ -10,11 +10,12 @@ from pathlib import Path
 
 import pytest
 import yaml
-from editor_support import GOOD, ROOT, tool
+from editor_support import ROOT, tool
 from support import write
 
 from kernel_lsp.project.languages import LANGUAGE_OF_SUFFIX
 
+GOOD = '__attribute__((annotate("jit", 1))) int scale(int count) { return 2 * count; }\n'
 BAD = GOOD.replace(", 1)", ", 5)")
 
 
