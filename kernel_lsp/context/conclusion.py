@@ -211,6 +211,8 @@ class _Conclusion:
         vendors = self._of(Doubt.VENDOR)
         if name and usage_in(unit).is_a_typo(name, [name]) and not vendors:
             return False
+        if name and name.isupper() and missing and not usage_in(unit).is_a_variable(name):
+            return True  # One more of the host's macros, for which the search had no budget left.
         if self._lost or hit_error_directive:
             return not error.message.startswith("expected ';' at end") or any(map(unknown_name, errors_of(unit)))
         if any(flag.endswith(f"={name}") for flag in unit.context.flags):

@@ -10,6 +10,7 @@ from kernel_lsp.context.needs import Kind, Need, needs_of, open_switches, own_co
 from kernel_lsp.context.outline import definitions_in
 from kernel_lsp.context.providers import providers_of
 from kernel_lsp.context.trial import VENDORS_EXTENSION, amended
+from kernel_lsp.context.usage import usage_in
 from kernel_lsp.frontends.c.conditions import Macros, conditionals_of, macro_of
 from kernel_lsp.frontends.c.declarations import index_of
 from kernel_lsp.frontends.c.lexer import WORD
@@ -66,7 +67,8 @@ def _to_a_definition(unit: Unit, need: Need) -> Iterator[Flags]:
     sites = [conditionals_of(code).at(at) for code in codes.values() for at in definitions_in(code).get(need.name, ())]
     path, line, column = needs_of(unit)[need].places[0]
     code, offset = codes.get(path, b""), unit.files.text(path).byte_at(line, column)
-    local_sites = [conditionals_of(code).at(at) for at in _earlier_mentions(code, need.name, offset)]
+    mentions = _earlier_mentions(code, need.name, offset) if usage_in(unit).is_a_variable(need.name) else []
+    local_sites = [conditionals_of(code).at(at) for at in mentions]
     if not any(sites + local_sites):
         return
     macros, use = Macros(given, codes.values()), conditionals_of(code).at(offset)
