@@ -1,4 +1,4 @@
-"""What programs and files that were made for release f1f2252 rely on. `released/` has what that release wrote."""
+"""What programs and files that were made for a release rely on. The files in `released/` were written by f1f2252."""
 
 import dataclasses
 import json
