@@ -144,3 +144,8 @@ def test_a_finding_in_a_header_names_the_headers_line(checker):
     write(checker.folder / "a.h", "void f() { if (get_local_id(0)) barrier(CLK_LOCAL_MEM_FENCE); }")
     (finding,) = checker.report("a.py", opencl(repr('#include "a.h"\nkernel void k() { f(); }'))).findings
     assert "the condition on line 1 " in finding.message
+
+
+def test_a_text_that_is_only_ever_appended_to_is_read_once():
+    (program,) = PythonFile(SourceText("a.py", opencl("S", 'S += " kernel"').encode())).programs
+    assert program.source.text == "BLANK_S kernel"

@@ -30,7 +30,9 @@ _ONLY_WHITE_SPACE = ("textwrap.dedent", "inspect.cleandoc")
 class Strings:
     def __init__(self, source: SourceText, names: Names) -> None:
         self._source, self._names, self._constants = source, names, Constants(names)
-        self._steps = self._depth = 0
+        self._steps = 0
+        self._open: set[ast.expr] = set()
+        """The expressions that are being read. One that leads back to itself has no text."""
 
     def origin(self, node: ast.expr | ast.keyword) -> Origin:
         return Origin(
@@ -72,9 +74,11 @@ class Strings:
         return self._names.resolved(node) if self._steps < _MOST_STEPS else None
 
     def _text(self, node: ast.expr) -> MappedText | None:
-        self._depth += 1
-        found = self._unbounded_text(self._next(node)) if self._depth < _DEEPEST else None
-        self._depth -= 1
+        if node in self._open or len(self._open) >= _DEEPEST:
+            return None
+        self._open.add(node)
+        found = self._unbounded_text(self._next(node))
+        self._open.remove(node)
         return found if found and len(found.text) < _LONGEST else None
 
     def _unbounded_text(self, node: ast.expr | None) -> MappedText | None:
@@ -86,7 +90,8 @@ class Strings:
             case ast.Name() if (target := self._names.binding(node)) and isinstance(
                 added := self._names.parents[target], ast.AugAssign
             ):
-                return self._sum(added.target, added.value) if isinstance(added.op, ast.Add) else None
+                is_appended = isinstance(added.op, ast.Add) and target is not node
+                return self._sum(added.target, added.value) if is_appended else None
             case ast.BinOp(left=left, op=ast.Mod(), right=right) if template := self._text(left):
                 given = self._names.resolved(right)
                 items = given.elts if isinstance(given, ast.Tuple) else [right]
